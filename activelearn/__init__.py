@@ -1,0 +1,31 @@
+"""Find where an outcome changes, with the fewest expensive experiments."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from activelearn.errors import ActiveLearnError, RunStopped, StorageError, StudyWarning
+
+if TYPE_CHECKING:
+    from activelearn.space import Choice, Integer, Real
+    from activelearn.study import Study, Summary, Trial
+
+__all__ = [
+    "ActiveLearnError",
+    "Choice",
+    "Integer",
+    "Real",
+    "RunStopped",
+    "StorageError",
+    "Study",
+    "StudyWarning",
+    "Summary",
+    "Trial",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, so that `activelearn --help` does not wait for the numerics.
+    if name not in __all__:
+        raise AttributeError(f"module 'activelearn' has no attribute {name!r}")
+    home = "study" if name in ("Study", "Summary", "Trial") else "space"
+    return getattr(import_module(f"activelearn.{home}"), name)

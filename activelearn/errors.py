@@ -1,0 +1,46 @@
+"""The errors and the warning that users meet, and help with wording them."""
+
+import difflib
+import warnings
+from collections.abc import Iterable
+from numbers import Integral
+
+
+class ActiveLearnError(ValueError):
+    """A mistake that the user can mend. The message says how."""
+
+
+class StorageError(ActiveLearnError):
+    """The study's file cannot be read or written."""
+
+
+class RunStopped(ActiveLearnError, RuntimeError):
+    """A run ended early to save the budget. Every result so far is kept."""
+
+
+class StudyWarning(UserWarning):
+    """Something that the user should know, though the study goes on."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, StudyWarning, stacklevel=3)
+
+
+def suggest(given: object, allowed: Iterable[object]) -> str:
+    """The end of a message about an unknown name: the nearest one, and all that are allowed."""
+    options = list(allowed)
+    by_text = {str(option).casefold(): option for option in options}
+    nearest = difflib.get_close_matches(str(given).casefold(), by_text, n=1, cutoff=0.5)
+    hint = f"Did you mean {by_text[nearest[0]]!r}? " if nearest else ""
+    more = ", ..." if len(options) > 30 else ""
+    return f"{hint}Choose from: {', '.join(map(repr, options[:30]))}{more}."
+
+
+def whole_number(name: str, value: object, least: int = 1, most: int | None = None) -> int:
+    """`value` as an int, or an error that names the setting and its range."""
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        number = int(value)
+        if number >= least and (most is None or number <= most):
+            return number
+    span = f"of at least {least}" if most is None else f"from {least} to {most:,}"
+    raise ActiveLearnError(f"{name} must be a whole number {span}, not {value!r}.")

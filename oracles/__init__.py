@@ -1,0 +1,1 @@
+"""Things that answer. Nothing here imports `activelearn`."""

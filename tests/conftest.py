@@ -1,0 +1,10 @@
+import os
+
+from hypothesis import settings
+
+os.environ["MPLBACKEND"] = "Agg"
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    os.environ.setdefault(variable, "1")
+
+settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
