@@ -1,0 +1,96 @@
+"""The points that can be asked, as a subset of the unit cube."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from activelearn.arrays import Array
+from activelearn.space.parameters import Choice, Parameter, Real
+
+MOST_LISTED = 200_000
+TOLERANCE = 1e-9
+
+
+class Domain:
+    """One coordinate in [0, 1] per parameter. A choice sits at the centre of its share."""
+
+    def __init__(self, parameters: Sequence[Parameter]) -> None:
+        self._parameters = tuple(parameters)
+        self.dim = len(self._parameters)
+        self.ordered = np.array([isinstance(each, Real) for each in self._parameters])
+        self._discrete = [axis for axis, each in enumerate(self._parameters) if each.levels]
+
+    @classmethod
+    def cube(cls, dim: int) -> "Domain":
+        return cls([Real(0, 1)] * dim)
+
+    @property
+    def is_cube(self) -> bool:
+        """Whether every point of the unit cube can be asked."""
+        return not self._discrete
+
+    @cached_property
+    def size(self) -> int | None:
+        """The number of points, or None if there is no end to them."""
+        return math.prod(each.levels or 0 for each in self._parameters) or None
+
+    @cached_property
+    def listed(self) -> Array | None:
+        """Every point, if they are few enough to list."""
+        if self.size is None or self.size > MOST_LISTED:
+            return None
+        axes = [each.to_unit(each.level(np.arange(each.levels or 0))) for each in self._parameters]
+        return np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, self.dim)
+
+    def sample(self, n: int, rng: np.random.Generator) -> Array:
+        """`n` independent, uniform points."""
+        return self.spread(rng.random((n, self.dim)))
+
+    def spread(self, design: Array) -> Array:
+        """Carry points that are even over the unit cube into the domain."""
+        points = np.array(design, dtype=float)
+        for axis in self._discrete:
+            points[:, axis] = self._parameters[axis].spread(points[:, axis])
+        return points
+
+    def snap(self, points: Array) -> Array:
+        """Round each coordinate to the nearest value that its parameter allows."""
+        snapped = np.clip(np.asarray(points, dtype=float), 0, 1)
+        for axis in self._discrete:
+            snapped[:, axis] = self._parameters[axis].snap(snapped[:, axis])
+        return snapped
+
+    def contains(self, points: Array) -> Array:
+        """Whether each point lies within the bounds. It may lie between steps."""
+        return np.asarray((np.abs(points - 0.5) <= 0.5 + TOLERANCE).all(axis=1))
+
+    @cached_property
+    def feature_axes(self) -> Array:
+        """The parameter behind each column of `features`."""
+        widths = [self._width(each) for each in self._parameters]
+        return np.repeat(np.arange(self.dim), widths)
+
+    @staticmethod
+    def _width(parameter: Parameter) -> int:
+        return parameter.levels if isinstance(parameter, Choice) and parameter.levels > 2 else 1
+
+    def features(self, points: Array) -> Array:
+        """Coordinates for models and distances, in which any two choices lie 1 apart."""
+        if self.ordered.all():
+            return points
+        columns = []
+        for unit, each in zip(points.T, self._parameters, strict=True):
+            if not isinstance(each, Choice):
+                columns.append(unit[:, None])
+            elif self._width(each) == 1:
+                columns.append(each.index(unit)[:, None])
+            else:
+                columns.append(np.eye(each.levels)[each.index(unit)] / math.sqrt(2))
+        return np.hstack(columns).astype(float)
+
+    def distance(self, a: Array, b: Array) -> Array:
+        """All distances from the rows of `a` to the rows of `b`."""
+        return np.asarray(cdist(self.features(a), self.features(b)))
