@@ -1,0 +1,15 @@
+"""Point sets in the unit cube, and how well they cover it."""
+
+from activelearn.designs.covering import cover
+from activelearn.designs.measures import dispersion, largest_empty_ball
+from activelearn.designs.registry import DESIGNS, SEQUENCES, make_design, seed_design
+
+__all__ = [
+    "DESIGNS",
+    "SEQUENCES",
+    "cover",
+    "dispersion",
+    "largest_empty_ball",
+    "make_design",
+    "seed_design",
+]
