@@ -37,24 +37,39 @@ def all_holes(points: Array) -> tuple[Array, Array]:
     return np.clip(0.5 - planes[:, :d] / planes[:, -1:], 0, 1), hull.simplices[above_floor]
 
 
-def climb(points: Array, starts: Array) -> Array:
-    """From each start, walk away from the nearest points until a vertex stops the walk."""
+def climb(points: Array, starts: Array, sides: Array | float = 1.0) -> tuple[Array, Array]:
+    """From each start, walk away from the nearest points until a vertex stops the walk.
+
+    Returns the vertices and their constraints, as `all_holes` does. `sides` makes the cube a box.
+    """
+    half = np.broadcast_to(sides, points.shape[1]) / 2
     step = max(16, BLOCK // len(points))
-    blocks = [starts[first : first + step] for first in range(0, len(starts), step)]
-    return np.clip(np.vstack([_climb(points - 0.5, block - 0.5) for block in blocks]) + 0.5, 0, 1)
+    walks = [
+        _climb(points - half, starts[first : first + step] - half, half)
+        for first in range(0, len(starts), step)
+    ]
+    places, constraints = map(np.vstack, zip(*walks, strict=True))
+    return np.clip(places + half, 0, sides), constraints
 
 
-def _climb(points: Array, starts: Array) -> Array:
-    (m, d), n = starts.shape, len(points)
+def constraint_normals(centred: Array) -> Array:
+    """The gradient in (y, t) of each constraint: the points, then the faces."""
+    n, d = centred.shape
     normals = np.zeros((n + 2 * d, d + 1))
-    normals[:n, :d], normals[:n, d] = 2 * points, 1
+    normals[:n, :d], normals[:n, d] = 2 * centred, 1
     normals[n:, :d] = np.vstack([np.eye(d), -np.eye(d)])
-    bounds = np.concatenate([(points**2).sum(axis=1), np.full(2 * d, 0.5)])
+    return normals
+
+
+def _climb(points: Array, starts: Array, half: Array) -> tuple[Array, Array]:
+    (m, d), n = starts.shape, len(points)
+    normals = constraint_normals(points)
+    bounds = np.concatenate([(points**2).sum(axis=1), half, half])
     slack = bounds - starts @ normals[:, :d].T
     met = slack[:, :n].argmin(axis=1)
     walkers = np.arange(m)
     slack[:, :n] -= slack[walkers, met][:, None]
-    places = starts.copy()
+    places, constraints = starts.copy(), [met]
     basis = np.zeros((m, d, d + 1))  # orthonormal, and spans the constraints met so far
     for count in range(d):
         basis[:, count] = _unit_across(normals[met], basis[:, :count])
@@ -64,12 +79,13 @@ def _climb(points: Array, starts: Array) -> Array:
         np.maximum(slack, 1e-14, out=slack)
         urgency = (rates - 1e-9) / slack  # the margin rules out constraints that run alongside
         met = urgency.argmax(axis=1)
+        constraints.append(met)
         rate = rates[walkers, met]
         length = np.divide(slack[walkers, met], rate, out=np.zeros(m), where=rate > 1e-9)
         places += length[:, None] * heading[:, :d]
         rates *= length[:, None]
         slack -= rates
-    return places
+    return places, np.column_stack(constraints)
 
 
 def _unit_across(vectors: Array, basis: Array) -> Array:
@@ -84,3 +100,10 @@ def corners(d: int, most: int, rng: np.random.Generator) -> Array:
     """All the cube's corners, or `most` random ones if there are more."""
     codes = np.arange(2**d) if 2**d <= most else rng.choice(2**d, most, replace=False)
     return ((codes[:, None] >> np.arange(d)) & 1).astype(float)
+
+
+def scatter(m: int, d: int, rng: np.random.Generator) -> Array:
+    """Random places to seek holes from. Many lie on faces, where holes are deepest."""
+    overhang = rng.random((m, 1)) ** 2 * d / 4
+    places: Array = np.clip(0.5 + (rng.random((m, d)) - 0.5) * (1 + 2 * overhang), 0, 1)
+    return places

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from activelearn.arrays import Array, one_thread
 from activelearn.designs.checks import MAX_DIM, as_points
 from activelearn.designs.distances import nearest
-from activelearn.designs.holes import all_holes, climb, corners
+from activelearn.designs.holes import all_holes, climb, corners, scatter
 from activelearn.errors import ActiveLearnError
 
 # The most points, by dimension, for which every Voronoi vertex is listed.
@@ -53,9 +53,7 @@ def search_holes(points: Array) -> Array:
     n, d = points.shape
     rng = np.random.default_rng(0)
     walkers = int(np.clip(4_000_000 // (n * d), 8, 500))
-    # Holes are deepest at the faces, so half of these coordinates lie on one.
-    scattered = np.clip(rng.uniform(-0.5, 1.5, (20 * walkers, d)), 0, 1)
-    found = np.vstack([corners(d, 64 * walkers, rng), scattered, rng.random((10 * walkers, d))])
+    found = np.vstack([corners(d, 64 * walkers, rng), scatter(30 * walkers, d, rng)])
     for _ in range(6):
         radii = nearest(found, points)[0]
         distinct = np.unique(-radii.round(12), return_index=True)[1]
@@ -63,5 +61,5 @@ def search_holes(points: Array) -> Array:
         parents = best[(len(best) * rng.random(walkers) ** 2).astype(int)]
         shaken = parents + rng.normal(0, 0.3 * radii.max() / np.sqrt(d), parents.shape)
         flipped = np.where(rng.random(parents.shape) < 1 / d, 1 - shaken, shaken)
-        found = np.vstack([best, climb(points, np.clip(flipped, 0, 1))])
+        found = np.vstack([best, climb(points, np.clip(flipped, 0, 1))[0]])
     return found

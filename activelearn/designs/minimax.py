@@ -1,15 +1,121 @@
-"""The low-dispersion design."""
+"""The low-dispersion design: fitted lattices and random starts, improved by descent."""
 
 import numpy as np
 
 from activelearn.arrays import Array
-from activelearn.designs.covering import cover
+from activelearn.designs.descent import descend, evenly_spaced, lists_holes, round_cost
+from activelearn.designs.distances import farthest_first, nearest
+from activelearn.designs.holes import all_holes, climb, scatter
+from activelearn.designs.lattices import best_grid, best_staggered
+from activelearn.designs.measures import dispersion
+
+EFFORT = 3e6  # in the units of round_cost
+AXIS_SLACK = 0.05  # how far a seed design's coordinates may stray from even spacing
 
 
 def minimax(n: int, d: int, rng: np.random.Generator) -> Array:
-    cloud = rng.random((max(4000, 5 * n), d))
-    return cloud[cover(cloud, n, rng)]
+    """The lowest dispersion that a few seconds find. Never above that of a centred grid."""
+    if d == 1 or n == 1:
+        return _shuffled(_diagonal(n, d), rng)
+    rounds = int(EFFORT / round_cost(n, d))
+    lattices = [best_grid(n, d), *best_staggered(n, d, 4 if n <= 3000 else 1, rng)]
+    starts = sorted((_filled(points, n, rng) for points in lattices), key=dispersion)
+    search = _race if lists_holes(n, d) else _long_runs
+    return _shuffled(min([starts[0], *search(starts, rounds, rng)], key=dispersion), rng)
 
 
 def quick_minimax(n: int, d: int, rng: np.random.Generator) -> Array:
-    return minimax(n, d, rng)
+    """One short descent. From three dimensions on, each axis stays nearly evenly spaced.
+
+    Dispersion alone would draw the points to the centre, or onto two or three values per axis,
+    and a classifier would learn little of where on an axis the outcome changes.
+    """
+    if d == 1 or n == 1:
+        return _shuffled(_diagonal(n, d), rng)
+    effort = min((2e4 if d == 2 else 1e5) + 400 * n, 6e5)
+    rounds = int(np.clip(effort / round_cost(n, d), 2, 100))
+    slack = None if d == 2 else AXIS_SLACK
+    if n >= 5 * 2**d and d <= 4:
+        start = _filled(best_staggered(n, d, 1, rng)[0], n, rng)
+        points = descend(start, rounds, rng, steps=(0.04, 0.005), sharpness=(20, 80), slack=slack)[
+            0
+        ]
+    else:
+        points = descend(_random_start(n, d, rng), rounds, rng, steps=(0.25, 0.02), slack=slack)[0]
+    if slack is not None:
+        points = 0.8 * points + 0.2 * evenly_spaced(points)  # parts equal values
+    return _shuffled(points, rng)
+
+
+def _race(starts: list[Array], rounds: int, rng: np.random.Generator) -> list[Array]:
+    """Short descents from many starts, longer ones from the best, and a polish of the winner."""
+    n, d = starts[0].shape
+    if rounds < 10:
+        return []
+    field = [
+        descend(_shaken(start, rng), min(60, rounds // 5), rng, steps=(0.05, 0.005))
+        for start in starts[: max(1, rounds // 200)]
+    ]
+    field += [
+        descend(_random_start(n, d, rng), 60, rng, steps=(0.3, 0.03))
+        for _ in range(min(n * d, rounds // 150))
+    ]
+    field.append((starts[0], dispersion(starts[0])))
+    field.sort(key=lambda entry: entry[1])
+    finals = [
+        descend(points, min(200, rounds // 3), rng, steps=(0.04, 0.002), sharpness=(30, 300))
+        for points, _ in field[: 1 + rounds // 900]
+    ]
+    winner = min(field + finals, key=lambda entry: entry[1])[0]
+    return [
+        descend(winner, min(300, rounds // 5), rng, steps=(4e-3, 5e-5), sharpness=(200, 5e3))[0]
+    ]
+
+
+def _long_runs(starts: list[Array], rounds: int, rng: np.random.Generator) -> list[Array]:
+    """Sampled holes give noisy slopes, which a few long descents average best."""
+    n, d = starts[0].shape
+    rounds = int(np.clip(rounds // 3, 2, 600))
+    return [
+        descend(_random_start(n, d, rng), rounds, rng, steps=(0.2, 0.005), sharpness=(10, 60))[0],
+        *(
+            descend(_shaken(start, rng), rounds, rng, steps=(0.04, 0.002), sharpness=(20, 100))[0]
+            for start in starts[:2]
+        ),
+    ]
+
+
+def _diagonal(n: int, d: int) -> Array:
+    return np.tile((np.arange(n)[:, None] + 0.5) / n, d)
+
+
+def _random_start(n: int, d: int, rng: np.random.Generator) -> Array:
+    cloud = rng.random(((4 if n <= 3000 else 1) * n, d))
+    return evenly_spaced(cloud[farthest_first(cloud, n)] if len(cloud) > n else cloud)
+
+
+def _shaken(points: Array, rng: np.random.Generator) -> Array:
+    """A lattice's symmetry would hold a descent on a saddle."""
+    n, d = points.shape
+    return np.clip(points + rng.normal(0, 0.01 * n ** (-1 / d), (n, d)), 0, 1)
+
+
+def _filled(points: Array, n: int, rng: np.random.Generator) -> Array:
+    """The points, and more in their holes to make n."""
+    spare, d = n - len(points), points.shape[1]
+    if spare == 0:
+        return points
+    holes = all_holes(points)[0] if d <= 3 else climb(points, scatter(256, d, rng))[0]
+    # Off the faces, a point covers more of the cube.
+    inset = 0.25 * n ** (-1 / d)
+    cloud = np.vstack([np.clip(holes, inset, 1 - inset), rng.random((2 * spare, d))])
+    return np.vstack([points, cloud[farthest_first(cloud, spare, nearest(cloud, points)[0])]])
+
+
+def _shuffled(points: Array, rng: np.random.Generator) -> Array:
+    """The points under a random symmetry of the cube, with every prefix well spread."""
+    n, d = points.shape
+    turned = points[rng.permutation(n)][:, rng.permutation(d)]
+    turned = np.where(rng.random(d) < 0.5, 1 - turned, turned)
+    ordered: Array = turned[farthest_first(turned, n)]
+    return ordered
