@@ -11,7 +11,7 @@ from activelearn.errors import ActiveLearnError, whole_number
 
 MAX_CHOSEN = 20_000
 ROUNDS = 8
-PAIRS = 30_000_000  # rows times choices, beyond which a random part stands for the cloud
+WORK = 2_400_000_000  # about a second's arithmetic; past it, a random part stands for the cloud
 
 
 def cover(
@@ -28,11 +28,16 @@ def cover(
         return np.empty(0, dtype=int)
     with one_thread():
         gaps = _gaps(rows, fixed)
-        part = _part(rows, gaps, max(PAIRS // n, 3 * n), rng)
+        part = _part(rows, gaps, max(_affordable_rows(n, rows.shape[1]), 3 * n), rng)
         rows, gaps = rows[part], gaps[part]
         chosen = _improve(rows, gaps, farthest_first(rows, n, gaps), rng)
         indices: Array = part[chosen[farthest_first(rows[chosen], n, gaps[chosen])]]
     return indices
+
+
+def _affordable_rows(n: int, d: int) -> int:
+    """How many rows can be measured against n points."""
+    return WORK // (n * (d + 4))
 
 
 def _gaps(rows: Array, fixed: ArrayLike | None) -> Array:
@@ -60,7 +65,7 @@ def _improve(rows: Array, gaps: Array, chosen: Array, rng: np.random.Generator) 
     """Lloyd minimax: move each choice to the row nearest the centre of its cell's smallest ball."""
     n = len(chosen)
     best, least = chosen, np.inf
-    for _ in range(ROUNDS if len(rows) * n < PAIRS / 3 else ROUNDS // 2):
+    for _ in range(min(ROUNDS, _affordable_rows(n, rows.shape[1]) // len(rows))):
         distances, cells = nearest(rows, rows[chosen])
         radius = np.minimum(distances, gaps).max()
         if radius <= least:

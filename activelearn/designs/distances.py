@@ -6,11 +6,13 @@ from scipy.spatial import KDTree
 from activelearn.arrays import Array
 
 BLOCK = 200_000  # entries of a distance table that stay in the cache
+TREE_DIM = 10
 
 
 def nearest(queries: Array, points: Array) -> tuple[Array, Array]:
     """Each query's distance to its nearest point, and that point's row."""
-    if len(points) > 8 * 2 ** points.shape[1]:  # below this, a tree prunes too little
+    n, d = points.shape
+    if d <= TREE_DIM and n > 8 * 2**d:  # otherwise a tree prunes too little
         distances, rows = KDTree(points).query(queries)
         return distances, rows
     origin = points[0]

@@ -99,7 +99,8 @@ def _unit_across(vectors: Array, basis: Array) -> Array:
 def corners(d: int, most: int, rng: np.random.Generator) -> Array:
     """All the cube's corners, or `most` random ones if there are more."""
     codes = np.arange(2**d) if 2**d <= most else rng.choice(2**d, most, replace=False)
-    return ((codes[:, None] >> np.arange(d)) & 1).astype(float)
+    bits: Array = (codes[:, None] >> np.arange(d)) & 1
+    return bits.astype(float)
 
 
 def scatter(m: int, d: int, rng: np.random.Generator) -> Array:

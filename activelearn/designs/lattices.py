@@ -48,7 +48,8 @@ class Lattice:
 
     def spans(self) -> Array:
         """The cube's sides, in layer spacings."""
-        return np.array(self.layers) - 1 + 2 * np.array(self.margins)
+        spans: Array = np.array(self.layers) - 1 + 2 * np.array(self.margins)
+        return spans
 
     def points(self) -> Array:
         points: Array = (self.indices() + self.margins) / self.spans()

@@ -11,17 +11,15 @@ from activelearn.designs.measures import dispersion
 
 EFFORT = 3e6  # in the units of round_cost
 AXIS_SLACK = 0.05  # how far a seed design's coordinates may stray from even spacing
+# By dimension, the size from which a lattice has enough layers to pass for even spacing.
+LATTICE_SEED_FROM = {2: 20, 3: 900, 4: 1800}
 
 
 def minimax(n: int, d: int, rng: np.random.Generator) -> Array:
     """The lowest dispersion that a few seconds find. Never above that of a centred grid."""
     if d == 1 or n == 1:
         return _shuffled(_diagonal(n, d), rng)
-    rounds = int(EFFORT / round_cost(n, d))
-    lattices = [best_grid(n, d), *best_staggered(n, d, 4 if n <= 3000 else 1, rng)]
-    starts = sorted((_filled(points, n, rng) for points in lattices), key=dispersion)
-    search = _race if lists_holes(n, d) else _long_runs
-    return _shuffled(min([starts[0], *search(starts, rounds, rng)], key=dispersion), rng)
+    return _shuffled(_search(n, d, EFFORT, rng), rng)
 
 
 def quick_minimax(n: int, d: int, rng: np.random.Generator) -> Array:
@@ -32,19 +30,38 @@ def quick_minimax(n: int, d: int, rng: np.random.Generator) -> Array:
     """
     if d == 1 or n == 1:
         return _shuffled(_diagonal(n, d), rng)
-    effort = min((2e4 if d == 2 else 1e5) + 400 * n, 6e5)
-    rounds = int(np.clip(effort / round_cost(n, d), 2, 100))
+    effort = min((3e4 if d == 2 else 1.8e5) + 800 * n, 9e5)
+    rounds = int(np.clip(effort / round_cost(n, d), 2, 120))
     slack = None if d == 2 else AXIS_SLACK
-    if n >= 5 * 2**d and d <= 4:
+    if n >= LATTICE_SEED_FROM.get(d, np.inf):
         start = _filled(best_staggered(n, d, 1, rng)[0], n, rng)
-        points = descend(start, rounds, rng, steps=(0.04, 0.005), sharpness=(20, 80), slack=slack)[
-            0
-        ]
+        steps, sharpness = (0.04, 0.005), (20, 80)
     else:
-        points = descend(_random_start(n, d, rng), rounds, rng, steps=(0.25, 0.02), slack=slack)[0]
+        start = _random_start(n, d, rng)
+        steps, sharpness = (0.25, 0.01), (10, 60)
+    points = descend(start, rounds, rng, steps=steps, sharpness=sharpness, slack=slack)[0]
     if slack is not None:
-        points = 0.8 * points + 0.2 * evenly_spaced(points)  # parts equal values
+        points = 0.9 * points + 0.1 * evenly_spaced(points)  # parts equal values
     return _shuffled(points, rng)
+
+
+def _search(n: int, d: int, effort: float, rng: np.random.Generator) -> Array:
+    shapes = [best_grid(n, d), *best_staggered(n, d, 4 if n <= 3000 else 1, rng)]
+    shapes += [_product(n, d, block, rng) for block in (2, 3) if d > 4 and 2**block < n < 4 * 2**d]
+    starts = sorted((_filled(points, n, rng) for points in shapes), key=dispersion)
+    improve = _race if lists_holes(n, d) else _long_runs
+    return min([starts[0], *improve(starts, int(effort / round_cost(n, d)), rng)], key=dispersion)
+
+
+def _product(n: int, d: int, block: int, rng: np.random.Generator) -> Array:
+    """A design on the first `block` axes, times a grid that halves as many others as it can.
+
+    Squared radii add, so this passes the gains of few dimensions on to many.
+    """
+    halved = min(d - block, n.bit_length() - 1 - block)
+    grid = best_grid(2**halved, d - block)
+    design = _search(n // len(grid), block, EFFORT / 8, rng)
+    return np.hstack([np.tile(design, (len(grid), 1)), np.repeat(grid, len(design), axis=0)])
 
 
 def _race(starts: list[Array], rounds: int, rng: np.random.Generator) -> list[Array]:
@@ -56,10 +73,8 @@ def _race(starts: list[Array], rounds: int, rng: np.random.Generator) -> list[Ar
         descend(_shaken(start, rng), min(60, rounds // 5), rng, steps=(0.05, 0.005))
         for start in starts[: max(1, rounds // 200)]
     ]
-    field += [
-        descend(_random_start(n, d, rng), 60, rng, steps=(0.3, 0.03))
-        for _ in range(min(n * d, rounds // 150))
-    ]
+    for _ in range(min(n * d, rounds // 150)):
+        field.append(descend(_random_start(n, d, rng), 60, rng, steps=(0.3, 0.03)))
     field.append((starts[0], dispersion(starts[0])))
     field.sort(key=lambda entry: entry[1])
     finals = [
@@ -91,11 +106,11 @@ def _diagonal(n: int, d: int) -> Array:
 
 def _random_start(n: int, d: int, rng: np.random.Generator) -> Array:
     cloud = rng.random(((4 if n <= 3000 else 1) * n, d))
-    return evenly_spaced(cloud[farthest_first(cloud, n)] if len(cloud) > n else cloud)
+    return _shaken(evenly_spaced(cloud[farthest_first(cloud, n)] if len(cloud) > n else cloud), rng)
 
 
 def _shaken(points: Array, rng: np.random.Generator) -> Array:
-    """A lattice's symmetry would hold a descent on a saddle."""
+    """Symmetry would hold a descent on a saddle."""
     n, d = points.shape
     return np.clip(points + rng.normal(0, 0.01 * n ** (-1 / d), (n, d)), 0, 1)
 
