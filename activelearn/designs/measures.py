@@ -19,9 +19,10 @@ def dispersion(points: ArrayLike) -> float:
     Exact, to about 1e-8, on one axis and for up to 100,000 points in 2 dimensions, 30,000 in 3,
     10,000 in 4, 300 in 5 and 60 in 6. Otherwise it is a lower bound: the radius of the largest
     empty ball that a repeatable search finds, by climbing to Voronoi vertices from the corners
-    and from random places. On designs in 5 to 10 dimensions that are small enough to check, it
-    comes within 1% of the truth. Points may lie outside the cube. The limits are 1,000,000 points
-    and 20 dimensions.
+    and from random places. Checked against every vertex in 5 to 10 dimensions, it is usually
+    exact, and has been 3% low on a minimax design, whose holes are all much alike.
+
+    Points may lie outside the cube. The limits are 1,000,000 points and 20 dimensions.
     """
     return largest_empty_ball(points)[1]
 
