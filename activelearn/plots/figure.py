@@ -1,0 +1,152 @@
+"""The whole picture: panels, title, key and caption."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from activelearn.arrays import Array, one_thread
+from activelearn.maps import Map
+from activelearn.plots.canvas import new_figure
+from activelearn.plots.layers import REGION_LAYERS, Marks, all_marks
+from activelearn.plots.panel import Panel
+from activelearn.plots.slices import Slices, choose_slices
+from activelearn.plots.style import INK, MUTED, literal
+from activelearn.space import Choice, Space
+
+_KEY_ROW_INCHES = 0.3
+_CAPTION_LETTERS_PER_INCH = 14
+
+
+def plot_map(
+    chart: Map,
+    *,
+    axes: Sequence[str] | None = None,
+    at: Mapping[str, Any] | None = None,
+    pending: Array | None = None,
+) -> Figure:
+    """Draw a map with its boundary and samples.
+
+    Parameters
+    ----------
+    axes : one or two names, optional
+        The horizontal and the vertical parameter. By default, those that matter most.
+    at : dict, optional
+        Values at which to hold parameters. Of the others, the next one or two change from
+        panel to panel, and the rest are held at a value that the caption states.
+    pending : array of shape (n, d), optional
+        Points that await a result, in unit coordinates.
+    """
+    slices = choose_slices(chart, axes, at)
+    marks = all_marks(chart, np.empty((0, chart.space.dim)) if pending is None else pending)
+    nearness = [slices.nearness(group.points) for group in marks]
+    shown = sum(int((near > 0).sum()) for near in nearness)
+    count = len(slices.panels)
+    size = float(np.clip(420 / np.sqrt(1 + shown / count), 8, 46 if count == 1 else 34))
+
+    width, height = _size(slices, len(marks))
+    figure = new_figure(width, height)
+    rows, columns = slices.shape
+    regions: dict[str, Any] = {}
+    for index, (values, anchor) in enumerate(zip(slices.panels, slices.anchors(), strict=True)):
+        ax = figure.add_subplot(rows, columns, index + 1)
+        panel = Panel(ax, chart.space, slices.axes, anchor, cells=96 if count == 1 else 40)
+        panel.frame()
+        with one_thread():
+            for layer in REGION_LAYERS:
+                regions.update(layer(panel, chart))
+        for row, (group, near) in enumerate(zip(marks, nearness, strict=True)):
+            group.draw(panel, near[index], size, height=1 - (row + 1) / (len(marks) + 1))
+        ax.set_title("\n".join(_settings(chart.space, values)), fontsize=9, color=INK)
+        if index + columns < count:
+            ax.set_xlabel("")
+            ax.tick_params(labelbottom=False)
+        if index % columns:
+            ax.set_ylabel("")
+            ax.tick_params(labelleft=False)
+
+    if count == 1:
+        figure.axes[0].set_title(_title(chart), loc="left", color=INK, fontsize=12, pad=10)
+    else:
+        figure.suptitle(_title(chart), color=INK, fontsize=12)
+    _add_key(figure, [*(group.key() for group in marks), *regions.items()])
+    if caption := _caption(slices, marks, shown):
+        figure.supxlabel(_wrap(caption, width), fontsize=8.5, color=MUTED)
+    return figure
+
+
+def _size(slices: Slices, marks: int) -> tuple[float, float]:
+    rows, columns = slices.shape
+    key = 1.7 if marks <= 12 else 3.4
+    caption = 0.08 * len(slices.fixed)
+    if len(slices.axes) == 1:
+        return 6.8 + key, 0.8 + caption + max(1.2 * rows, _KEY_ROW_INCHES * (min(marks, 15) + 2))
+    if rows * columns == 1:
+        return 6.5 + key, 5.4 + caption
+    side = 3.0 if columns <= 3 else 2.3
+    return 0.7 + side * columns + key, 1.3 + caption + 0.87 * side * rows
+
+
+def _title(chart: Map) -> str:
+    count = len(chart.results.points)
+    if not count:
+        return "No results yet"
+    title = f"Map from {count:,} result{'s' * (count != 1)}"
+    return title if len(np.unique(chart.results.labels)) > 1 else f"{title}: one outcome so far"
+
+
+def _settings(space: Space, values: Mapping[str, Any]) -> list[str]:
+    return [
+        f"{literal(name, 24)} = {literal(space.parameters[name].show(value), 24)}"
+        for name, value in values.items()
+    ]
+
+
+def _add_key(figure: Figure, entries: list[tuple[str, Any]]) -> None:
+    if not entries:
+        return
+    fits = int((figure.get_figheight() - 0.3) / _KEY_ROW_INCHES)
+    legend = figure.legend(
+        [handle for _, handle in entries],
+        [""] * len(entries),
+        loc="outside right center",
+        ncols=-(-len(entries) // fits),
+        frameon=False,
+        fontsize=9.5,
+        handleheight=1.6,
+        labelcolor=INK,
+    )
+    # Set afterwards, because some releases of matplotlib drop a label that starts with "_".
+    for text, (name, _) in zip(legend.get_texts(), entries, strict=True):
+        text.set_text(name)
+
+
+def _caption(slices: Slices, marks: list[Marks], shown: int) -> list[str]:
+    """Phrases that say what the picture leaves out."""
+    phrases = []
+    if slices.fixed:
+        settings = _settings(slices.space, slices.fixed)
+        phrases += ["Held at", *(f"{setting}," for setting in settings[:-1]), f"{settings[-1]}."]
+    for name, values in slices.varied.items():
+        parameter = slices.space.parameters[name]
+        if isinstance(parameter, Choice) and len(values) < len(parameter.values):
+            phrases.append(f"{len(values)} of {len(parameter.values)} choices of {literal(name)}.")
+    total = sum(len(group.points) for group in marks)
+    sliced = len(slices.axes) < slices.space.dim
+    if sliced and total:
+        phrases.append("Points fade with their distance from the slice.")
+    if shown < total:
+        where = "too far from it to show" if sliced else "outside the bounds"
+        phrases.append(f"Points {where}: {total - shown:,} of {total:,}.")
+    return phrases
+
+
+def _wrap(phrases: list[str], inches: float) -> str:
+    lines = [phrases[0]]
+    for phrase in phrases[1:]:
+        if len(lines[-1]) + len(phrase) < inches * _CAPTION_LETTERS_PER_INCH:
+            lines[-1] += f" {phrase}"
+        else:
+            lines.append(phrase)
+    return "\n".join(lines)

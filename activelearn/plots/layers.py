@@ -1,0 +1,106 @@
+"""What is drawn on a panel, from the bottom up, and its key."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.colors import to_rgb
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from activelearn.arrays import Array
+from activelearn.maps import Map
+from activelearn.plots import style
+from activelearn.plots.panel import Panel
+
+KeyEntry = tuple[str, Any]  # text, and a legend handle
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Points of the unit cube that share a marker."""
+
+    name: str
+    points: Array
+    marker: str
+    face: str
+    edge: str
+    edge_width: float
+    ground: Any = "none"
+
+    def draw(self, panel: Panel, nearness: Array, size: float, height: float) -> None:
+        shown = nearness > 0
+        if not shown.any():
+            return
+        opacity = 0.35 + 0.65 * nearness[shown]
+        panel.ax.scatter(
+            *panel.place(self.points[shown], height),
+            s=size * style.BULK.get(self.marker, 1) * (0.45 + 0.55 * nearness[shown]),
+            marker=self.marker,
+            facecolors="none" if self.face == "none" else _faded(self.face, opacity),
+            edgecolors=None if self.marker == "x" else _faded(self.edge, opacity),
+            linewidths=self.edge_width,
+            clip_on=False,
+            zorder=5,
+        )
+
+    def key(self) -> KeyEntry:
+        symbol = Line2D([], [], ls="", marker=self.marker, ms=7, mew=self.edge_width)
+        symbol.set(markerfacecolor=self.face, markeredgecolor=self.edge)
+        handle = (Patch(facecolor=self.ground, linewidth=0), symbol)
+        return f"{self.name} ({len(self.points):,})", handle
+
+
+def _faded(colour: str, opacity: Array) -> Array:
+    return np.column_stack([np.tile(to_rgb(colour), (len(opacity), 1)), opacity])
+
+
+def all_marks(chart: Map, pending: Array) -> list[Marks]:
+    results = chart.results
+    marks = [
+        Marks(
+            style.literal(label, 32),
+            results.points[results.labels == code],
+            style.marker(code),
+            face=style.colour(code),
+            edge=style.shade(code),
+            edge_width=0.6,
+            ground=style.tint(code),
+        )
+        for code, label in enumerate(results.classes)
+    ]
+    if len(results.errored):
+        marks.append(Marks("no answer", results.errored, "x", style.INK, style.INK, 1.3))
+    if len(pending):
+        marks.append(Marks("pending", pending, "o", "none", style.INK, 1.2))
+    return marks
+
+
+def draw_classes(panel: Panel, chart: Map) -> list[KeyEntry]:
+    if not len(chart.results.points):
+        return []
+    grid = panel.survey(chart.codes, chart.results.points)
+    codes = np.unique(grid)
+    for code in codes:
+        field = panel.field(grid == code)
+        panel.ax.contourf(*field, levels=[0.5, 2], colors=[style.tint(code)], zorder=1)
+        if len(codes) > 1 and field[2].max() > 0.5:
+            panel.ax.contour(*field, levels=[0.5], colors=style.INK, linewidths=1, zorder=2)
+    return [("boundary", Line2D([], [], color=style.INK, linewidth=1.2))] if len(codes) > 1 else []
+
+
+def draw_error_region(panel: Panel, chart: Map) -> list[KeyEntry]:
+    if not len(chart.results.errored):
+        return []
+    inside = panel.survey(chart.errs, chart.results.errored) > 0
+    if not inside.any():
+        return []
+    field = panel.field(inside)
+    panel.ax.contourf(*field, levels=[0.5, 2], colors="white", alpha=0.7, zorder=3)
+    hatched = panel.ax.contourf(*field, levels=[0.5, 2], colors="none", hatches=[style.HATCH])
+    hatched.set(edgecolor=style.HATCH_INK, linewidth=0, zorder=4)
+    handle = Patch(facecolor="white", edgecolor=style.HATCH_INK, hatch=style.HATCH, linewidth=0)
+    return [("calls give no answer", handle)]
+
+
+REGION_LAYERS = (draw_classes, draw_error_region)
