@@ -1,0 +1,62 @@
+"""The user's own Python objects, named in a study file as "file.py:name"."""
+
+import hashlib
+import importlib.util
+import sys
+import traceback
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from activelearn.errors import ActiveLearnError, suggest
+
+
+def load_object(reference: str, folder: Path) -> Any:
+    """The object that `reference` names. The file's path is relative to `folder`."""
+    file, _, name = (part.strip() for part in reference.rpartition(":"))
+    if not file.endswith(".py") or not name.isidentifier():
+        raise ActiveLearnError(
+            f'{reference!r} must give a Python file and a name in it, like "model.py:simulate".'
+        )
+    path = (folder / Path(file).expanduser()).resolve()
+    if not path.is_file():
+        raise ActiveLearnError(f"There is no file {path}. Paths are relative to the study file.")
+    module = _import(path)
+    if not hasattr(module, name):
+        public = [key for key in vars(module) if not key.startswith("_")]
+        usable = [key for key in public if not isinstance(getattr(module, key), ModuleType)]
+        hint = suggest(name, usable) if usable else "Define it there."
+        raise ActiveLearnError(f"{file} has nothing named {name!r}. {hint}")
+    return getattr(module, name)
+
+
+def _import(path: Path) -> ModuleType:
+    # Named after the whole path, so that two studies may each have a model.py.
+    name = f"_study_module_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
+    if name in sys.modules:
+        return sys.modules[name]
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec is not None and spec.loader is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    if str(path.parent) not in sys.path:
+        sys.path.insert(0, str(path.parent))  # as for a script: it may import its neighbours
+    try:
+        spec.loader.exec_module(module)
+    except (Exception, SystemExit) as error:
+        del sys.modules[name]
+        raise ActiveLearnError(_explain(error, path)) from error
+    return module
+
+
+def _explain(error: BaseException, path: Path) -> str:
+    """What went wrong, at the last line of the user's own code that was reached."""
+    place, reason = path.name, f"{type(error).__name__}: {error}"
+    for frame in traceback.extract_tb(error.__traceback__):
+        if Path(frame.filename).parent == path.parent:
+            place = f"{Path(frame.filename).name}, line {frame.lineno}"
+    if isinstance(error, SyntaxError) and error.filename:
+        place = f"{Path(error.filename).name}, line {error.lineno}"
+        reason = f"{type(error).__name__}: {error.msg}"
+    if isinstance(error, SystemExit):
+        reason = 'it exits when imported. Put its script part under `if __name__ == "__main__":`'
+    return f"{path.name} could not be loaded ({place}): {reason}"

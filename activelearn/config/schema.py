@@ -1,0 +1,130 @@
+"""The keys of a study file. What their values may be is for `Study` and the parameters to say."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from activelearn.errors import ActiveLearnError, suggest
+from activelearn.space import Choice, Integer, Parameter, Real
+
+_EXPECTED = {
+    "int_type": "a whole number",
+    "float_type": "a number",
+    "finite_number": "a finite number",
+    "string_type": "text in quotes",
+    "bool_type": "true or false",
+    "list_type": "a list in square brackets",
+    "dict_type": "a table",
+    "model_type": "a table",
+}
+_EXAMPLES = {
+    "budget": "Add a line such as `budget = 50` above the first [section].",
+    "parameters": "Add a [parameters] section, with lines such as `x = { low = 0, high = 1 }`.",
+    "function": 'Add a line such as `function = "model.py:name"`.',
+}
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(strict=True, frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key in cls.model_fields:
+                continue
+            if key in Settings.model_fields:
+                raise _misplaced(key)
+            raise ActiveLearnError(f"Unknown key {key!r}. {suggest(key, cls.model_fields)}")
+        return given
+
+
+def _misplaced(key: str) -> ActiveLearnError:
+    return ActiveLearnError(f"{key!r} does not belong here. Move it above the first [section].")
+
+
+class ParameterTable(_Table):
+    low: float | None = None
+    high: float | None = None
+    log: bool = False
+    step: float | None = None
+    integer: bool = False
+    unit: str | None = None
+    choices: list[Any] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand_pair(cls, given: Any) -> Any:
+        if isinstance(given, list) and len(given) == 2 and not isinstance(given[0], str):
+            return {"low": given[0], "high": given[1]}
+        return given
+
+    @model_validator(mode="after")
+    def _must_build(self) -> Self:
+        self.build()
+        return self
+
+    def build(self) -> Parameter:
+        if self.choices is not None:
+            if others := sorted(self.model_fields_set - {"choices"}):
+                raise ActiveLearnError(f"`choices` cannot go with `{others[0]}`. Remove one.")
+            return Choice(self.choices)
+        if self.low is None or self.high is None:
+            raise ActiveLearnError("Give both `low` and `high`, or a list of `choices`.")
+        if not self.integer:
+            return Real(self.low, self.high, log=self.log, step=self.step, unit=self.unit)
+        if self.step is not None:
+            raise ActiveLearnError("`integer` cannot go with `step`. Remove one.")
+        bounds: tuple[Any, Any] = self.low, self.high  # Integer refuses a fraction by name
+        return Integer(*bounds, log=self.log, unit=self.unit)
+
+
+class OracleTable(_Table):
+    function: str
+
+
+class Settings(_Table):
+    budget: int = Field(ge=1)
+    batch_size: int = Field(default=1, ge=1)
+    seed: int = 0
+    model: str = "auto"
+    strategy: str = "boundary"
+    design: str = "minimax"
+    outcomes: list[Any] | None = None
+    threshold: float | None = None
+    specs: list[str] = []
+    parameters: dict[str, ParameterTable]
+    oracle: OracleTable | None = None
+
+    @field_validator("parameters", mode="before")
+    @classmethod
+    def _refuse_strays(cls, given: Any) -> Any:
+        """`outcomes = [0, 1]` added at the end of the file must not become a parameter."""
+        for key, value in given.items() if isinstance(given, dict) else ():
+            if key in cls.model_fields and not isinstance(value, dict):
+                raise _misplaced(key)
+        return given
+
+
+def check_settings(data: Mapping[str, Any]) -> Settings:
+    """The settings, or one error that lists every problem."""
+    try:
+        return Settings.model_validate(data)
+    except ValidationError as error:
+        raise ActiveLearnError("\n".join(map(_describe, error.errors()))) from None
+
+
+def _describe(problem: Mapping[str, Any]) -> str:
+    path, kind, given = problem["loc"], problem["type"], problem["input"]
+    place = ".".join(part for part in path if isinstance(part, str))
+    if kind == "value_error":
+        return f"{place}: {problem['ctx']['error']}" if place else str(problem["ctx"]["error"])
+    if kind == "missing":
+        return f"{place} is missing. {_EXAMPLES.get(path[-1], '')}".strip()
+    if kind == "model_type" and path[0] == "parameters":
+        forms = '{ low = 0, high = 1 } or { choices = ["a", "b"] }'
+        return f"{place} must be like {forms}, not {given!r}."
+    if kind in _EXPECTED:
+        return f"{place} must be {_EXPECTED[kind]}, not {given!r}."
+    return f"{place}: {problem['msg']}, not {given!r}."

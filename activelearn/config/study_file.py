@@ -1,0 +1,127 @@
+"""A study file, and the study and oracle that it describes."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+
+from activelearn.config.plugins import load_object
+from activelearn.config.reading import read_toml
+from activelearn.config.schema import Settings, check_settings
+from activelearn.errors import ActiveLearnError, StorageError
+from activelearn.study import Study
+from activelearn.study.running import check_oracle
+
+
+@dataclass(frozen=True)
+class StudyFile:
+    path: Path
+    settings: Settings
+    folder: Path  # absolute, because the user's code may change the working directory
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """Check the file's keys. None of the user's code is run."""
+        with _about(path):
+            if path.suffix.lower() == ".db":
+                raise ActiveLearnError("This holds results. Give the .toml study file instead.")
+            return cls(path, check_settings(read_toml(path)), path.absolute().parent)
+
+    @property
+    def storage(self) -> Path:
+        return self.folder / f"{self.path.stem}.db"
+
+    def open(self) -> Study:
+        """The study, ready to go on. Its database is created, or brought up to date."""
+        with _about(self.path):
+            model, strategy = self._plugin("model"), self._plugin("strategy")
+            return self._study(self.storage, model=model, strategy=strategy)
+
+    @contextmanager
+    def view(self, *, fits: bool = True) -> Iterator[Study]:
+        """The results under the file's present settings, leaving the database as it is.
+
+        Opening a study stores its settings, so this opens a copy. The user's own model is
+        imported only if the caller `fits` one.
+        """
+        with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            copy = Path(folder, self.storage.name)
+            if self.storage.exists():
+                _copy_database(self.storage, copy)
+            with _about(self.path):
+                try:
+                    study = self._study(copy, model=self._plugin("model") if fits else "auto")
+                except ActiveLearnError as error:
+                    raise type(error)(str(error).replace(str(copy), str(self.storage))) from None
+            yield study
+
+    def oracle(self) -> Callable[..., Any]:
+        with _about(self.path):
+            if self.settings.oracle is None:
+                raise ActiveLearnError(
+                    'There is nothing to run. Add [oracle], with function = "model.py:name".'
+                )
+            with _about("oracle.function"):
+                function: Callable[..., Any] = load_object(
+                    self.settings.oracle.function, self.folder
+                )
+                check_oracle(function, [*self.settings.parameters])
+        return function
+
+    def _plugin(self, key: str) -> Any:
+        """A built-in name as it is, or the user's object. A class is called with no arguments."""
+        setting = getattr(self.settings, key)
+        if ":" not in setting and not setting.endswith(".py"):
+            return setting
+        with _about(key):
+            found = load_object(setting, self.folder)
+            try:
+                return found() if isinstance(found, type) else found
+            except Exception as error:
+                raise ActiveLearnError(
+                    f"{setting} cannot be made with no arguments ({error}). Name an instance."
+                ) from error
+
+    def _study(self, storage: Path, **plugins: Any) -> Study:
+        settings = self.settings
+        return Study(
+            {name: table.build() for name, table in settings.parameters.items()},
+            budget=settings.budget,
+            seed=settings.seed,
+            storage=storage,
+            design=settings.design,
+            outcomes=settings.outcomes,
+            threshold=settings.threshold,
+            specs=settings.specs,
+            **plugins,
+        )
+
+
+@contextmanager
+def _about(place: object) -> Iterator[None]:
+    """Put the file's or the key's name on any complaint."""
+    try:
+        yield
+    except ActiveLearnError as error:
+        raise type(error)(f"{place}: {error}".replace("\n", "\n  ")) from error.__cause__
+
+
+def _copy_database(source: Path, target: Path) -> None:
+    """SQLite's backup gives a whole copy even while a run is writing."""
+    try:
+        with (
+            closing(sqlite3.connect(source, timeout=30)) as original,
+            closing(sqlite3.connect(target)) as copy,
+        ):
+            # backup() would wait for a lock for ever; a read that holds it can time out.
+            original.execute("BEGIN")
+            original.execute("SELECT count(*) FROM sqlite_master").fetchall()
+            original.backup(copy)
+    except sqlite3.Error as error:
+        raise StorageError(
+            f"Cannot read the results in {source}: {error}. "
+            "Check that it is this study's database, and that no other program holds it."
+        ) from None
