@@ -1,0 +1,51 @@
+"""The command line. Commands import the numerics when they run, so that `--help` is quick."""
+
+import warnings
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from activelearn.cli import results, running, starting
+from activelearn.cli.console import plain_warnings, say
+from activelearn.errors import ActiveLearnError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for group in (starting, running, results):
+    app.add_typer(group.commands)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"activelearn {version('activelearn')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
+    ] = False,
+) -> None:
+    """Find where an outcome changes, with the fewest expensive experiments.
+
+    New here? Try `activelearn demo`, then `activelearn init`.
+    """
+
+
+def main(args: Sequence[str] | None = None) -> None:
+    with warnings.catch_warnings():
+        plain_warnings()
+        try:
+            app(args, prog_name="activelearn")
+        except ActiveLearnError as error:
+            say(f"Error: {error}")
+            raise SystemExit(1) from None

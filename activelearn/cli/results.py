@@ -1,0 +1,128 @@
+"""Looking at a study without changing it: `status`, `plot` and `export`."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from activelearn.cli.console import PICTURE_SUFFIXES, check_suffix, save_picture, say, writing
+from activelearn.cli.tables import to_csv
+from activelearn.errors import ActiveLearnError
+
+if TYPE_CHECKING:
+    from activelearn.space import Space
+    from activelearn.study import Study
+
+commands = typer.Typer()
+
+StudyPath = Annotated[Path, typer.Argument(help="The study file, or a study's .db file.")]
+
+
+@commands.command()
+def status(
+    study: StudyPath,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")] = False,
+) -> None:
+    """Summarise the results so far."""
+    with _viewing(study) as opened:
+        summary = opened.summary()
+    print(json.dumps(summary.to_dict(), indent=2) if as_json else summary)
+
+
+@commands.command()
+def plot(
+    study: StudyPath,
+    output: Annotated[
+        Path, typer.Option("-o", "--output", metavar="FILE", help="A .png, .svg, .pdf or .jpg.")
+    ],
+    axes: Annotated[
+        str | None, typer.Option(metavar="A,B", help="The horizontal and the vertical parameter.")
+    ] = None,
+    at: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="Hold a parameter at a value. May be repeated."),
+    ] = None,
+) -> None:
+    """Draw the map."""
+    check_suffix(output, PICTURE_SUFFIXES)
+    names = None if axes is None else [name.strip() for name in axes.split(",")]
+    with _viewing(study) as opened:
+        save_picture(opened, output, axes=names, at=_held_values(opened.space, at or []))
+
+
+@commands.command()
+def export(
+    study: StudyPath,
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="FILE", help="A .csv. Default: standard output."),
+    ] = None,
+) -> None:
+    """Write every trial as a table."""
+    if output is not None:
+        check_suffix(output, (".csv",))
+    with _viewing(study, fits=False) as opened:
+        frame = opened.to_frame()
+    frame["study"] = _tag(study) if len(frame) else ""
+    text = to_csv(frame)
+    if output is None:
+        sys.stdout.buffer.write(text.encode())
+        sys.stdout.buffer.flush()
+        return
+    with writing(output):
+        # Excel garbles °C and µL without a byte-order mark.
+        output.write_bytes(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+    say(f"Wrote {len(frame):,} row{'s' * (len(frame) != 1)} to {output}")
+
+
+@contextmanager
+def _viewing(path: Path, fits: bool = True) -> Iterator["Study"]:
+    from activelearn.config import StudyFile
+    from activelearn.study import Study
+
+    if path.suffix.lower() == ".db":
+        yield Study.load(path)
+    else:
+        with StudyFile.read(path).view(fits=fits) as study:
+            yield study
+
+
+def _tag(path: Path) -> str:
+    """The short mark that tells this study's rows from another's."""
+    from activelearn.study.opening import load_log
+
+    store = load_log(path if path.suffix.lower() == ".db" else path.with_suffix(".db")).store
+    with store.transaction():
+        return str(store.get("tag"))
+
+
+def _held_values(space: "Space", settings: list[str]) -> dict[str, Any]:
+    """Values for `at`. What is wrong with a name or a value is for the plot to say."""
+    from activelearn.space import Choice
+
+    held: dict[str, Any] = {}
+    for setting in settings:
+        name, equals, text = (part.strip() for part in setting.partition("="))
+        if not equals:
+            raise ActiveLearnError(f"--at takes NAME=VALUE, such as salt=0.5, not {setting!r}.")
+        if name in held:
+            raise ActiveLearnError(f"--at gives {name!r} twice. Give it once.")
+        parameter = space.parameters.get(name)
+        held[name] = _typed(text, parameter.values if isinstance(parameter, Choice) else ())
+    return held
+
+
+def _typed(text: str, choices: tuple[Any, ...]) -> Any:
+    if text in choices:
+        return text
+    for choice in choices:
+        if isinstance(choice, bool) and text.lower() == str(choice).lower():
+            return choice
+    try:
+        return float(text)
+    except ValueError:
+        return text
