@@ -1,0 +1,206 @@
+"""`Study`, the one class that users need. The work is done in the modules beside it."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Self
+
+import pandas as pd
+
+from activelearn.arrays import Array
+from activelearn.errors import ActiveLearnError, warn, whole_number
+from activelearn.maps import Map, check_model
+from activelearn.pool import InlinePool
+from activelearn.space import Space
+from activelearn.strategies import check_strategy
+from activelearn.study import asking, table, telling
+from activelearn.study.evidence import Evidence, gather
+from activelearn.study.log import Log
+from activelearn.study.opening import load_log, open_log
+from activelearn.study.outcomes import Rule
+from activelearn.study.running import Run, check_oracle
+from activelearn.study.settings import Settings
+from activelearn.study.summary import Summary, summarise
+from activelearn.study.trial import Label, Trial
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Study:
+    """Maps where an outcome changes over a space of parameters, in few experiments.
+
+    Parameters
+    ----------
+    space : each name with a `Real`, `Integer`, `Choice` or a pair `(low, high)`.
+    budget : the number of experiments to spend.
+    seed : the same seed and results give the same questions.
+    storage : a file that keeps each result as it arrives. The same path resumes the study.
+    model : a built-in name, or a scikit-learn classifier.
+    strategy : a built-in name, or an object with `propose(view, n, rng)`.
+    design : the name of the design for the first points.
+    outcomes : the only labels allowed.
+    threshold : answers are numbers, labelled "above" if greater than this and else "below".
+    specs : such as `["gain > 40"]`. Answers are dicts of numbers, labelled "pass" or "fail".
+    """
+
+    def __init__(
+        self,
+        space: Mapping[str, Any] | Space,
+        *,
+        budget: int,
+        seed: int = 0,
+        storage: str | os.PathLike[str] | None = None,
+        model: Any = "auto",
+        strategy: Any = "boundary",
+        design: str = "minimax",
+        outcomes: Iterable[Label] | None = None,
+        threshold: float | None = None,
+        specs: Iterable[str] = (),
+    ) -> None:
+        rule = Rule.checked(outcomes, threshold, specs)
+        settings = Settings.checked(space, budget, seed, model, strategy, design, rule)
+        self._attach(open_log(storage, settings), model, strategy)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], *, model: Any = None, strategy: Any = None) -> Self:
+        """Open a stored study. A model or strategy of your own is not stored: pass it again."""
+        log = load_log(path)
+        model = _plug_in("model", model, log.settings.model, "auto")
+        strategy = _plug_in("strategy", strategy, log.settings.strategy, "boundary")
+        check_model(model)
+        check_strategy(strategy)
+        study = cls.__new__(cls)
+        study._attach(log, model, strategy)
+        return study
+
+    def _attach(self, log: Log, model: Any, strategy: Any) -> None:
+        self._log, self._model, self._strategy = log, model, strategy
+        self._cached: tuple[int, Evidence, Map] | None = None
+
+    @property
+    def space(self) -> Space:
+        with self._log.reading():
+            return self._log.settings.space
+
+    @property
+    def budget(self) -> int:
+        with self._log.reading():
+            return self._log.settings.budget
+
+    @property
+    def trials(self) -> list[Trial]:
+        """Every trial, in the order of their ids."""
+        with self._log.reading():
+            return [record.trial() for record in self._log.records]
+
+    @property
+    def classes(self) -> tuple[Label, ...]:
+        """The labels on the map, in the order of `predict_proba`'s columns."""
+        return tuple(self._latest()[0].results.classes)
+
+    def run(
+        self,
+        oracle: Callable[..., object],
+        *,
+        calls: int | None = None,
+        batch_size: int = 1,
+        progress: bool | None = None,
+    ) -> Summary:
+        """Call `oracle(**params)` until the budget is spent, or at most `calls` times.
+
+        An exception, None or NaN makes that trial an error, and the run goes on. A long streak
+        of errors raises `RunStopped`. Calls that an earlier run left unfinished come first.
+        """
+        calls = None if calls is None else whole_number("calls", calls, least=0)
+        batch_size = whole_number("batch_size", batch_size, most=asking.MAX_BATCH)
+        check_oracle(oracle, self.space.names)
+        run = Run(self._log, lambda n: self._ask(n, "run"), InlinePool(oracle))
+        run.go(calls, batch_size, progress)
+        return self.summary()
+
+    def ask(self, n: int = 1) -> list[Trial]:
+        """The next `n` experiments, pending until told; fewer if a finite space runs out."""
+        return self._ask(whole_number("n", n, most=asking.MAX_BATCH), "ask")
+
+    def tell(
+        self,
+        id: int,
+        outcome: object,
+        *,
+        params: Mapping[str, Any] | None = None,
+        note: str | None = None,
+    ) -> Trial:
+        """Record a trial's outcome, or correct it. None, NaN or an exception mark an error.
+
+        `params` holds the values that were really used, where they differ from those asked.
+        """
+        return telling.tell(self._log, id, outcome, params, note)
+
+    def add(self, params: Mapping[str, Any], outcome: object, *, note: str | None = None) -> Trial:
+        """Record a result that was not asked for. It spends no budget."""
+        return telling.add(self._log, params, outcome, note)
+
+    def cancel(self, id: int) -> None:
+        """Give up a pending trial, which refunds its budget, or withdraw an added result."""
+        telling.cancel(self._log, id)
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row per trial: id, the parameters, outcome, note, state, value, origin, error.
+
+        With `specs`, each of their names has a column in place of value; a name that is taken
+        gets the prefix "value_".
+        """
+        with self._log.reading():
+            return table.to_frame(self.trials, self._log.settings)
+
+    def predict(self, points: Any) -> Array:
+        """The label at each point: an (n, d) array in parameter order, a DataFrame, or dicts."""
+        return self._map().predict(points)
+
+    def predict_proba(self, points: Any) -> Array:
+        """An (n, len(classes)) array of each class's probability at each point."""
+        return self._map().predict_proba(points)
+
+    def summary(self) -> Summary:
+        """Counts, each class's share of the space, and how good the map is thought to be."""
+        with self._log.store.lock:  # fitting keeps out other threads, but not other processes
+            return summarise(self._log, self._latest()[1])
+
+    def plot(
+        self, axes: Sequence[str] | None = None, at: Mapping[str, Any] | None = None
+    ) -> "Figure":
+        """Draw the map over the parameters named in `axes`, with others held `at` given values."""
+        from activelearn.plots import plot_map  # matplotlib is slow to import
+
+        return plot_map(self._map(), axes=axes, at=at, pending=self._latest()[0].pending)
+
+    def __repr__(self) -> str:
+        log = self._log
+        return f"<Study of {', '.join(log.settings.space.names)} in {log.store.path or 'memory'}>"
+
+    def _ask(self, n: int, origin: str) -> list[Trial]:
+        return asking.ask(self._log, n, origin=origin, model=self._model, strategy=self._strategy)
+
+    def _latest(self) -> tuple[Evidence, Map]:
+        """The evidence and its lazily fitted map, kept until the log moves on."""
+        with self._log.reading():
+            if self._cached is None or self._cached[0] != self._log.version:
+                seen = gather(self._log)
+                chart = Map(seen.settings.space, seen.results, self._model, seen.memo, final=True)
+                self._cached = (self._log.version, seen, chart)
+            return self._cached[1:]
+
+    def _map(self) -> Map:
+        with self._log.reading():
+            if objection := self._log.objection():
+                raise ActiveLearnError(objection)
+            return self._latest()[1]
+
+
+def _plug_in(kind: str, given: Any, stored: str | None, default: str) -> Any:
+    if given is None and stored is None:
+        warn(
+            f"This study was made with a {kind} of your own, which is not stored, so {default!r} "
+            f"stands in. Pass {kind}= to Study.load to use yours."
+        )
+    return (stored or default) if given is None else given

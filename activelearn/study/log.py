@@ -1,0 +1,199 @@
+"""The trials, as replayed from the store's events.
+
+Memory changes only by reading committed events back, so it never runs ahead of the file, and
+this process's events take the same road as any other's. The kinds of event:
+
+    settings     settings             the study was made, or opened with other settings
+    created      id, params, origin   a new trial
+    started      id                   `run` began a call
+    interrupted  id                   Ctrl-C ended it, so the attempt does not count
+    told         id, outcome, error, by ("run" or "user"), and perhaps params and note
+    cancelled    id
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from numbers import Real
+from typing import Any
+
+from activelearn.arrays import Array
+from activelearn.errors import ActiveLearnError
+from activelearn.space import Space
+from activelearn.study.outages import Outages
+from activelearn.study.outcomes import Reading
+from activelearn.study.settings import Settings
+from activelearn.study.store import Event, Store
+from activelearn.study.trial import Label, State, Telling, Trial
+
+
+def locate(space: Space, params: dict[str, Any]) -> Array | None:
+    """The unit point, or None if the space has no place for it (a removed choice)."""
+    # One at a time, so that rounding cannot depend on which trials are encoded together.
+    try:
+        point: Array = space.encode(params)[0]
+    except ActiveLearnError:
+        return None
+    return point
+
+
+def is_inside(point: Array | None) -> bool:
+    return point is not None and bool(abs(point - 0.5).max() <= 0.5 + 1e-9)
+
+
+@dataclass(slots=True)
+class Record:
+    """The log's own, changing view of a trial."""
+
+    id: int
+    params: dict[str, Any]
+    origin: str
+    point: Array | None
+    state: State = "pending"
+    reading: Reading = field(default_factory=Reading)
+    attempts: int = 0
+    history: list[Telling] = field(default_factory=list)
+
+    @property
+    def note(self) -> str | None:
+        return self.history[-1].note if self.history else None
+
+    @property
+    def spends(self) -> bool:
+        return self.origin in ("run", "ask") and self.state != "cancelled"
+
+    def trial(self) -> Trial:
+        """A copy that the user may do anything with."""
+        label, value, error, _ = self.reading
+        history = tuple(
+            replace(told, outcome=deepcopy(told.outcome), params=dict(told.params))
+            for told in self.history
+        )
+        return Trial(
+            self.id,
+            dict(self.params),
+            self.state,
+            label,
+            deepcopy(value),
+            self.note,
+            self.origin,
+            error,
+            self.attempts,
+            history,
+        )
+
+
+class Log:
+    """Look at it inside `reading` or `writing`, which bring it up to date."""
+
+    settings: Settings
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._forget()
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        with self.store.transaction():
+            self._catch_up()
+            yield
+
+    @contextmanager
+    def writing(self) -> Iterator[list[Event]]:
+        """Hold the write lock, and commit the events put in the list together or not at all."""
+        with self.store.transaction(write=True):
+            self._catch_up()
+            events: list[Event] = []
+            yield events
+            self.store.append(events)
+
+    @property
+    def next_id(self) -> int:
+        return len(self.records) + 1
+
+    @property
+    def remaining(self) -> int:
+        return max(self.settings.budget - self.spent, 0)
+
+    def objection(self) -> str | None:
+        """Why the labels so far cannot be mapped, if they cannot."""
+        return self.settings.rule.objection(self.counts)
+
+    def find(self, trial_id: Any) -> Record:
+        if isinstance(trial_id, Trial):
+            raise ActiveLearnError(f"Pass the trial's id, trial.id ({trial_id.id}), not the trial.")
+        # A DataFrame's row may hold the id as a float.
+        is_number = isinstance(trial_id, Real) and not isinstance(trial_id, bool)
+        if is_number and 1 <= trial_id <= len(self.records) and trial_id == int(trial_id):
+            return self.records[int(trial_id) - 1]
+        known = f"Ids run from 1 to {len(self.records)}" if self.records else "None was asked yet"
+        raise ActiveLearnError(
+            f"There is no trial with the id {trial_id!r}. {known}; "
+            "use add for a result that was not asked for."
+        )
+
+    def _forget(self) -> None:
+        self.version = 0
+        self.records: list[Record] = []
+        self.counts: Counter[Label] = Counter()
+        self.spent = 0
+        self.outages = Outages()
+
+    def _catch_up(self) -> None:
+        events = self.store.events_after(self.version)
+        try:
+            if any(event["kind"] == "settings" for _, _, event in events):
+                # Every label and unit point may differ now, so all are derived afresh.
+                events = self.store.events_after(0) if self.version else events
+                self._forget()
+                self.settings = Settings.from_spec(self.store.get("settings"))
+            for number, time, event in events:
+                self._apply(event, time)
+                self.version = number
+        except BaseException:
+            self._forget()  # Ctrl-C may have left an event half applied
+            raise
+
+    def _apply(self, event: Event, time: str) -> None:
+        kind = event["kind"]
+        if kind == "settings":
+            return
+        if kind == "created":
+            point = locate(self.settings.space, event["params"])
+            self.records.append(Record(event["id"], event["params"], event["origin"], point))
+            self._count(self.records[-1], 1)
+            return
+        record = self.records[event["id"] - 1]
+        self._count(record, -1)
+        if kind == "started":
+            record.attempts += 1
+        elif kind == "interrupted":
+            record.attempts -= 1
+        elif kind == "cancelled":
+            record.state, record.reading = "cancelled", Reading()
+        elif kind == "told":
+            self._tell(record, event, time)
+        self._count(record, 1)
+
+    def _tell(self, record: Record, event: Event, time: str) -> None:
+        outcome, error = event["outcome"], event["error"]
+        if "params" in event:
+            record.params = event["params"]
+            record.point = locate(self.settings.space, record.params)
+        note = event.get("note", record.note)
+        record.history.append(Telling(outcome, error, record.params, note, time))
+        record.reading = (
+            Reading(error=error) if outcome is None else self.settings.rule.read(outcome)
+        )
+        record.state = "error" if record.reading.label is None else "done"
+        if event["by"] == "run":
+            self.outages.note(record.id, answered=record.state == "done" or error is None)
+
+    def _count(self, record: Record, sign: int) -> None:
+        self.spent += sign * record.spends
+        if (label := record.reading.label) is not None:
+            self.counts[label] += sign
+            if not self.counts[label]:
+                del self.counts[label]

@@ -1,0 +1,258 @@
+"""From what an oracle or a person answered to a label. The answer is stored, the label derived."""
+
+import math
+import operator
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import Enum
+from functools import cached_property
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from activelearn.errors import ActiveLearnError, suggest
+from activelearn.maps import Limit
+from activelearn.pool.base import reason
+from activelearn.study.trial import Label
+
+MAX_CLASSES = 30
+
+_COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_SPEC = re.compile(r"\s*([^<>=\s][^<>=]*?)\s*([<>]=?)([^<>=]+)")
+
+
+class Reading(NamedTuple):
+    """A label, or the reason for none. A `misfit` is an answer that the rule cannot read."""
+
+    label: Label | None = None
+    value: float | dict[str, float] | None = None
+    error: str | None = None
+    misfit: bool = False
+
+
+class Spec(NamedTuple):
+    name: str
+    sign: str
+    bound: float
+    text: str
+
+
+def plain(answer: object) -> Any:
+    """`answer` in JSON's types. What has no such form becomes a list holding its repr."""
+    if answer is None or answer is pd.NA or answer is pd.NaT or answer is np.ma.masked:
+        return None
+    if isinstance(answer, Enum):
+        return plain(answer.value)
+    if isinstance(answer, bool | np.bool_):
+        return bool(answer)
+    if isinstance(answer, str):
+        return str(answer)
+    if isinstance(answer, Integral):
+        return int(answer)
+    if isinstance(answer, Real | Decimal):
+        return float(answer)
+    if isinstance(answer, Mapping):
+        return {str(name): plain(value) for name, value in answer.items()}
+    if isinstance(answer, list | tuple):
+        return [plain(item) for item in answer]
+    if isinstance(answer, np.ndarray | pd.Series) and answer.size == 1:
+        return plain(answer.item())
+    if isinstance(answer, pd.Series):
+        return plain(answer.to_dict())
+    return [repr(answer)]
+
+
+def split_answer(answer: object) -> tuple[Any, str | None]:
+    """The outcome to store, and the reason if `answer` is an exception."""
+    if isinstance(answer, BaseException):
+        return None, reason(answer)
+    return plain(answer), None
+
+
+@dataclass(frozen=True)
+class Rule:
+    """How outcomes become labels: as they are, against a threshold, or against specs."""
+
+    outcomes: tuple[Label, ...] | None = None
+    threshold: float | None = None
+    specs: tuple[Spec, ...] = ()
+
+    @classmethod
+    def checked(cls, outcomes: object, threshold: object, specs: object) -> "Rule":
+        rule = cls(_check_outcomes(outcomes), _check_threshold(threshold), _check_specs(specs))
+        given = [name for name, value in rule.spec().items() if value not in (None, [])]
+        if len(given) > 1:
+            raise ActiveLearnError(
+                f"{' and '.join(given)} cannot be combined. Give outcomes for labels, "
+                "threshold for one number, or specs for several."
+            )
+        return rule
+
+    def spec(self) -> dict[str, Any]:
+        return {
+            "outcomes": None if self.outcomes is None else list(self.outcomes),
+            "threshold": self.threshold,
+            "specs": [spec.text for spec in self.specs],
+        }
+
+    @cached_property
+    def limits(self) -> tuple[Limit, ...]:
+        if self.threshold is not None:
+            return (Limit("value", self.threshold, True, f"value > {self.threshold:g}"),)
+        return tuple(Limit(s.name, s.bound, s.sign[0] == ">", s.text) for s in self.specs)
+
+    @property
+    def met(self) -> str | None:
+        """The label that means that every limit holds."""
+        return "pass" if self.specs else None if self.threshold is None else "above"
+
+    def ordered(self, labels: Iterable[Label]) -> tuple[Label, ...]:
+        """The distinct labels in the order of `outcomes`, or else sorted, numbers first."""
+        seen = dict.fromkeys(labels)
+        if self.outcomes is not None:
+            return tuple(label for label in self.outcomes if label in seen)
+        return tuple(sorted(seen, key=lambda label: (isinstance(label, str), label)))
+
+    def read(self, outcome: Any) -> Reading:
+        if _is_missing(outcome):
+            return Reading(error=f"The answer was {_shown(outcome)}.")
+        if self.specs:
+            return self._against_specs(outcome)
+        if self.threshold is not None:
+            if (number := _number(outcome)) is None:
+                return _misfit(outcome, "is not a number, which a study with a threshold needs.")
+            if math.isnan(number):
+                return Reading(error="The answer was NaN.")
+            return Reading("above" if number > self.threshold else "below", number)
+        if isinstance(outcome, list | dict):
+            return _misfit(
+                outcome,
+                "is not a label. Answer with one word, number or bool; "
+                'for a dict of numbers, give specs such as ["gain > 40"].',
+            )
+        label = outcome.strip() if isinstance(outcome, str) else outcome
+        if self.outcomes is None:
+            return Reading(label)
+        if label not in self.outcomes:
+            return _misfit(outcome, f"is not among the outcomes. {suggest(label, self.outcomes)}")
+        return Reading(self.outcomes[self.outcomes.index(label)])
+
+    def _against_specs(self, outcome: Any) -> Reading:
+        names = list(dict.fromkeys(spec.name for spec in self.specs))
+        if not isinstance(outcome, dict):
+            return _misfit(outcome, f"is not a dict of numbers. The specs need {names}.")
+        for name in names:
+            if name not in outcome:
+                return _misfit(outcome, f"has no {name!r} for the specs. {suggest(name, outcome)}")
+            if not _is_missing(outcome[name]) and _number(outcome[name]) is None:
+                return _misfit(outcome, f"needs a number for {name!r}.")
+        numbers = {
+            name: number
+            for name, value in outcome.items()
+            if (number := _number(value)) is not None and not math.isnan(number)
+        }
+        for name in names:
+            if name not in numbers:
+                return Reading(error=f"The answer for {name!r} was {_shown(outcome[name])}.")
+        holds = all(_COMPARE[s.sign](numbers[s.name], s.bound) for s in self.specs)
+        return Reading("pass" if holds else "fail", numbers)
+
+    def objection(self, counts: Counter[Label]) -> str | None:
+        """Why labels with these counts cannot be mapped, if they cannot."""
+        if self.outcomes is not None:
+            return None
+        fractions = [x for x in counts if isinstance(x, float) and not x.is_integer()]
+        if len(fractions) >= 5 and len(fractions) >= 0.8 * sum(counts[x] for x in fractions):
+            examples = ", ".join(f"{x:.6g}" for x in fractions[:3])
+            return (
+                f"The outcomes ({examples}, ...) look like measurements, not classes. Give "
+                "threshold=NUMBER to map where they cross it or, if they are classes, list them "
+                "in outcomes. The results so far are kept: a stored study that is opened with "
+                "a threshold uses them."
+            )
+        if len(counts) > MAX_CLASSES:
+            return (
+                f"There are {len(counts)} different outcomes, and a map holds at most "
+                f"{MAX_CLASSES} classes. Merge some or, for numbers, give threshold=NUMBER."
+            )
+        return None
+
+
+def _is_missing(outcome: object) -> bool:
+    if isinstance(outcome, str):
+        return not outcome.strip()
+    return outcome is None or (isinstance(outcome, float) and math.isnan(outcome))
+
+
+def _shown(outcome: object) -> str:
+    text = "NaN" if isinstance(outcome, float) and math.isnan(outcome) else repr(outcome)
+    return text if len(text) <= 200 else f"{text[:200]}..."
+
+
+def _misfit(outcome: object, complaint: str) -> Reading:
+    return Reading(error=f"The outcome {_shown(outcome)} {complaint}", misfit=True)
+
+
+def _number(value: Any) -> float | None:
+    if isinstance(value, bool):
+        return None
+    try:
+        return float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def _check_outcomes(outcomes: object) -> tuple[Label, ...] | None:
+    if outcomes is None:
+        return None
+    if isinstance(outcomes, Iterable) and not isinstance(outcomes, str):
+        labels = [Rule().read(plain(outcome)).label for outcome in outcomes]
+        distinct = tuple(label for label in dict.fromkeys(labels) if label is not None)
+        if 2 <= len(labels) == len(distinct) <= MAX_CLASSES:
+            # A set's order changes from one process to the next.
+            return Rule().ordered(distinct) if isinstance(outcomes, set | frozenset) else distinct
+    raise ActiveLearnError(
+        f"outcomes must list 2 to {MAX_CLASSES} different labels, such as "
+        f'["gel", "liquid"], not {_shown(outcomes)}.'
+    )
+
+
+def _check_threshold(threshold: object) -> float | None:
+    if threshold is None:
+        return None
+    number = None if isinstance(threshold, str) else _number(plain(threshold))
+    if number is None or not math.isfinite(number):
+        raise ActiveLearnError(f"threshold must be a finite number, not {threshold!r}.")
+    return number
+
+
+def _check_specs(specs: object) -> tuple[Spec, ...]:
+    if specs is None:
+        return ()
+    if isinstance(specs, str) or not isinstance(specs, Iterable):
+        specs = [specs]
+    parsed = tuple(dict.fromkeys(map(_parse_spec, specs)))
+    for low in (spec for spec in parsed if spec.sign[0] == ">"):
+        for high in (spec for spec in parsed if spec.sign[0] == "<"):
+            if low.name == high.name and low.bound >= high.bound:
+                raise ActiveLearnError(
+                    f"The specs {low.text!r} and {high.text!r} leave no range that passes. "
+                    "Check their signs."
+                )
+    return parsed
+
+
+def _parse_spec(text: object) -> Spec:
+    match = _SPEC.fullmatch(text) if isinstance(text, str) else None
+    bound = _number(match[3]) if match else None
+    if match is None or bound is None or not math.isfinite(bound):
+        raise ActiveLearnError(
+            f"The spec {text!r} must be a name, one of < <= > >=, and a number, such as "
+            '"gain > 40". For a range, give two specs.'
+        )
+    return Spec(match[1], match[2], bound, f"{match[1]} {match[2]} {match[3].strip()}")

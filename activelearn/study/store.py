@@ -1,0 +1,115 @@
+"""A study's SQLite file: a few named values, and an append-only list of JSON events."""
+
+import json
+import sqlite3
+import threading
+import weakref
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from activelearn.errors import StorageError
+
+Event: TypeAlias = dict[str, Any]
+
+APPLICATION_ID = int.from_bytes(b"ALrn")
+FORMAT = 1
+BUSY_SECONDS = 15.0
+
+_LAYOUT = (
+    "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    "CREATE TABLE events (number INTEGER PRIMARY KEY, time TEXT NOT NULL, event TEXT NOT NULL)",
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT}",
+)
+_NO_STUDY = "is not a study's file, and was left as it is. Name a stored study, or a new file."
+_TROUBLES = {
+    "SQLITE_NOTADB": _NO_STUDY,
+    "SQLITE_BUSY": "is locked by another program. Close that program, then try again.",
+    "SQLITE_FULL": "cannot grow: the disk is full. Free some space, then try again.",
+    "SQLITE_CORRUPT": "is damaged. Restore it from a copy.",
+}
+
+
+class Store:
+    """The file at `path`, or memory without one. Every access goes inside `transaction`."""
+
+    def __init__(self, path: Path | None, *, create: bool = True) -> None:
+        self.path = path
+        self.name = str(path or "The study in memory")
+        self.lock = threading.RLock()
+        address = ":memory:"
+        with self._explained():
+            if path is not None:
+                if path.is_dir():
+                    raise StorageError(f"{path} is a folder. Name a file, such as study.db.")
+                if create:
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                elif not path.exists():
+                    raise StorageError(f"There is no study at {path}. Check the path.")
+                address = f"{path.as_uri()}?mode={'rwc' if create else 'rw'}"
+            self._db = sqlite3.connect(
+                address, BUSY_SECONDS, uri=True, isolation_level=None, check_same_thread=False
+            )
+        weakref.finalize(self, self._db.close)
+
+    @contextmanager
+    def transaction(self, *, write: bool = False) -> Iterator[None]:
+        """All or nothing. One that is opened inside another is part of it."""
+        with self.lock, self._explained():
+            if self._db.in_transaction:
+                yield
+                return
+            try:
+                self._db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                yield
+                self._db.commit()
+            finally:
+                self._db.rollback()
+
+    def holds_study(self) -> bool:
+        """True for a study, False for an empty file; anything else is refused."""
+        if self._pragma("application_id") != APPLICATION_ID:
+            if self.path is None or self.path.stat().st_size == 0:
+                return False
+            raise StorageError(f"{self.name} {_NO_STUDY}")
+        if (version := self._pragma("user_version")) > FORMAT:
+            raise StorageError(
+                f"{self.name} has format {version}, which is newer than this release reads "
+                f"({FORMAT}). Upgrade activelearn to open it."
+            )
+        return True
+
+    def lay_out(self) -> None:
+        for statement in _LAYOUT:
+            self._db.execute(statement)
+
+    def get(self, key: str) -> Any:
+        row = self._db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+        return None if row is None else json.loads(row[0])
+
+    def put(self, key: str, value: object) -> None:
+        self._db.execute("REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
+
+    def append(self, events: Iterable[Event]) -> None:
+        now = datetime.now(UTC).isoformat(timespec="milliseconds")
+        rows = [(now, json.dumps(event)) for event in events]
+        self._db.executemany("INSERT INTO events (time, event) VALUES (?, ?)", rows)
+
+    def events_after(self, number: int) -> list[tuple[int, str, Event]]:
+        query = "SELECT number, time, event FROM events WHERE number > ? ORDER BY number"
+        return [(n, time, json.loads(text)) for n, time, text in self._db.execute(query, (number,))]
+
+    def _pragma(self, name: str) -> int:
+        return int(self._db.execute(f"PRAGMA {name}").fetchone()[0])
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError, json.JSONDecodeError) as error:
+            other = f"cannot be used ({error}). Check the path, its permissions and the disk."
+            trouble = _TROUBLES.get(getattr(error, "sqlite_errorname", ""), other)
+            raise StorageError(f"{self.name} {trouble}") from error

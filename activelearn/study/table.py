@@ -1,0 +1,39 @@
+"""The trials as a DataFrame."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from activelearn.study.settings import RESERVED, Settings
+from activelearn.study.trial import Trial
+
+
+def to_frame(trials: Sequence[Trial], settings: Settings) -> pd.DataFrame:
+    def column(field: str, dtype: Any = object) -> pd.Series:
+        return pd.Series([getattr(trial, field) for trial in trials], dtype=dtype)
+
+    columns = {"id": column("id", int)}
+    for name in settings.space.names:
+        columns[name] = _typed([trial.params[name] for trial in trials])
+    columns["outcome"] = _typed([trial.label for trial in trials])
+    columns["note"] = column("note")
+    columns["state"] = column("state")
+    taken = {*RESERVED, *(name.casefold() for name in settings.space.names)}
+    for name in dict.fromkeys(spec.name for spec in settings.rule.specs):
+        title = name
+        while title.casefold() in taken or title in columns:
+            title = f"value_{title}"
+        numbers = [t.value[name] if isinstance(t.value, dict) else None for t in trials]
+        columns[title] = pd.Series(numbers, dtype=float)
+    if not settings.rule.specs:
+        columns["value"] = column("value", float)
+    columns["origin"] = column("origin")
+    columns["error"] = column("error")
+    return pd.DataFrame(columns)
+
+
+def _typed(values: list[Any]) -> pd.Series:
+    """A column in which a gap or a neighbour does not turn 1 into 1.0."""
+    alike = len(set(map(type, values))) == 1
+    return pd.Series(values, dtype=None if alike else object)
