@@ -83,16 +83,6 @@ def test_run_resume_and_look_without_the_oracle(cli):
     table = rows(cli("export s.toml").out)
     assert len(table) == 12
     assert ",".join(table[0]) == "id,x,outcome,note,state,value,origin,error,study"
-        "id",
-        "x",
-        "outcome",
-        "note",
-        "state",
-        "value",
-        "origin",
-        "error",
-        "study",
-    ]
     assert len({row["study"] for row in table}) == 1
     assert all(row["outcome"] == ("hot" if float(row["x"]) > 0.3 else "cold") for row in table)
     assert [float(row["x"]) for row in table] == [t.params["x"] for t in Study.load("s.db").trials]
