@@ -72,7 +72,9 @@ def _change(log: Log, new: Settings) -> None:
 
 
 def _space_notices(log: Log, new: Settings) -> list[str]:
-    unknown, outside, pending = [], [], []
+    unknown: list[int] = []
+    outside: list[int] = []
+    pending: list[int] = []
     for record in log.records:
         point = locate(new.space, record.params)
         if record.state == "done" and not is_inside(point):

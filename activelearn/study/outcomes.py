@@ -172,8 +172,8 @@ class Rule:
             return (
                 f"The outcomes ({examples}, ...) look like measurements, not classes. Give "
                 "threshold=NUMBER to map where they cross it or, if they are classes, list them "
-                "in outcomes. The results so far are kept: a stored study that is opened with "
-                "a threshold uses them."
+                "in outcomes. The results so far are kept: open the stored study again with a "
+                "threshold or, without storage, add its trials to a new study."
             )
         if len(counts) > MAX_CLASSES:
             return (
