@@ -63,6 +63,12 @@ class Domain:
             snapped[:, axis] = self._parameters[axis].snap(snapped[:, axis])
         return snapped
 
+    def tangent(self, directions: Array) -> Array:
+        """The part of each direction along which a point can move by any small amount."""
+        if self.is_cube:
+            return directions
+        return np.asarray(directions * [not each.levels for each in self._parameters])
+
     def contains(self, points: Array) -> Array:
         """Whether each point lies within the bounds. It may lie between steps."""
         return np.asarray((np.abs(points - 0.5) <= 0.5 + TOLERANCE).all(axis=1))

@@ -1,0 +1,7 @@
+"""A frozen, fitted map: model, space and error region together."""
+
+from activelearn.maps.classifier import check_model
+from activelearn.maps.map import Map
+from activelearn.maps.results import Limit, Results
+
+__all__ = ["Limit", "Map", "Results", "check_model"]

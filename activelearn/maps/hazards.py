@@ -1,0 +1,54 @@
+"""Where calls give no answer."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
+
+from activelearn.arrays import Array
+from activelearn.space import Domain
+
+CLUSTER = 3  # fewer neighbouring errors than this may be bad luck
+NEIGHBOURS = 6
+
+
+class Hazards:
+    def __init__(self, domain: Domain, answered: Array, errored: Array) -> None:
+        self._domain = domain
+        self._answered, self._errored = domain.features(answered), domain.features(errored)
+
+    @cached_property
+    def clustered(self) -> Array:
+        """For each error, whether it joins others with no answered call between them."""
+        errors, count = self._errored, len(self._errored)
+        if count < CLUSTER:
+            return np.zeros(count, dtype=bool)
+        lengths, others = KDTree(errors).query(errors, k=min(NEIGHBOURS + 1, count))
+        reach = cdist(errors, self._answered)
+        between = [np.maximum(reach, reach[each]).min(axis=1, initial=np.inf) for each in others.T]
+        starts, ranks = np.nonzero(np.transpose(between) >= lengths)
+        links = coo_array((np.ones(len(starts)), (starts, others[starts, ranks])), (count, count))
+        groups = connected_components(links, directed=False)[1]
+        return np.asarray(np.bincount(groups)[groups] >= CLUSTER)
+
+    def region(self, points: Array) -> Array:
+        """Whether the call nearest to each point is one of a cluster of errors."""
+        if not self.clustered.any():
+            return np.zeros(len(points), dtype=bool)
+        to_answer, to_error, nearest = self._distances(points)
+        return np.asarray((to_error < to_answer) & self.clustered[nearest])
+
+    def safe(self, points: Array, berth: float = 1.0) -> Array:
+        """Whether each point is `berth` times nearer to an answered call than to an error."""
+        if not len(self._errored):
+            return np.ones(len(points), dtype=bool)
+        to_answer, to_error, _ = self._distances(points)
+        return np.asarray(to_error > berth * to_answer)
+
+    def _distances(self, points: Array) -> tuple[Array, Array, Array]:
+        X = self._domain.features(points)
+        to_error, nearest = KDTree(self._errored).query(X)
+        return KDTree(self._answered).query(X)[0], to_error, nearest

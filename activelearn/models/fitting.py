@@ -1,0 +1,96 @@
+"""Fit the border between every two classes, tuning only when the data have grown or surprised."""
+
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from activelearn.arrays import Array
+from activelearn.models.pieces import Memo, Pieces, find, fingerprints
+from activelearn.models.tuning import tune
+
+GROWTH = 1.2  # tune again when the data have grown by this factor
+SURPRISE = 6.0  # or when new labels cost this many nats more than coin tosses would
+TWINS = 1e-4
+FIRST_LOOK, TUNED_ON, FITTED_ON = 250, 500, 1000  # points; the cost is cubic in them
+
+
+def fit_borders(
+    X: Array, codes: Array, memo: Memo | None, retune: bool
+) -> tuple[dict[tuple[int, int], Pieces], Memo]:
+    """For each pair of classes i < j, the pieces fitted with j as the positive sign."""
+    shape = [X.shape[1], int(codes.max()) + 1]
+    known = memo["borders"] if memo and memo.get("shape") == shape else {}
+    borders, memos = {}, {}
+    for low, high in combinations(range(shape[1]), 2):
+        rows, name = (codes == low) | (codes == high), f"{low}-{high}"
+        signs = np.where(codes[rows] == high, 1.0, -1.0)
+        borders[low, high], memos[name] = _fit_border(X[rows], signs, known.get(name), retune)
+    return borders, {"shape": shape, "borders": memos}
+
+
+def _fit_border(X: Array, signs: Array, memo: Memo | None, retune: bool) -> tuple[Pieces, Memo]:
+    seen = np.zeros(len(X), dtype=bool)
+    if memo:
+        seen = find(fingerprints(X, signs), memo["keys"]) >= 0
+    if not memo or len(set(signs[seen])) < 2:
+        rows = _even_share(signs, FIRST_LOOK if len(X) > TUNED_ON else TUNED_ON)
+        rows = rows[_untwinned(X[rows], signs[rows])]
+        pieces = _tuned(Pieces.smooth(X[rows], signs[rows]))
+        tuned_at, retune = len(X), True
+    else:
+        rows = np.flatnonzero(seen | (len(X) <= FITTED_ON))
+        pieces, tuned_at = Pieces.resume(memo, X[rows], signs[rows]), memo["tuned_at"]
+        cost = memo["evidence"] - pieces.evidence - np.count_nonzero(~seen[rows])
+        retune = retune or cost > SURPRISE or not tuned_at / GROWTH < len(X) < tuned_at * GROWTH
+    if retune:
+        rows = _most_telling(pieces, X, signs, TUNED_ON)
+        rows = rows[_untwinned(X[rows], signs[rows])]
+        pieces, tuned_at = _tuned(_moved(pieces, X[rows], signs[rows])), len(X)
+    for _ in range(1 + (retune and len(X) > FITTED_ON)):
+        rows = _most_telling(pieces, X, signs, FITTED_ON)
+        pieces = _moved(pieces, X[rows], signs[rows])
+    return pieces, pieces.memo() | {"tuned_at": tuned_at}
+
+
+def _tuned(pieces: Pieces) -> Pieces:
+    fits = tuple(tune(fit, *pieces.data(k)) for k, fit in enumerate(pieces.fits))
+    return replace(pieces, fits=fits)
+
+
+def _moved(pieces: Pieces, X: Array, signs: Array) -> Pieces:
+    return pieces if np.array_equal(pieces.X, X) else Pieces.resume(pieces.memo(), X, signs)
+
+
+def _untwinned(X: Array, signs: Array) -> Array:
+    """Opposite labels a hair apart look like noise to the evidence, so tuning sees only one.
+
+    Replicates at the very same point stay: if they disagree, that is noise.
+    """
+    keep = np.ones(len(X), dtype=bool)
+    for first, second in sorted(KDTree(X).query_pairs(TWINS)):
+        if keep[first] and (X[first] != X[second]).any():
+            keep[second] = False
+    return keep if len(set(signs[keep])) == 2 else np.ones(len(X), dtype=bool)
+
+
+def _even_share(signs: Array, size: int) -> Array:
+    """About `size` rows from all through the data, with a rare class kept in sight."""
+    shares = []
+    for sign in (-1, 1):
+        rows = np.flatnonzero(signs == sign)
+        count = min(len(rows), max(size // 5, size * len(rows) // len(signs)))
+        shares.append(rows[np.linspace(0, len(rows) - 1, count).round().astype(int)])
+    return np.sort(np.concatenate(shares))
+
+
+def _most_telling(pieces: Pieces, X: Array, signs: Array, size: int) -> Array:
+    """At most `size` rows: an even share, and those nearest the border."""
+    if len(X) <= size:
+        return np.arange(len(X))
+    scores = pieces.scores(X).min(axis=0) * pieces.inside
+    # Under noise, picking by the label would gather the wrong ones.
+    rank = scores * signs if pieces.exact else np.abs(scores)
+    rank[_even_share(signs, size // 4)] = -np.inf
+    return np.sort(np.argsort(rank, kind="stable")[:size])

@@ -1,0 +1,128 @@
+"""Choose a kernel by its evidence: length scales, smoothness, trend and noise."""
+
+import contextlib
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import ndtr
+
+from activelearn.arrays import Array
+from activelearn.models.kernels import EXACT, FAMILIES, Kernel
+from activelearn.models.propagation import Fit, propagate
+
+SHARED_SPREAD, AXIS_SPREAD, TREND_SPREAD = 0.8, 0.7, 4.0  # prior sds of the logs
+BLUR_PENALTY, FLIP_PENALTY = 3.0, 5.0  # nats that noise must earn before it is believed
+STRETCH = {"rbf": 1.0, "matern52": 1.6, "matern32": 2.2}  # scales that fit the same data alike
+
+Fitter = Callable[[Kernel, Fit], Fit]
+
+
+def log_prior(kernel: Kernel) -> tuple[float, Array]:
+    """With its gradient in the logs of scales, trend and noise."""
+    dim = len(kernel.scales)
+    logs = np.log(kernel.scales) - math.log(Kernel.usual(dim).scales[0] * STRETCH[kernel.family])
+    common = logs.mean()
+    slope = -(logs - common) / AXIS_SPREAD**2 - common / (AXIS_SPREAD**2 + dim * SHARED_SPREAD**2)
+    trend = math.log(kernel.trend)
+    value = (slope @ logs - (trend / TREND_SPREAD) ** 2) / 2
+    penalty = FLIP_PENALTY if kernel.flip else BLUR_PENALTY * (kernel.noise > EXACT)
+    return float(value) - penalty, np.append(slope, [-trend / TREND_SPREAD**2, 0])
+
+
+def merit(fit: Fit) -> float:
+    return fit.evidence + log_prior(fit.kernel)[0]
+
+
+def climb(start: Fit, refit: Fitter, steps: int) -> Fit:
+    """Raise the merit over the kernel's continuous settings, in at most `steps` fits."""
+    kernel, dim = start.kernel, len(start.kernel.scales)
+    origin = np.log([*kernel.scales, kernel.trend, kernel.noise])
+    limits = [(0.02, 50.0)] * dim + [(1e-4, 1e7)]
+    limits.append((1e-7, 2.0) if kernel.noise > EXACT else (EXACT, EXACT))
+    # The merit changes several times faster with a scale than with the weights.
+    stride = np.array([0.3] * dim + [1.5, 1.0])
+    best, spent = start, 0
+
+    def objective(move: Array) -> tuple[float, Array]:
+        nonlocal best, spent
+        fit = start
+        if move.any():
+            if spent == steps:
+                raise StopIteration
+            *scales, trend, noise = np.exp(origin + move * stride).tolist()
+            noise = noise if kernel.noise > EXACT else EXACT
+            fit = refit(replace(kernel, scales=tuple(scales), trend=trend, noise=noise), best)
+            best, spent = max(best, fit, key=merit), spent + 1
+        return -merit(fit), -(fit.evidence_gradient() + log_prior(fit.kernel)[1]) * stride
+
+    bounds = (np.log(limits) - origin[:, None]) / stride[:, None]
+    options = {"gtol": 0.3, "ftol": 0.1 / max(abs(merit(start)), 1)}
+    with contextlib.suppress(StopIteration, np.linalg.LinAlgError):
+        minimize(objective, 0 * origin, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+    return best
+
+
+def other_families(kernel: Kernel) -> list[Kernel]:
+    """The next smoother and the next rougher kernel."""
+    place = FAMILIES.index(kernel.family)
+    return [
+        replace(
+            kernel,
+            family=family,
+            scales=tuple(s * STRETCH[family] / STRETCH[kernel.family] for s in kernel.scales),
+        )
+        for index, family in enumerate(FAMILIES)
+        if abs(index - place) == 1
+    ]
+
+
+def tune(start: Fit, X: Array, signs: Array, *, steps: int = 6, noise: bool = True) -> Fit:
+    """The best fit that a short search from `start` finds."""
+
+    def refit(kernel: Kernel, near: Fit) -> Fit:
+        alike = (kernel.noise > EXACT, kernel.flip > 0) == (
+            near.kernel.noise > EXACT,
+            near.kernel.flip > 0,
+        )
+        return propagate(kernel, X, signs, near.sites if alike else None, rounds=30)
+
+    def contest(best: Fit, rivals: list[Kernel], reach: float) -> Fit:
+        for kernel in rivals:
+            with contextlib.suppress(np.linalg.LinAlgError):
+                rival = refit(kernel, best)
+                if merit(rival) > merit(best) - reach:
+                    best = max(best, climb(rival, refit, steps), key=merit)
+        return best
+
+    best = climb(start, refit, steps)
+    best = contest(best, other_families(best.kernel), reach=8)
+    if noise:
+        best = contest(best, _other_noises(best), reach=4)
+    if best.kernel.flip:
+        best = max(best, refit(replace(best.kernel, flip=_flip_rate(best)), best), key=merit)
+    return best
+
+
+def _other_noises(fit: Fit) -> list[Kernel]:
+    """Rival accounts of the labels. A kernel that was bent around noise is no start for them."""
+    kernel = fit.kernel
+    if kernel.exact and fit.margins.min() > -1.5 and np.mean(fit.margins < 0) < 0.3:
+        return []
+    fresh = Kernel.usual(len(kernel.scales)) if kernel.exact else kernel
+    rivals = [
+        replace(kernel, noise=EXACT, flip=0.0),
+        replace(fresh, noise=0.05, flip=0.0),
+        replace(fresh, noise=1e-3, flip=0.08),
+    ]
+    kind = 0 if kernel.exact else 2 if kernel.flip else 1
+    return rivals[:kind] + rivals[kind + 1 :]
+
+
+def _flip_rate(fit: Fit) -> float:
+    """The expected share of wrong labels, kept away from certainty."""
+    flip, right = fit.kernel.flip, ndtr(fit.margins)
+    wrong = flip * (1 - right) / (flip * (1 - right) + (1 - flip) * right)
+    return float(np.clip((wrong.sum() + 1) / (len(wrong) + 10), 0.01, 0.3))

@@ -1,0 +1,42 @@
+"""Strategies by name."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from activelearn.arrays import Array
+from activelearn.designs import DESIGNS
+from activelearn.errors import ActiveLearnError, suggest
+from activelearn.strategies.spread import spread
+from activelearn.strategies.view import View
+
+Propose: TypeAlias = Callable[[View, int, np.random.Generator], Array]
+
+ADAPTIVE: dict[str, Propose] = {"boundary": spread}
+STRATEGIES = (*ADAPTIVE, *DESIGNS)
+
+
+def check_strategy(strategy: Any) -> None:
+    if isinstance(strategy, str):
+        if strategy not in STRATEGIES:
+            raise ActiveLearnError(
+                f"There is no strategy named {strategy!r}. {suggest(strategy, STRATEGIES)}"
+            )
+    elif isinstance(strategy, type):
+        raise ActiveLearnError(f"strategy must be an instance: write {strategy.__name__}().")
+    elif not callable(getattr(strategy, "propose", strategy)):
+        raise ActiveLearnError(
+            f"strategy must be a name or a function propose(view, n, rng), not {strategy!r}."
+        )
+
+
+def check_design(design: Any) -> None:
+    if not isinstance(design, str) or design not in DESIGNS:
+        raise ActiveLearnError(f"There is no design named {design!r}. {suggest(design, DESIGNS)}")
+
+
+def proposer(strategy: Any) -> Propose:
+    return (
+        ADAPTIVE[strategy] if isinstance(strategy, str) else getattr(strategy, "propose", strategy)
+    )

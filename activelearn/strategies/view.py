@@ -1,0 +1,83 @@
+"""What a strategy may see of a study."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from activelearn.arrays import Array
+from activelearn.maps import Map
+from activelearn.maps.classifier import Classifier
+from activelearn.space import Domain
+
+SAME = 1e-9  # points nearer than this are one point
+
+
+@dataclass(frozen=True)
+class View:
+    """All points are rows of unit-cube coordinates, and all labels are the codes 0, 1, ..."""
+
+    _map: Map
+    pending: Array
+    retired: Array  # cancelled, or lost to an outage: not to be asked again, yet not known
+    remaining: int  # calls left in the budget, those being proposed included
+
+    @property
+    def domain(self) -> Domain:
+        return self._map.space.domain
+
+    @property
+    def points(self) -> Array:
+        return self._map.results.points
+
+    @property
+    def labels(self) -> Array:
+        return self._map.results.labels
+
+    @property
+    def values(self) -> Array | None:
+        """One column per limit, if the oracle answers with numbers."""
+        return self._map.results.values
+
+    @property
+    def errored(self) -> Array:
+        return self._map.results.errored
+
+    @property
+    def model(self) -> Classifier:
+        """Has `predict` and `predict_proba`, and is fitted when they are first called."""
+        return self._map.classifier
+
+    @cached_property
+    def tried(self) -> Array:
+        """Answered, errored and pending points."""
+        return np.vstack([self.points, self.errored, self.pending])
+
+    def with_pending(self, points: Array) -> "View":
+        pending = np.vstack([self.pending, points])
+        return replace(self, pending=pending, remaining=max(self.remaining - len(points), 0))
+
+    def fresh(self, points: Array) -> Array:
+        """Those of the points that are in the domain and were never asked, each once, in order."""
+        points = self.domain.snap(points)
+        points = points[self.domain.contains(points)]
+        points = points[np.isinf(self._taken.query(points, distance_upper_bound=SAME)[0])]
+        return points[np.sort(np.unique(np.round(points / SAME), axis=0, return_index=True)[1])]
+
+    def safe(self, points: Array) -> Array:
+        """Whether a call at each point is likely to give an answer."""
+        return self._map.hazards.safe(points, self._berth)
+
+    @cached_property
+    def _taken(self) -> KDTree:
+        return KDTree(np.vstack([self.tried, self.retired]))
+
+    @cached_property
+    def _berth(self) -> float:
+        """Keep farther off once errors have had their region's share of the calls."""
+        hazards, errors = self._map.hazards, len(self.errored)
+        if not errors:
+            return 1.0
+        share = 1 - hazards.safe(self._map.probes[:1024]).mean()
+        return 1.0 if errors < share * (errors + len(self.points)) else 3.0
