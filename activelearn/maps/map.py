@@ -19,7 +19,8 @@ from activelearn.models.pieces import Memo
 from activelearn.space import Space
 
 PROBES = 8192
-P, R = ParamSpec("P"), TypeVar("R")
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 def _on_one_thread(method: Callable[P, R]) -> Callable[P, R]:

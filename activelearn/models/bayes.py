@@ -17,10 +17,10 @@ class BayesPoint(CubeClassifier):
     ) -> None:
         """`memo` is the `memo_` of a fit to earlier data, which makes this one quick."""
         self.pieces_, self.memo_ = fit_borders(X, codes, memo, retune)
-        borders = [
-            Border(*pair[:: -pieces.inside], tuple(fit.latent for fit in pieces.fits))
-            for pair, pieces in self.pieces_.items()
-        ]
+        borders = []
+        for (low, high), pieces in self.pieces_.items():
+            inside, outside = (high, low) if pieces.inside > 0 else (low, high)
+            borders.append(Border(inside, outside, tuple(fit.latent for fit in pieces.fits)))
         self.posterior_ = Posterior(int(codes.max()) + 1, tuple(borders))
 
     def proba_cube(self, X: Array) -> Array:

@@ -34,7 +34,7 @@ class Kernel:
 
     @cached_property
     def inverse_scales(self) -> Array:
-        return 1 / np.array(self.scales)
+        return np.reciprocal(self.scales, dtype=float)
 
     def scaled(self, X: Array) -> Array:
         return np.asarray((X - 0.5) * self.inverse_scales)

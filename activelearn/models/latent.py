@@ -35,7 +35,7 @@ class Latent:
 
     def mean(self, points: Array) -> Array:
         parts = [self.kernel(part, self.X) @ self.weights for part in chunks(points)]
-        return np.concatenate(parts) + self.offset
+        return np.asarray(np.concatenate(parts) + self.offset)
 
     def mean_and_gradient(self, points: Array) -> tuple[Array, Array]:
         matrix, gradient = self.kernel.with_gradient(points, self.X, self.weights)

@@ -58,7 +58,7 @@ class Domain:
 
     def snap(self, points: Array) -> Array:
         """Round each coordinate to the nearest value that its parameter allows."""
-        snapped = np.clip(np.asarray(points, dtype=float), 0, 1)
+        snapped: Array = np.clip(np.asarray(points, dtype=float), 0, 1)
         for axis in self._discrete:
             snapped[:, axis] = self._parameters[axis].snap(snapped[:, axis])
         return snapped

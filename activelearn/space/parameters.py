@@ -198,7 +198,7 @@ class Choice:
         return self.level(self.index(unit))
 
     def snap(self, unit: Array) -> Array:
-        return (self.index(unit) + 0.5) / self.levels
+        return np.asarray((self.index(unit) + 0.5) / self.levels)
 
     spread = snap
 

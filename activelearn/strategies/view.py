@@ -63,7 +63,8 @@ class View:
         points = self.domain.snap(points)
         points = points[self.domain.contains(points)]
         points = points[np.isinf(self._taken.query(points, distance_upper_bound=SAME)[0])]
-        return points[np.sort(np.unique(np.round(points / SAME), axis=0, return_index=True)[1])]
+        firsts = np.unique(np.round(points / SAME), axis=0, return_index=True)[1]
+        return points.take(np.sort(firsts), axis=0)
 
     def safe(self, points: Array) -> Array:
         """Whether a call at each point is likely to give an answer."""
