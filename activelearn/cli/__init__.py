@@ -1,5 +1,7 @@
 """The command line. Commands import the numerics when they run, so that `--help` is quick."""
 
+import io
+import sys
 import warnings
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -42,6 +44,8 @@ def _options(
 
 
 def main(args: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a console may not print every label
     with warnings.catch_warnings():
         plain_warnings()
         try:

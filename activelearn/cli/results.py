@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-StudyPath = Annotated[Path, typer.Argument(help="The study file, or a study's .db file.")]
+StudyPath = Annotated[
+    Path, typer.Argument(metavar="STUDY", help="The study file, or a study's .db file.")
+]
 
 
 @commands.command()

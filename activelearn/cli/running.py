@@ -12,7 +12,7 @@ commands = typer.Typer()
 
 @commands.command()
 def run(
-    study: Annotated[Path, typer.Argument(help="The study file.")],
+    study: Annotated[Path, typer.Argument(metavar="STUDY", help="The study file.")],
     calls: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Stop after this many more calls.")
     ] = None,
@@ -28,4 +28,7 @@ def run(
         say(f"\nStopped. Every finished call is saved. To resume: {command('run', study)}")
         raise typer.Exit(130) from None
     print(summary, flush=True)
-    say(f"\nTo see the map: {command('plot', study, '-o', study.with_suffix('.png'))}")
+    say("")
+    if summary.spent >= summary.budget:
+        say(f"The budget is spent. To go on, raise it in {study} and run again.")
+    say(f"To see the map: {command('plot', study, '-o', study.with_suffix('.png'))}")

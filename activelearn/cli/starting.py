@@ -38,7 +38,9 @@ def demo() -> None:
 
 @commands.command()
 def init(
-    study: Annotated[Path, typer.Argument(help="The study file to write.")] = Path("study.toml"),
+    study: Annotated[Path, typer.Argument(metavar="STUDY", help="The study file to write.")] = Path(
+        "study.toml"
+    ),
 ) -> None:
     """Write a commented study file and a small model, ready to run."""
     check_suffix(study, (".toml",))

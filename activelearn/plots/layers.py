@@ -51,8 +51,9 @@ class Marks:
         return f"{self.name} ({len(self.points):,})", handle
 
 
-def _faded(colour: str, opacity: Array) -> Array:
-    return np.column_stack([np.tile(to_rgb(colour), (len(opacity), 1)), opacity])
+def _faded(colour: str, opacity: Array) -> list[tuple[float, float, float, float]]:
+    rgb = to_rgb(colour)
+    return [(*rgb, alpha) for alpha in opacity]
 
 
 def all_marks(chart: Map, pending: Array) -> list[Marks]:

@@ -16,7 +16,7 @@ _VISIBLE_STEPS = 40
 def position(parameter: Parameter, unit: Array) -> Array:
     """Where unit coordinates lie on the axis. Choices stand at 0, 1, 2 and so on."""
     if isinstance(parameter, Choice):
-        return unit * len(parameter.values) - 0.5
+        return np.asarray(unit * len(parameter.values) - 0.5)
     return np.asarray(parameter.position(unit), dtype=float)
 
 

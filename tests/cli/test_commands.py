@@ -167,3 +167,11 @@ def test_ctrl_c_says_how_to_resume(cli):
     assert [row["state"] for row in rows(cli("export s.toml").out)].count("done") == 3
     cli("run s.toml")
     assert [row["state"] for row in rows(cli("export s.toml").out)] == ["done"] * 12
+
+
+def test_a_console_that_cannot_print_a_label(cli, monkeypatch):
+    Study({"x": (0, 1)}, budget=5, storage="s.db").add({"x": 0.5}, "5 µm")
+    console = io.TextIOWrapper(io.BytesIO(), encoding="ascii", write_through=True)
+    monkeypatch.setattr(sys, "stdout", console)
+    assert cli("status s.db").status == 0
+    assert rb"5 \xb5m" in console.buffer.getvalue()
