@@ -186,7 +186,7 @@ class Choice:
             ) from None
 
     def to_unit(self, values: Any) -> Array:
-        return (np.array([self._index_of(value) for value in values]) + 0.5) / self.levels
+        return np.array([(self._index_of(value) + 0.5) / self.levels for value in values])
 
     def index(self, unit: Any) -> Array:
         return np.asarray(np.clip(np.asarray(unit) * self.levels, 0, self.levels - 1), dtype=int)

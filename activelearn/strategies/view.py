@@ -64,7 +64,7 @@ class View:
         points = points[self.domain.contains(points)]
         points = points[np.isinf(self._taken.query(points, distance_upper_bound=SAME)[0])]
         firsts = np.unique(np.round(points / SAME), axis=0, return_index=True)[1]
-        return points.take(np.sort(firsts), axis=0)
+        return np.asarray(points[np.sort(firsts)])
 
     def safe(self, points: Array) -> Array:
         """Whether a call at each point is likely to give an answer."""
