@@ -4,34 +4,32 @@ A good map's band is so thin that uniform points miss it. So the points within a
 piece are squeezed onto its band, and weigh as much less as the slab became thinner.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtr
 
 from activelearn.arrays import Array
+from activelearn.maps.classifier import Classifier
 from activelearn.models.latent import Latent
+from activelearn.models.posterior import Posterior
 from activelearn.space import Domain
 
 SLAB = 0.05  # half its width, in the unit cube
-BAND = 3.0  # half its width, in posterior sds
+BAND = 2.5  # half its width, in posterior sds
 
 
 @dataclass(frozen=True)
-class Slab:
-    """The points of a cloud that lie near one piece's zero."""
+class Band:
+    """Where one piece may be on the wrong side of zero."""
 
-    rows: Array  # in the cloud
-    feet: Array  # the nearest places at which the piece is zero, or the points themselves
-    offsets: Array  # from each foot to its point
-    squeeze: Array  # the band's width over the slab's; 1 where the band is the wider
-
-    @property
-    def points(self) -> Array:
-        return np.asarray(self.feet + self.squeeze[:, None] * self.offsets)
+    points: Array
+    feet: Array  # the nearest places where the piece is zero, for the points that were near one
+    risk: Array  # the share of the space that is expected to be wrong around each point
 
 
 def _mean_and_gradient(latent: Latent, domain: Domain, points: Array) -> tuple[Array, Array]:
-    """The gradient is zero on the axes along which a point cannot slide."""
     mean, by_feature = latent.mean_and_gradient(domain.features(points))
     first_features = np.searchsorted(domain.feature_axes, np.arange(domain.dim))
     return mean, domain.tangent(by_feature[:, first_features])
@@ -49,18 +47,41 @@ def slide(latent: Latent, domain: Domain, points: Array, steps: int = 3) -> Arra
     return points
 
 
-def slab(latent: Latent, domain: Domain, cloud: Array) -> Slab:
-    """The points near the zero, and all others whose side is in doubt."""
-    mean, gradient = _mean_and_gradient(latent, domain, cloud)
-    slope = np.sqrt((gradient**2).sum(axis=1))
-    sd = latent.mean_and_sd(domain.features(cloud))[1]
-    near = np.abs(mean) < SLAB * slope
-    rows = np.flatnonzero(near | (np.abs(mean) < BAND * sd))
-    near, points = near[rows], cloud[rows]
-    feet, squeeze = points.copy(), np.ones(len(rows))
-    if near.any():
-        feet[near] = slide(latent, domain, points[near])
-        miss, sd = latent.mean_and_sd(domain.features(feet[near]))
-        width = BAND * sd + np.abs(miss)
-        squeeze[near] = np.minimum(width / (SLAB * slope[rows[near]]), 1)
-    return Slab(rows, feet, points - feet, squeeze)
+def bands(posterior: Posterior, domain: Domain, cloud: Array, whole: bool = False) -> list[Band]:
+    """One band per piece. `whole` says that the cloud is all of a finite domain."""
+    found = []
+    for index, latent in enumerate(posterior.latents):
+        mean, gradient = _mean_and_gradient(latent, domain, cloud)
+        reach = SLAB * np.sqrt((gradient**2).sum(axis=1)) * (not whole)
+        near = np.abs(mean) < reach
+        far = cloud[~near]
+        far = far[np.abs(mean[~near]) < BAND * latent.mean_and_sd(domain.features(far))[1]]
+        feet = slide(latent, domain, cloud[near])
+        miss, sd = latent.mean_and_sd(domain.features(feet))
+        squeeze = np.minimum((BAND * sd + np.abs(miss)) / reach[near], 1)
+        points = np.vstack([feet + squeeze[:, None] * (cloud[near] - feet), far])
+        scores = posterior.scores(domain.features(points))
+        risk = ndtr(-np.abs(scores[index])) * posterior.relevance(scores)[index] / len(cloud)
+        risk[: len(feet)] *= squeeze
+        found.append(Band(points, np.vstack([feet, far]), risk))
+    return found
+
+
+def expected_mistakes(
+    classifier: Classifier, domain: Domain, cloud: Array, ignored: Callable[[Array], Array]
+) -> Array:
+    """The expected share of the space for each predicted class (row) and other, true class."""
+    mistakes = np.zeros((len(classifier.classes_),) * 2)
+    if classifier.has_posterior:
+        found = bands(classifier.posterior, domain, cloud, whole=len(cloud) == domain.size)
+        points = np.vstack([band.points for band in found])
+        risk = np.concatenate([band.risk for band in found])
+        beliefs = classifier.beliefs(points)
+        volumes = risk / np.maximum(1 - beliefs.max(axis=1), 1e-12)
+    else:
+        # Another model can be wrong where the posterior is sure.
+        points, beliefs = cloud, classifier.beliefs(cloud)
+        volumes = np.full(len(cloud), 1 / len(cloud))
+    np.add.at(mistakes, classifier.predict(points), beliefs * (volumes * ~ignored(points))[:, None])
+    np.fill_diagonal(mistakes, 0)
+    return mistakes

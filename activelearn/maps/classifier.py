@@ -44,6 +44,8 @@ class Classifier:
         self.present, self._codes = np.unique(results.labels, return_inverse=True)
         self.memo: Memo = memo or {}
 
+    numbers = None
+
     @property
     def has_posterior(self) -> bool:
         """Whether the posterior is this model's own, and not a second opinion."""
@@ -70,6 +72,13 @@ class Classifier:
         chances = np.zeros((len(points), len(self.classes_)))
         ours = isinstance(model, CubeClassifier)
         chances[:, self.present] = model.proba_cube(X) if ours else model.predict_proba(X)
+        return chances
+
+    def beliefs(self, points: Array) -> Array:
+        """The posterior's chance that each class is the true one, noise aside."""
+        chances = np.zeros((len(points), len(self.classes_)))
+        scores = self.posterior.scores(self._domain.features(points))
+        chances[:, self.present] = self.posterior.probabilities(scores)
         return chances
 
     @cached_property

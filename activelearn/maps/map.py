@@ -6,12 +6,11 @@ from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 from scipy.spatial import KDTree
-from scipy.special import ndtr
 
 from activelearn.arrays import Array, one_thread
-from activelearn.designs import dispersion, make_design
+from activelearn.designs import dispersion
 from activelearn.errors import ActiveLearnError
-from activelearn.maps.band import slab
+from activelearn.maps.band import expected_mistakes
 from activelearn.maps.classifier import Classifier
 from activelearn.maps.hazards import Hazards
 from activelearn.maps.results import Results
@@ -82,10 +81,7 @@ class Map:
     @cached_property
     def probes(self) -> Array:
         """Fixed, even points over the domain, on which shares are counted."""
-        domain = self.space.domain
-        if domain.listed is not None and len(domain.listed) <= 2 * PROBES:
-            return domain.listed
-        return domain.spread(make_design("sobol", PROBES, domain.dim))
+        return self.space.domain.cloud(PROBES, np.random.default_rng(0))
 
     def shares(self) -> dict[Any, float]:
         if not len(self.results.points):
@@ -106,20 +102,38 @@ class Map:
         places = places[domain.contains(places)]
         return float(KDTree(domain.features(points)).query(domain.features(places))[0].max())
 
-    @_on_one_thread
     def estimated_error(self) -> float | None:
         """The share of the space that is expected to be wrong, regions never seen aside."""
-        if len(self.classifier.present) < 2:
+        return None if self._mistakes is None else float(self._mistakes.sum())
+
+    def class_errors(self) -> dict[Any, float]:
+        """What is wrongly given to or withheld from each class, as a share of that class."""
+        if self._mistakes is None:
+            return {}
+        given, withheld = self._mistakes.sum(axis=1), self._mistakes.sum(axis=0)
+        sizes = np.maximum(np.array(list(self.shares().values())) - given, 0) + withheld
+        errors = np.minimum((given + withheld) / np.maximum(sizes, 1e-12), 1)
+        return dict(zip(self.classes, np.where(sizes > 0, errors, 1).tolist(), strict=True))
+
+    @cached_property
+    def _mistakes(self) -> Array | None:
+        """The expected share of the space for each predicted class (row) and true class."""
+        if len(self.classifier.present) < 2 or len(self.results.points) < 2 * self.space.dim + 4:
             return None
-        domain, posterior = self.space.domain, self.classifier.posterior
-        cloud = self.probes[~self.errs(self.probes)]
-        total = 0.0
-        for index, latent in enumerate(posterior.latents):
-            near = slab(latent, domain, cloud)
-            scores = posterior.scores(domain.features(near.points))
-            doubt = ndtr(-np.abs(scores[index])) * posterior.relevance(scores)[index]
-            total += float(doubt @ near.squeeze)
-        return total / len(self.probes)
+        with one_thread():
+            return expected_mistakes(self.classifier, self.space.domain, self.probes, self.errs)
+
+    @_on_one_thread
+    def doubt(self, unit: Array) -> Array:
+        """The chance that the map is wrong at each point."""
+        if len(self.classifier.present) < 2:
+            return np.zeros(len(unit))
+        return np.asarray(1 - self.classifier.beliefs(unit)[np.arange(len(unit)), self.codes(unit)])
+
+    @_on_one_thread
+    def limiting(self, unit: Array) -> Array:
+        """The limit that is most clearly broken at each point; -1 if none is, or is known to be."""
+        return np.full(len(unit), -1)
 
     @_on_one_thread
     def importance(self) -> dict[str, float]:

@@ -9,7 +9,7 @@ from activelearn.models.svm import SupportVectorMachine
 __all__ = ["make_model"]
 
 MODELS: dict[str, type[CubeClassifier]] = {
-    "auto": SupportVectorMachine,
+    "auto": BayesPoint,
     "svm": SupportVectorMachine,
     "knn": NearestNeighbours,
     "bayes": BayesPoint,

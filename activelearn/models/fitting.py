@@ -7,6 +7,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from activelearn.arrays import Array
+from activelearn.models.corners import best_split, settle, worth
 from activelearn.models.pieces import Memo, Pieces, find, fingerprints
 from activelearn.models.tuning import tune
 
@@ -55,8 +56,16 @@ def _fit_border(X: Array, signs: Array, memo: Memo | None, retune: bool) -> tupl
 
 
 def _tuned(pieces: Pieces) -> Pieces:
-    fits = tuple(tune(fit, *pieces.data(k)) for k, fit in enumerate(pieces.fits))
-    return replace(pieces, fits=fits)
+    single = len(pieces.fits) == 1
+    pieces = pieces if single else settle(pieces, rounds=2)
+    fits = tuple(tune(fit, *pieces.data(k), noise=single) for k, fit in enumerate(pieces.fits))
+    pieces = replace(pieces, fits=fits)
+    if not single:
+        # Pieces may have been the first, wrong account of a wavy or a noisy border.
+        smooth = Pieces.smooth(pieces.X, pieces.signs)
+        smooth = replace(smooth, fits=(tune(smooth.fits[0], *smooth.data(0)),))
+        pieces = max(pieces, smooth, key=worth)
+    return best_split(pieces) if pieces.exact else pieces
 
 
 def _moved(pieces: Pieces, X: Array, signs: Array) -> Pieces:

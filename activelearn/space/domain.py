@@ -2,16 +2,23 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from activelearn.arrays import Array
+from activelearn.designs import make_design
 from activelearn.space.parameters import Choice, Parameter, Real
 
 MOST_LISTED = 200_000
+FINE = 20  # an axis with this many steps is nearly continuous
 TOLERANCE = 1e-9
+
+
+@lru_cache(maxsize=8)
+def _sobol(n: int, dim: int) -> Array:
+    return make_design("sobol", n, dim)
 
 
 class Domain:
@@ -49,6 +56,12 @@ class Domain:
         """`n` independent, uniform points."""
         return self.spread(rng.random((n, self.dim)))
 
+    def cloud(self, n: int, rng: np.random.Generator) -> Array:
+        """About `n` uniform points, more even than independent ones; all, if they are few."""
+        if self.listed is not None and len(self.listed) <= 2 * n:
+            return self.listed
+        return self.spread((_sobol(n, self.dim) + rng.random(self.dim)) % 1)
+
     def spread(self, design: Array) -> Array:
         """Carry points that are even over the unit cube into the domain."""
         points = np.array(design, dtype=float)
@@ -64,10 +77,11 @@ class Domain:
         return snapped
 
     def tangent(self, directions: Array) -> Array:
-        """The part of each direction along which a point can move by any small amount."""
+        """The part of each direction along which a point can move by small amounts."""
         if self.is_cube:
             return directions
-        return np.asarray(directions * [not each.levels for each in self._parameters])
+        fine = [(each.levels or FINE) >= FINE for each in self._parameters]
+        return np.asarray(directions * (self.ordered & fine))
 
     def contains(self, points: Array) -> Array:
         """Whether each point lies within the bounds. It may lie between steps."""

@@ -8,6 +8,7 @@ from activelearn.designs.distances import farthest_first, nearest
 from activelearn.strategies.view import View
 
 CLOUD = 1500
+HIDDEN = 0.01
 
 
 def open_places(view: View, rng: np.random.Generator, n: int = 1, reach: float = 0.0) -> Array:
@@ -54,8 +55,12 @@ def explore(view: View, n: int, rng: np.random.Generator) -> Array:
     return farthest(view, safe if len(safe) >= max(n, len(places) // 10) else places, n)
 
 
-def empty_share(view: View, centre: Array, cloud: Array) -> float:
-    """The share of the space that lies nearer to `centre` than any tried point does."""
-    features = view.domain.features
-    radius = gaps(view, centre[None])[0]
-    return float(np.mean(cdist(features(centre[None]), features(cloud)) < radius))
+def hidden_gain(view: View, cloud: Array) -> float:
+    """The error that a call in the largest empty ball is expected to remove.
+
+    A region as large as the ball could hide there, with a chance in proportion to that size.
+    """
+    features, room = view.domain.features(cloud), gaps(view, cloud) * view.safe(cloud)
+    deepest = np.argsort(room)[-8:]
+    share = (cdist(features[deepest], features) < room[deepest, None]).mean()
+    return HIDDEN * float(share) ** 2

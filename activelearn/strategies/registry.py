@@ -8,12 +8,19 @@ import numpy as np
 from activelearn.arrays import Array
 from activelearn.designs import DESIGNS
 from activelearn.errors import ActiveLearnError, suggest
+from activelearn.strategies.lookahead import lookahead
 from activelearn.strategies.spread import spread
 from activelearn.strategies.view import View
 
 Propose: TypeAlias = Callable[[View, int, np.random.Generator], Array]
 
-ADAPTIVE: dict[str, Propose] = {"boundary": spread}
+
+def boundary(view: View, n: int, rng: np.random.Generator) -> Array:
+    """The best rule that the model allows."""
+    return (lookahead if view.model.has_posterior else spread)(view, n, rng)
+
+
+ADAPTIVE: dict[str, Propose] = {"boundary": boundary, "lookahead": lookahead, "spread": spread}
 STRATEGIES = (*ADAPTIVE, *DESIGNS)
 
 

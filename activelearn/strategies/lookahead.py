@@ -1,0 +1,141 @@
+"""Ask where the expected error of the whole map falls most, or explore if that promises more."""
+
+import numpy as np
+from scipy.special import ndtr
+
+from activelearn.arrays import Array
+from activelearn.maps.band import Band, bands, slide
+from activelearn.models.latent import Latent
+from activelearn.strategies.exploring import explore, hidden_gain
+from activelearn.strategies.spread import on_boundary
+from activelearn.strategies.view import View
+
+CLOUD, REFERENCES = 1024, 160
+MOST_PLANNED = 256  # the cost is cubic in a batch; the rest of a larger one is spread
+DECAY = 2.0  # the gain of a call on the boundary falls about as this power of the calls made
+STRETCH = 0.15
+
+
+class Outlook:
+    """How much a call at each candidate would lower one piece's share of the error."""
+
+    def __init__(
+        self, latent: Latent, references: Array, risk: Array, calls: Array, numeric: bool
+    ) -> None:
+        self._kernel, self._calls, self._numeric = latent.kernel, calls, numeric
+        _, sd, explained = latent.moments(references)
+        self._variance, self._risk_per_sd = sd**2, risk / sd
+        mean, sd, self._explained = latent.moments(calls)
+        self._cross = self._kernel(references, calls) - explained @ self._explained.T
+        self._observed = sd**2 + self._kernel.noise
+        self._margins = mean / np.sqrt(self._observed)
+        self.yields = np.ones(len(calls)) if numeric else self._label_yield()
+
+    def _label_yield(self) -> Array:
+        """The share of a call's variance that its label removes: 2/pi for a fair coin."""
+        flip, margins = self._kernel.flip, np.clip(self._margins, -6, 6)
+        chance = flip + (1 - 2 * flip) * ndtr(margins)
+        return np.asarray(
+            (1 - 2 * flip) ** 2 * np.exp(-(margins**2)) / (2 * np.pi * chance * (1 - chance))
+        )
+
+    def gains(self) -> Array:
+        """Across a boundary, the expected error is proportional to the sd."""
+        left = np.square(self._cross)
+        left *= -self.yields / self._observed
+        left += self._variance[:, None]
+        np.sqrt(np.maximum(left, 0, out=left), out=left)
+        return np.asarray(self._risk_per_sd @ np.sqrt(self._variance) - self._risk_per_sd @ left)
+
+    def expect(self, call: int) -> None:
+        """Count on the answer at one of the calls, without knowing it."""
+        shared = self._kernel(self._calls, self._calls[[call]])[:, 0]
+        shared -= self._explained @ self._explained[call]
+        strength = np.sqrt(self.yields[call] / self._observed[call])
+        at_references, at_calls = self._cross[:, call] * strength, shared * strength
+        if not self._numeric and not self._kernel.flip:
+            # A second label at the same place and the same margin would only repeat the first.
+            alike = shared / np.sqrt(self._observed * self._observed[call])
+            apart = (self._margins - self._margins[call]) ** 2 + 2 * (1 - np.minimum(alike, 1))
+            self.yields = self.yields * -np.expm1(-2 * apart)
+        self._cross -= np.outer(at_references, at_calls)
+        self._variance = np.maximum(self._variance - at_references**2, 0)
+        self._observed = np.maximum(self._observed - at_calls**2, self._kernel.noise)
+        self._explained = np.column_stack([self._explained, at_calls])
+
+
+def lookahead(view: View, n: int, rng: np.random.Generator) -> Array:
+    if len(set(view.labels.tolist())) < 2 and view.model.numbers is None:
+        return explore(view, n, rng)
+    planned = min(n, MOST_PLANNED)
+    cloud = view.domain.cloud(CLOUD + 4 * planned, rng)
+    candidates, outlooks = _survey(view, cloud, REFERENCES + 2 * planned, rng)
+    open_ = np.ones(len(candidates), dtype=bool)
+    # Exploring is weighed against the last calls on the boundary, the ones that it displaces.
+    decay = (len(view.tried) / (len(view.tried) + view.remaining)) ** DECAY
+    chosen = view.points[:0]
+    for _ in range(planned):
+        gains = np.zeros(len(candidates))
+        for rows, outlook in outlooks:
+            gains[rows] += outlook.gains()[: len(rows)]
+        gains *= open_
+        point, now = None, view.with_pending(chosen)
+        if not gains.any() or hidden_gain(now, cloud) > gains.max() * decay:
+            point = explore(now, 1, rng)
+        else:
+            best = int(gains.argmax())
+            point, open_[best] = candidates[[best]], False
+            for rows, outlook in outlooks:
+                if len(chosen) + 1 < planned and best in rows:
+                    outlook.expect(int(np.searchsorted(rows, best)))
+        chosen = np.vstack([chosen, point])
+    if n > planned and len(set(view.labels.tolist())) > 1:
+        chosen = np.vstack([chosen, on_boundary(view.with_pending(chosen), n - planned, rng)])
+    return chosen
+
+
+def _survey(
+    view: View, cloud: Array, count: int, rng: np.random.Generator
+) -> tuple[Array, list[tuple[Array, Outlook]]]:
+    """Candidates, and for each piece the rows of those that would inform it, with its outlook."""
+    domain, posterior = view.domain, view.model.posterior
+    found = bands(posterior, domain, cloud, whole=len(cloud) == domain.size)
+    found = _thinned([_answerable(view, band) for band in found], count, rng)
+    places = [view.points[:0]]
+    for latent, band in zip(posterior.latents, found, strict=True):
+        # Calls on the faces pin down where a boundary ends.
+        stretched = domain.snap(band.feet[::2] + STRETCH * (2 * band.feet[::2] - 1))
+        places += [band.feet[1::2], slide(latent, domain, stretched, 4), band.points[::4]]
+    candidates = view.fresh(np.vstack(places))
+    candidates = candidates[view.safe(candidates)]
+    calls = domain.features(np.vstack([candidates, view.pending[-MOST_PLANNED:]]))
+    relevance = np.ones((len(found), len(calls)))
+    if len(found) > 1 and not posterior.numeric:
+        relevance = posterior.relevance(posterior.scores(calls))
+    outlooks = []
+    for latent, band, relevant in zip(posterior.latents, found, relevance, strict=True):
+        rows = np.flatnonzero(relevant > 0.02)
+        if len(band.risk) and len(rows):
+            references = domain.features(band.points)
+            outlook = Outlook(latent, references, band.risk, calls[rows], posterior.numeric)
+            outlook.yields *= relevant[rows]
+            for pending in np.flatnonzero(rows >= len(candidates)):
+                outlook.expect(int(pending))
+            outlooks.append((rows[rows < len(candidates)], outlook))
+    return candidates, outlooks
+
+
+def _answerable(view: View, band: Band) -> Band:
+    keep = view.safe(band.points) & view.domain.contains(band.points)
+    return Band(band.points[keep], band.feet[keep], band.risk[keep])
+
+
+def _thinned(found: list[Band], count: int, rng: np.random.Generator) -> list[Band]:
+    """About `count` points in all, drawn by their risk and weighted so that sums are unchanged."""
+    total = sum(band.risk.sum() for band in found) + 1e-300
+    thinned = []
+    for band in found:
+        chance = np.minimum(1.5 * count * band.risk / total, 1)
+        keep = rng.random(len(chance)) < chance
+        thinned.append(Band(band.points[keep], band.feet[keep], band.risk[keep] / chance[keep]))
+    return thinned
