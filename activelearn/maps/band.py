@@ -72,7 +72,7 @@ def expected_mistakes(
 ) -> Array:
     """The expected share of the space for each predicted class (row) and other, true class."""
     mistakes = np.zeros((len(classifier.classes_),) * 2)
-    if classifier.has_posterior:
+    if classifier.has_posterior and classifier.posterior:
         found = bands(classifier.posterior, domain, cloud, whole=len(cloud) == domain.size)
         points = np.vstack([band.points for band in found])
         risk = np.concatenate([band.risk for band in found])

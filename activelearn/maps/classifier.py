@@ -13,8 +13,10 @@ from activelearn.models import make_model
 from activelearn.models.base import CubeClassifier
 from activelearn.models.bayes import BayesPoint
 from activelearn.models.knn import NearestNeighbours
+from activelearn.models.limits import fit_limit
 from activelearn.models.pieces import Memo
-from activelearn.models.posterior import Posterior
+from activelearn.models.posterior import Border, Posterior
+from activelearn.models.svm import SupportVectorMachine
 from activelearn.space import Domain
 
 
@@ -44,18 +46,52 @@ class Classifier:
         self.present, self._codes = np.unique(results.labels, return_inverse=True)
         self.memo: Memo = memo or {}
 
-    numbers = None
-
     @property
     def has_posterior(self) -> bool:
         """Whether the posterior is this model's own, and not a second opinion."""
         return isinstance(self._unfitted, BayesPoint)
 
     @cached_property
-    def posterior(self) -> Posterior:
-        """Its classes are those in `present`, of which there must be two."""
+    def posterior(self) -> Posterior | None:
+        """Over the classes in `present`. With only one, numbers may still point to another."""
+        if len(self.present) < 2:
+            return None if isinstance(self._unfitted, SupportVectorMachine) else self.numbers
         model: BayesPoint = self._fitted if self.has_posterior else self._resumed(BayesPoint())
         return model.posterior_
+
+    @cached_property
+    def numbers(self) -> Posterior | None:
+        """A model of each number that has a limit, if the oracle answers with numbers."""
+        results = self._results
+        if results.values is None or not len(results.points):
+            return None
+        met = np.array([label == results.met for label in results.classes])[results.labels]
+        memos = list(self.memo.get("limits") or [None] * len(results.limits))
+        pieces, behind, inside = [], [], 1
+        for index, limit in enumerate(results.limits):
+            side = 1 if limit.above else -1
+            excess = side * (results.values[:, index] - limit.bound)
+            signs = np.where(met | (excess > 0), 1.0, -1.0)
+            latents, inside, memos[index] = fit_limit(
+                self._X,
+                excess,
+                signs,
+                side * limit.bound,
+                memos[index],
+                self._retune,
+                len(memos) == 1,
+            )
+            pieces += latents
+            behind += [index] * len(latents)
+        self.memo = self.memo | {"limits": memos}
+        # Inside is where the limits are met, unless a lone limit's labels found it the other way.
+        code = int(self._codes[met][0]) if met.any() else 1
+        code = code if inside > 0 else 1 - code
+        return (
+            Posterior(2, (Border(code, 1 - code, tuple(pieces)),), tuple(behind))
+            if pieces
+            else None
+        )
 
     def predict(self, points: Array) -> Array:
         if len(self.present) < 2 or not len(points):
@@ -76,6 +112,8 @@ class Classifier:
 
     def beliefs(self, points: Array) -> Array:
         """The posterior's chance that each class is the true one, noise aside."""
+        if len(self.present) < 2 or self.posterior is None:
+            return self.predict_proba(points)
         chances = np.zeros((len(points), len(self.classes_)))
         scores = self.posterior.scores(self._domain.features(points))
         chances[:, self.present] = self.posterior.probabilities(scores)
@@ -84,7 +122,7 @@ class Classifier:
     @cached_property
     def metric(self) -> Array:
         """A weight per feature: large where the outcome changes quickly."""
-        if len(self.present) < 2 or not self.has_posterior:
+        if not self.has_posterior or self.posterior is None:
             return np.ones(self._X.shape[1])
         inverse = np.array([latent.kernel.inverse_scales for latent in self.posterior.latents])
         return np.asarray((inverse / inverse.max(axis=1, keepdims=True)).max(axis=0))
@@ -108,8 +146,11 @@ class Classifier:
         return model
 
     def _resumed(self, model: BayesPoint) -> BayesPoint:
-        model.fit_cube(self._X, self._codes, self.memo.get("labels"), self._retune)
-        self.memo = self.memo | {"labels": model.memo_}
+        if not isinstance(model, SupportVectorMachine) and self.numbers:
+            model.adopt(self.numbers)
+        else:
+            model.fit_cube(self._X, self._codes, self.memo.get("labels"), self._retune)
+            self.memo = self.memo | {"labels": model.memo_}
         return model
 
 

@@ -126,14 +126,21 @@ class Map:
     @_on_one_thread
     def doubt(self, unit: Array) -> Array:
         """The chance that the map is wrong at each point."""
-        if len(self.classifier.present) < 2:
-            return np.zeros(len(unit))
         return np.asarray(1 - self.classifier.beliefs(unit)[np.arange(len(unit)), self.codes(unit)])
 
     @_on_one_thread
     def limiting(self, unit: Array) -> Array:
         """The limit that is most clearly broken at each point; -1 if none is, or is known to be."""
-        return np.full(len(unit), -1)
+        numbers = self.classifier.numbers
+        if numbers is None:
+            return np.full(len(unit), -1)
+        # By distance, roughly, so that the limit that draws a stretch of boundary owns its far side.
+        fields = [
+            piece.mean_and_gradient(self.space.domain.features(unit)) for piece in numbers.latents
+        ]
+        depths = [mean / (np.linalg.norm(slope, axis=1).mean() + 1e-12) for mean, slope in fields]
+        met = np.array([label == self.results.met for label in self.classes])[self.codes(unit)]
+        return np.where(met, -1, np.array(numbers.limits)[np.argmin(depths, axis=0)])
 
     @_on_one_thread
     def importance(self) -> dict[str, float]:

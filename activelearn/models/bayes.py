@@ -23,6 +23,10 @@ class BayesPoint(CubeClassifier):
             borders.append(Border(inside, outside, tuple(fit.latent for fit in pieces.fits)))
         self.posterior_ = Posterior(int(codes.max()) + 1, tuple(borders))
 
+    def adopt(self, posterior: Posterior) -> None:
+        """Answer from a posterior that was fitted to numbers."""
+        self.posterior_ = posterior
+
     def proba_cube(self, X: Array) -> Array:
         posterior = self.posterior_
         chances = posterior.probabilities(self._scores(X))

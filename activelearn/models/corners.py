@@ -31,13 +31,14 @@ def worth(pieces: Pieces) -> float:
     return pieces.merit - PIECE_PENALTY * len(pieces.fits)
 
 
-def best_split(pieces: Pieces) -> Pieces:
-    """The most promising way to have more pieces, or else these."""
+def best_split(pieces: Pieces, held: bool) -> Pieces:
+    """The most promising way to have more pieces, or else these. `held` keeps the inside."""
     rivals = []
     for piece in range(len(pieces.fits)):
         for count in FIRST if len(pieces.fits) == 1 else (2,):
             with contextlib.suppress(np.linalg.LinAlgError):
-                if rival := _split(pieces, piece, count):
+                rival = _split(pieces, piece, count)
+                if rival and not (held and rival.inside != pieces.inside):
                     rivals.append(settle(rival, rounds=1))
     rival = max(rivals, key=worth, default=None)
     if rival is None or worth(rival) < worth(pieces) - REACH:
@@ -68,7 +69,9 @@ def _split(pieces: Pieces, piece: int, count: int) -> Pieces | None:
     usual = np.array(Kernel.usual(X.shape[1]).scales)
     gentle = Kernel("rbf", tuple(np.maximum(fit.kernel.scales, 1.5 * usual).tolist()), trend=3.0)
     fits = [
-        propagate(gentle, *split.data(k), tolerance=0.3, rounds=25) if k in names else pieces.fits[k]
+        propagate(gentle, *split.data(k), tolerance=0.3, rounds=25)
+        if k in names
+        else pieces.fits[k]
         for k in range(total)
     ]
     return replace(split, fits=tuple(fits))

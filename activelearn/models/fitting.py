@@ -27,18 +27,21 @@ def fit_borders(
     for low, high in combinations(range(shape[1]), 2):
         rows, name = (codes == low) | (codes == high), f"{low}-{high}"
         signs = np.where(codes[rows] == high, 1.0, -1.0)
-        borders[low, high], memos[name] = _fit_border(X[rows], signs, known.get(name), retune)
+        borders[low, high], memos[name] = fit_border(X[rows], signs, known.get(name), retune)
     return borders, {"shape": shape, "borders": memos}
 
 
-def _fit_border(X: Array, signs: Array, memo: Memo | None, retune: bool) -> tuple[Pieces, Memo]:
+def fit_border(
+    X: Array, signs: Array, memo: Memo | None, retune: bool, held: bool = False
+) -> tuple[Pieces, Memo]:
+    """With `held`, the positive sign stays the inside."""
     seen = np.zeros(len(X), dtype=bool)
     if memo:
         seen = find(fingerprints(X, signs), memo["keys"]) >= 0
     if not memo or len(set(signs[seen])) < 2:
-        rows = _even_share(signs, FIRST_LOOK if len(X) > TUNED_ON else TUNED_ON)
+        rows = even_share(signs, FIRST_LOOK if len(X) > TUNED_ON else TUNED_ON)
         rows = rows[_untwinned(X[rows], signs[rows])]
-        pieces = _tuned(Pieces.smooth(X[rows], signs[rows]))
+        pieces = _tuned(Pieces.smooth(X[rows], signs[rows]), held)
         tuned_at, retune = len(X), True
     else:
         rows = np.flatnonzero(seen | (len(X) <= FITTED_ON))
@@ -48,14 +51,14 @@ def _fit_border(X: Array, signs: Array, memo: Memo | None, retune: bool) -> tupl
     if retune:
         rows = _most_telling(pieces, X, signs, TUNED_ON)
         rows = rows[_untwinned(X[rows], signs[rows])]
-        pieces, tuned_at = _tuned(_moved(pieces, X[rows], signs[rows])), len(X)
+        pieces, tuned_at = _tuned(_moved(pieces, X[rows], signs[rows]), held), len(X)
     for _ in range(1 + (retune and len(X) > FITTED_ON)):
         rows = _most_telling(pieces, X, signs, FITTED_ON)
         pieces = _moved(pieces, X[rows], signs[rows])
     return pieces, pieces.memo() | {"tuned_at": tuned_at}
 
 
-def _tuned(pieces: Pieces) -> Pieces:
+def _tuned(pieces: Pieces, held: bool) -> Pieces:
     single = len(pieces.fits) == 1
     pieces = pieces if single else settle(pieces, rounds=2)
     fits = tuple(tune(fit, *pieces.data(k), noise=single) for k, fit in enumerate(pieces.fits))
@@ -65,7 +68,7 @@ def _tuned(pieces: Pieces) -> Pieces:
         smooth = Pieces.smooth(pieces.X, pieces.signs)
         smooth = replace(smooth, fits=(tune(smooth.fits[0], *smooth.data(0)),))
         pieces = max(pieces, smooth, key=worth)
-    return best_split(pieces) if pieces.exact else pieces
+    return best_split(pieces, held) if pieces.exact else pieces
 
 
 def _moved(pieces: Pieces, X: Array, signs: Array) -> Pieces:
@@ -84,7 +87,7 @@ def _untwinned(X: Array, signs: Array) -> Array:
     return keep if len(set(signs[keep])) == 2 else np.ones(len(X), dtype=bool)
 
 
-def _even_share(signs: Array, size: int) -> Array:
+def even_share(signs: Array, size: int) -> Array:
     """About `size` rows from all through the data, with a rare class kept in sight."""
     shares = []
     for sign in (-1, 1):
@@ -101,5 +104,5 @@ def _most_telling(pieces: Pieces, X: Array, signs: Array, size: int) -> Array:
     scores = pieces.scores(X).min(axis=0) * pieces.inside
     # Under noise, picking by the label would gather the wrong ones.
     rank = scores * signs if pieces.exact else np.abs(scores)
-    rank[_even_share(signs, size // 4)] = -np.inf
+    rank[even_share(signs, size // 4)] = -np.inf
     return np.sort(np.argsort(rank, kind="stable")[:size])

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -27,6 +28,10 @@ class Kernel:
     @classmethod
     def usual(cls, dim: int, family: str = FAMILIES[0]) -> "Kernel":
         return cls(family, (0.3 * math.sqrt(dim),) * dim)
+
+    @classmethod
+    def from_memo(cls, fields: dict[str, Any]) -> "Kernel":
+        return cls(**fields | {"scales": tuple(fields["scales"])})
 
     @property
     def exact(self) -> bool:

@@ -32,6 +32,7 @@ class Latent:
     weights: Array
     root: Array  # lower triangular
     offset: float = 0.0
+    numeric: bool = False  # whether a call reveals its value, and not only its sign
 
     def mean(self, points: Array) -> Array:
         parts = [self.kernel(part, self.X) @ self.weights for part in chunks(points)]

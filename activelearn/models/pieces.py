@@ -50,7 +50,7 @@ class Pieces:
         owners = np.where(places >= 0, np.array(memo["owners"])[places], UNASSIGNED)
         owners[signs == memo["inside"]] = INSIDE
         bare = cls(X, signs, memo["inside"], owners, ())
-        kernels = [Kernel(**k | {"scales": tuple(k["scales"])}) for k in memo["kernels"]]
+        kernels = [Kernel.from_memo(fields) for fields in memo["kernels"]]
         sites = np.reshape(memo["sites"], (len(kernels), -1, 2))[:, places] * (places >= 0)[:, None]
 
         def fit_all(rounds: int) -> tuple[Fit, ...]:
@@ -91,6 +91,14 @@ class Pieces:
     def scores(self, points: Array) -> Array:
         """(pieces, points): by how many sds each piece is positive."""
         return np.array([np.divide(*fit.latent.mean_and_sd(points)) for fit in self.fits])
+
+    def margins_at(self, X: Array, signs: Array) -> Array:
+        """By how many sds each observation lies on its own side, were it left out of the fit."""
+        own = np.full(len(self.X), np.inf)
+        for k, fit in enumerate(self.fits):
+            own[self.rows(k)] = np.minimum(own[self.rows(k)], fit.margins)
+        places = find(fingerprints(X, signs), fingerprints(self.X, self.signs).tolist())
+        return np.where(places >= 0, own[places], self.scores(X).min(axis=0) * self.inside * signs)
 
     @property
     def exact(self) -> bool:

@@ -26,7 +26,7 @@ class Posterior:
 
     classes: int
     borders: tuple[Border, ...]
-    numeric: bool = False  # whether a call reveals the pieces' values, and not only a label
+    limits: tuple[int, ...] = ()  # with numeric answers, the limit behind each piece
 
     @cached_property
     def latents(self) -> list[Latent]:

@@ -41,7 +41,7 @@ def climb(start: Fit, refit: Fitter, steps: int) -> Fit:
     kernel, dim = start.kernel, len(start.kernel.scales)
     origin = np.log([*kernel.scales, kernel.trend, kernel.noise])
     limits = [(0.02, 50.0)] * dim + [(1e-4, 1e7)]
-    limits.append((1e-7, 2.0) if kernel.noise > EXACT else (EXACT, EXACT))
+    limits.append((1e-9, 2.0) if kernel.noise > EXACT else (EXACT, EXACT))
     # The merit changes several times faster with a scale than with the weights.
     stride = np.array([0.3] * dim + [1.5, 1.0])
     best, spent = start, 0
@@ -62,6 +62,16 @@ def climb(start: Fit, refit: Fitter, steps: int) -> Fit:
     options = {"gtol": 0.3, "ftol": 0.1 / max(abs(merit(start)), 1)}
     with contextlib.suppress(StopIteration, np.linalg.LinAlgError):
         minimize(objective, 0 * origin, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+    return best
+
+
+def contest(best: Fit, rivals: list[Kernel], refit: Fitter, reach: float, steps: int) -> Fit:
+    """Let each rival that starts within `reach` nats of the best climb, and keep the winner."""
+    for kernel in rivals:
+        with contextlib.suppress(np.linalg.LinAlgError):
+            rival = refit(kernel, best)
+            if merit(rival) > merit(best) - reach:
+                best = max(best, climb(rival, refit, steps), key=merit)
     return best
 
 
@@ -89,18 +99,10 @@ def tune(start: Fit, X: Array, signs: Array, *, steps: int = 6, noise: bool = Tr
         )
         return propagate(kernel, X, signs, near.sites if alike else None, rounds=30)
 
-    def contest(best: Fit, rivals: list[Kernel], reach: float) -> Fit:
-        for kernel in rivals:
-            with contextlib.suppress(np.linalg.LinAlgError):
-                rival = refit(kernel, best)
-                if merit(rival) > merit(best) - reach:
-                    best = max(best, climb(rival, refit, steps), key=merit)
-        return best
-
     best = climb(start, refit, steps)
-    best = contest(best, other_families(best.kernel), reach=8)
+    best = contest(best, other_families(best.kernel), refit, 8, steps)
     if noise:
-        best = contest(best, _other_noises(best), reach=4)
+        best = contest(best, _other_noises(best), refit, 4, steps)
     if best.kernel.flip:
         best = max(best, refit(replace(best.kernel, flip=_flip_rate(best)), best), key=merit)
     return best

@@ -1,6 +1,11 @@
 """Look for regions that no call has touched."""
 
+from functools import cached_property
+
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from activelearn.arrays import Array
@@ -8,7 +13,8 @@ from activelearn.designs.distances import farthest_first, nearest
 from activelearn.strategies.view import View
 
 CLOUD = 1500
-HIDDEN = 0.01
+HIDDEN = 0.015  # the chance that a ball hides a region, over its share of the space
+PER_ISLAND, MOST_ISLANDS = 6, 2
 
 
 def open_places(view: View, rng: np.random.Generator, n: int = 1, reach: float = 0.0) -> Array:
@@ -55,12 +61,37 @@ def explore(view: View, n: int, rng: np.random.Generator) -> Array:
     return farthest(view, safe if len(safe) >= max(n, len(places) // 10) else places, n)
 
 
-def hidden_gain(view: View, cloud: Array) -> float:
-    """The error that a call in the largest empty ball is expected to remove.
+class Prospect:
+    """What a call in the largest empty ball may be worth.
 
-    A region as large as the ball could hide there, with a chance in proportion to that size.
+    A region as large as the ball could hide there, with a chance in proportion to that size. The
+    chance is greater in a space that has already shown separate regions of one class.
     """
-    features, room = view.domain.features(cloud), gaps(view, cloud) * view.safe(cloud)
-    deepest = np.argsort(room)[-8:]
-    share = (cdist(features[deepest], features) < room[deepest, None]).mean()
-    return HIDDEN * float(share) ** 2
+
+    def __init__(self, view: View, cloud: Array) -> None:
+        self._view, self._cloud = view, cloud
+        self._features = view.domain.features(cloud)
+        self._room = gaps(view, cloud) * view.safe(cloud)
+
+    def beats(self, gain: float) -> bool:
+        deepest = np.argsort(self._room)[-8:]
+        inside = cdist(self._features[deepest], self._features) < self._room[deepest, None]
+        worth = HIDDEN * float(inside.mean()) ** 2
+        if not worth < gain < worth * (1 + PER_ISLAND * MOST_ISLANDS):
+            return worth >= gain
+        return worth * (1 + PER_ISLAND * min(self._islands, MOST_ISLANDS)) >= gain
+
+    def expect(self, point: Array) -> None:
+        reach = cdist(self._view.domain.features(point), self._features).min(axis=0, initial=np.inf)
+        self._room = np.minimum(self._room, reach)
+
+    @cached_property
+    def _islands(self) -> int:
+        """How many more regions than classes the map has."""
+        codes, count = self._view.model.predict(self._cloud), len(self._cloud)
+        ranks = np.arange(min(2 * self._view.domain.dim + 5, count)) + 1
+        others = KDTree(self._features).query(self._features, k=ranks)[1]
+        starts, columns = np.nonzero(codes[others] == codes[:, None])
+        links = coo_array((np.ones(len(starts)), (starts, others[starts, columns])), (count, count))
+        sizes = np.bincount(connected_components(links, directed=False)[1])
+        return max(int(np.count_nonzero(sizes > 2)) - len(set(codes.tolist())), 0)

@@ -6,7 +6,8 @@ from scipy.special import ndtr
 from activelearn.arrays import Array
 from activelearn.maps.band import Band, bands, slide
 from activelearn.models.latent import Latent
-from activelearn.strategies.exploring import explore, hidden_gain
+from activelearn.models.posterior import Posterior
+from activelearn.strategies.exploring import Prospect, explore
 from activelearn.strategies.spread import on_boundary
 from activelearn.strategies.view import View
 
@@ -19,17 +20,15 @@ STRETCH = 0.15
 class Outlook:
     """How much a call at each candidate would lower one piece's share of the error."""
 
-    def __init__(
-        self, latent: Latent, references: Array, risk: Array, calls: Array, numeric: bool
-    ) -> None:
-        self._kernel, self._calls, self._numeric = latent.kernel, calls, numeric
+    def __init__(self, latent: Latent, references: Array, risk: Array, calls: Array) -> None:
+        self._kernel, self._calls, self._numeric = latent.kernel, calls, latent.numeric
         _, sd, explained = latent.moments(references)
         self._variance, self._risk_per_sd = sd**2, risk / sd
         mean, sd, self._explained = latent.moments(calls)
         self._cross = self._kernel(references, calls) - explained @ self._explained.T
         self._observed = sd**2 + self._kernel.noise
         self._margins = mean / np.sqrt(self._observed)
-        self.yields = np.ones(len(calls)) if numeric else self._label_yield()
+        self.yields = np.ones(len(calls)) if latent.numeric else self._label_yield()
 
     def _label_yield(self) -> Array:
         """The share of a call's variance that its label removes: 2/pi for a fair coin."""
@@ -65,23 +64,22 @@ class Outlook:
 
 
 def lookahead(view: View, n: int, rng: np.random.Generator) -> Array:
-    if len(set(view.labels.tolist())) < 2 and view.model.numbers is None:
+    if view.model.posterior is None:
         return explore(view, n, rng)
     planned = min(n, MOST_PLANNED)
     cloud = view.domain.cloud(CLOUD + 4 * planned, rng)
-    candidates, outlooks = _survey(view, cloud, REFERENCES + 2 * planned, rng)
+    candidates, outlooks = _survey(view, view.model.posterior, cloud, REFERENCES + 2 * planned, rng)
     open_ = np.ones(len(candidates), dtype=bool)
     # Exploring is weighed against the last calls on the boundary, the ones that it displaces.
     decay = (len(view.tried) / (len(view.tried) + view.remaining)) ** DECAY
-    chosen = view.points[:0]
+    chosen, prospect = view.points[:0], Prospect(view, cloud)
     for _ in range(planned):
         gains = np.zeros(len(candidates))
         for rows, outlook in outlooks:
             gains[rows] += outlook.gains()[: len(rows)]
         gains *= open_
-        point, now = None, view.with_pending(chosen)
-        if not gains.any() or hidden_gain(now, cloud) > gains.max() * decay:
-            point = explore(now, 1, rng)
+        if prospect.beats(gains.max(initial=0) * decay):
+            point = explore(view.with_pending(chosen), 1, rng)
         else:
             best = int(gains.argmax())
             point, open_[best] = candidates[[best]], False
@@ -89,16 +87,17 @@ def lookahead(view: View, n: int, rng: np.random.Generator) -> Array:
                 if len(chosen) + 1 < planned and best in rows:
                     outlook.expect(int(np.searchsorted(rows, best)))
         chosen = np.vstack([chosen, point])
+        prospect.expect(point)
     if n > planned and len(set(view.labels.tolist())) > 1:
         chosen = np.vstack([chosen, on_boundary(view.with_pending(chosen), n - planned, rng)])
     return chosen
 
 
 def _survey(
-    view: View, cloud: Array, count: int, rng: np.random.Generator
+    view: View, posterior: Posterior, cloud: Array, count: int, rng: np.random.Generator
 ) -> tuple[Array, list[tuple[Array, Outlook]]]:
     """Candidates, and for each piece the rows of those that would inform it, with its outlook."""
-    domain, posterior = view.domain, view.model.posterior
+    domain = view.domain
     found = bands(posterior, domain, cloud, whole=len(cloud) == domain.size)
     found = _thinned([_answerable(view, band) for band in found], count, rng)
     places = [view.points[:0]]
@@ -110,14 +109,14 @@ def _survey(
     candidates = candidates[view.safe(candidates)]
     calls = domain.features(np.vstack([candidates, view.pending[-MOST_PLANNED:]]))
     relevance = np.ones((len(found), len(calls)))
-    if len(found) > 1 and not posterior.numeric:
+    if len(found) > 1 and len(set(posterior.limits)) < 2:  # with several numbers, all learn
         relevance = posterior.relevance(posterior.scores(calls))
     outlooks = []
     for latent, band, relevant in zip(posterior.latents, found, relevance, strict=True):
         rows = np.flatnonzero(relevant > 0.02)
         if len(band.risk) and len(rows):
             references = domain.features(band.points)
-            outlook = Outlook(latent, references, band.risk, calls[rows], posterior.numeric)
+            outlook = Outlook(latent, references, band.risk, calls[rows])
             outlook.yields *= relevant[rows]
             for pending in np.flatnonzero(rows >= len(candidates)):
                 outlook.expect(int(pending))
