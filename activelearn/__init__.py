@@ -7,10 +7,11 @@ from activelearn.errors import ActiveLearnError, RunStopped, StorageError, Study
 
 if TYPE_CHECKING:
     from activelearn.space import Choice, Integer, Real
-    from activelearn.study import Study, Summary, Trial
+    from activelearn.study import Audit, Study, Summary, Trial
 
 __all__ = [
     "ActiveLearnError",
+    "Audit",
     "Choice",
     "Integer",
     "Real",
@@ -27,5 +28,5 @@ def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `activelearn --help` does not wait for the numerics.
     if name not in __all__:
         raise AttributeError(f"module 'activelearn' has no attribute {name!r}")
-    home = "study" if name in ("Study", "Summary", "Trial") else "space"
+    home = "study" if name in ("Audit", "Study", "Summary", "Trial") else "space"
     return getattr(import_module(f"activelearn.{home}"), name)

@@ -58,11 +58,24 @@ def writing(path: Path) -> Iterator[None]:
         ) from None
 
 
-def save_picture(study: "Study", path: Path, **view: Any) -> None:
+def save_picture(study: "Study", path: Path, *, progress: bool = False, **view: Any) -> None:
     import matplotlib
 
     matplotlib.use("agg")  # no window, even where there is a display
-    figure = study.plot(**view)
+    figure = study.plot_progress() if progress else study.plot(**view)
     with writing(path):
         figure.savefig(path, dpi=150)
     say(f"The picture is in {path}")
+
+
+def typed(text: str, choices: tuple[Any, ...]) -> Any:
+    """A word from the command line as one of the choices, a number, or itself."""
+    if text in choices:
+        return text
+    for choice in choices:
+        if isinstance(choice, bool) and text.lower() == str(choice).lower():
+            return choice
+    try:
+        return float(text)
+    except ValueError:
+        return text

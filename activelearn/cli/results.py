@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from activelearn.cli.console import PICTURE_SUFFIXES, check_suffix, save_picture, say, writing
+from activelearn.cli.console import (
+    PICTURE_SUFFIXES,
+    check_suffix,
+    save_picture,
+    say,
+    typed,
+    writing,
+)
 from activelearn.cli.tables import to_csv
 from activelearn.errors import ActiveLearnError
 
@@ -48,12 +55,18 @@ def plot(
         list[str] | None,
         typer.Option(metavar="NAME=VALUE", help="Hold a parameter at a value. May be repeated."),
     ] = None,
+    progress: Annotated[
+        bool, typer.Option("--progress", help="Draw the estimated error against the results.")
+    ] = False,
 ) -> None:
-    """Draw the map."""
+    """Draw the map, or how it has improved."""
+    if progress and (axes is not None or at):
+        raise ActiveLearnError("--progress draws no map, so it takes no --axes or --at.")
     check_suffix(output, PICTURE_SUFFIXES)
     names = None if axes is None else [name.strip() for name in axes.split(",")]
     with _viewing(study) as opened:
-        save_picture(opened, output, axes=names, at=_held_values(opened.space, at or []))
+        held = _held_values(opened.space, at or [])
+        save_picture(opened, output, progress=progress, axes=names, at=held)
 
 
 @commands.command()
@@ -114,17 +127,5 @@ def _held_values(space: "Space", settings: list[str]) -> dict[str, Any]:
         if name in held:
             raise ActiveLearnError(f"--at gives {name!r} twice. Give it once.")
         parameter = space.parameters.get(name)
-        held[name] = _typed(text, parameter.values if isinstance(parameter, Choice) else ())
+        held[name] = typed(text, parameter.values if isinstance(parameter, Choice) else ())
     return held
-
-
-def _typed(text: str, choices: tuple[Any, ...]) -> Any:
-    if text in choices:
-        return text
-    for choice in choices:
-        if isinstance(choice, bool) and text.lower() == str(choice).lower():
-            return choice
-    try:
-        return float(text)
-    except ValueError:
-        return text

@@ -1,11 +1,14 @@
-"""Spending the budget: `run`."""
+"""Calling the oracle: `run` and `audit`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from activelearn.cli.console import command, say
+from activelearn.cli.console import command, say, typed
+from activelearn.cli.tables import to_csv
+from activelearn.errors import ActiveLearnError
 
 commands = typer.Typer()
 
@@ -16,19 +19,73 @@ def run(
     calls: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Stop after this many more calls.")
     ] = None,
+    target_error: Annotated[
+        float | None,
+        typer.Option(
+            metavar="FRACTION",
+            help="Stop once each class's estimated error is at most this share of the class.",
+        ),
+    ] = None,
 ) -> None:
     """Run a study until its budget is spent, or resume it."""
     try:
         from activelearn.config import StudyFile
+        from activelearn.study.stopping import check_target
 
         file = StudyFile.read(study)
+        target = file.settings.target_error
+        if target_error is not None:
+            target = check_target("--target-error", target_error)
         oracle = file.oracle()  # first, so that a mistake here leaves no database behind
-        summary = file.open().run(oracle, calls=calls, batch_size=file.settings.batch_size)
+        summary = file.open().run(
+            oracle, calls=calls, batch_size=file.settings.batch_size, target_error=target
+        )
     except KeyboardInterrupt:
-        say(f"\nStopped. Every finished call is saved. To resume: {command('run', study)}")
+        again = () if target_error is None else ("--target-error", target_error)
+        say(f"\nStopped. Every finished call is saved. To resume: {command('run', study, *again)}")
         raise typer.Exit(130) from None
     print(summary, flush=True)
     say("")
-    if summary.spent >= summary.budget:
-        say(f"The budget is spent. To go on, raise it in {study} and run again.")
+    if summary.stopped == "budget":
+        say(f"To go on, raise the budget in {study} and run again.")
+    elif summary.stopped == "target":
+        say(f"To check the estimate with random calls: {command('audit', study, '-n', 59)}")
     say(f"To see the map: {command('plot', study, '-o', study.with_suffix('.png'))}")
+
+
+@commands.command()
+def audit(
+    study: Annotated[Path, typer.Argument(metavar="STUDY", help="The study file.")],
+    n: Annotated[
+        int | None,
+        typer.Option("-n", min=1, metavar="N", help="The number of calls. Leave out to resume."),
+    ] = None,
+    within: Annotated[
+        str | None, typer.Option(metavar="LABEL", help="Call only where the map predicts this.")
+    ] = None,
+) -> None:
+    """Check the map with random calls, for an exact bound on its error.
+
+    The calls spend no budget. With no [oracle], they are printed as CSV and wait for results.
+    """
+    try:
+        from activelearn.config import StudyFile
+
+        file = StudyFile.read(study)
+        if not file.storage.exists():
+            raise ActiveLearnError(f"{study} has no results yet, so there is no map to audit.")
+        oracle = None if file.settings.oracle is None else file.oracle()
+        opened = file.open()
+        label = None if within is None else typed(within, opened.classes)
+        verdict = opened.audit(oracle, n=n, within=label)
+    except KeyboardInterrupt:
+        say(f"\nStopped. Every finished call is saved. To resume: {command('audit', study)}")
+        raise typer.Exit(130) from None
+    if oracle is not None:
+        print(verdict)
+        return
+    frame = opened.to_frame()
+    waiting = frame[frame["id"].isin(verdict.ids) & (frame["state"] == "pending")]
+    sys.stdout.buffer.write(to_csv(waiting[["id", *opened.space.names]]).encode())
+    sys.stdout.buffer.flush()
+    say(f"{verdict}\nOnce they are told, the verdict is in: {command('status', study)}")

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from activelearn.errors import ActiveLearnError, suggest
 from activelearn.space import Choice, Integer, Parameter, Real
+from activelearn.study.stopping import check_target
 
 _EXPECTED = {
     "int_type": "a whole number",
@@ -87,6 +88,7 @@ class OracleTable(_Table):
 class Settings(_Table):
     budget: int = Field(ge=1)
     batch_size: int = Field(default=1, ge=1)
+    target_error: float | None = None
     seed: int = 0
     model: str = "auto"
     strategy: str = "boundary"
@@ -96,6 +98,12 @@ class Settings(_Table):
     specs: list[str] = []
     parameters: dict[str, ParameterTable]
     oracle: OracleTable | None = None
+
+    @model_validator(mode="after")
+    def _check_target(self) -> Self:
+        if self.target_error is not None:
+            check_target("target_error", self.target_error)
+        return self
 
     @field_validator("parameters", mode="before")
     @classmethod

@@ -45,7 +45,7 @@ def plot_map(
     count = len(slices.panels)
     size = float(np.clip(420 / np.sqrt(1 + shown / count), 8, 46 if count == 1 else 34))
 
-    width, height = _size(slices, len(marks))
+    width, height = _size(slices, len(marks) + len(chart.results.limits) + 1)
     figure = new_figure(width, height)
     rows, columns = slices.shape
     regions: dict[str, Any] = {}

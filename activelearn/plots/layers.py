@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from scipy import ndimage
 
 from activelearn.arrays import Array
 from activelearn.maps import Map
@@ -14,6 +15,7 @@ from activelearn.plots import style
 from activelearn.plots.panel import Panel
 
 KeyEntry = tuple[str, Any]  # text, and a legend handle
+DOUBTFUL = 0.05  # the chance of a wrong label from which a point is in the uncertain band
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,54 @@ def draw_classes(panel: Panel, chart: Map) -> list[KeyEntry]:
     return [("boundary", Line2D([], [], color=style.INK, linewidth=1.2))] if len(codes) > 1 else []
 
 
+def draw_limits(panel: Panel, chart: Map) -> list[KeyEntry]:
+    """Where the specs are not met, the limit that is most clearly broken."""
+    results = chart.results
+    if len(results.limits) < 2 or not len(results.points):
+        return []
+    fails = np.array([label != results.met for label in chart.classes])
+    grid = panel.survey(
+        lambda unit: np.where(fails[chart.codes(unit)], chart.limiting(unit), -1), results.points
+    )
+    entries = []
+    for index in np.unique(grid[grid >= 0]):
+        colour, text = style.limit_tint(index), style.literal(results.limits[index].text, 32)
+        panel.ax.contourf(*panel.field(grid == index), levels=[0.5, 2], colors=[colour], zorder=1.2)
+        entries.append((f"breaks {text}", Patch(facecolor=colour, linewidth=0)))
+        _name_region(panel, grid == index, f"breaks\n{text}")
+    return entries
+
+
+def _name_region(panel: Panel, inside: Array, text: str) -> None:
+    """Pale colours are hard to tell apart, so a region with room enough bears its name."""
+    coarse = inside[::4, ::4]
+    width, height = np.divide(panel.ax.bbox.size, panel.ax.figure.dpi)
+    # In units of the text's own half-height and half-width, in inches.
+    cell = (
+        height / coarse.shape[0] / 0.16,
+        width / coarse.shape[1] / (0.035 * max(len(text) - 7, 6)),
+    )
+    room = ndimage.distance_transform_edt(np.pad(coarse, 1), sampling=cell)[1:-1, 1:-1]
+    if len(panel.axes) == 2 and room.max() > 1.4:
+        y, x = (np.array(np.unravel_index(room.argmax(), room.shape)) + 0.5) / room.shape
+        where: dict[str, Any] = {"ha": "center", "va": "center", "transform": panel.ax.transAxes}
+        panel.ax.text(x, y, text, fontsize=8.5, color=style.INK, zorder=6, **where)
+
+
+def draw_doubt(panel: Panel, chart: Map) -> list[KeyEntry]:
+    if len(np.unique(chart.results.labels)) < 2:
+        return []
+    # With the class in the survey, it follows a band that is thinner than its cells.
+    grid = panel.survey(
+        lambda unit: 2 * chart.codes(unit) + (chart.doubt(unit) > DOUBTFUL), chart.results.points
+    )
+    if not (inside := grid % 2 == 1).any():
+        return []
+    look: dict[str, Any] = {"alpha": 0.17, "zorder": 1.5}
+    panel.ax.contourf(*panel.field(inside), levels=[0.5, 2], colors=style.INK, **look)
+    return [(f"under {1 - DOUBTFUL:.0%} sure", Patch(facecolor=style.INK, linewidth=0, **look))]
+
+
 def draw_error_region(panel: Panel, chart: Map) -> list[KeyEntry]:
     if not len(chart.results.errored):
         return []
@@ -104,4 +154,4 @@ def draw_error_region(panel: Panel, chart: Map) -> list[KeyEntry]:
     return [("calls give no answer", handle)]
 
 
-REGION_LAYERS = (draw_classes, draw_error_region)
+REGION_LAYERS = (draw_classes, draw_limits, draw_doubt, draw_error_region)

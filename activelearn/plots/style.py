@@ -29,6 +29,11 @@ def tint(code: int) -> tuple[float, float, float]:
     return red, green, blue
 
 
+def limit_tint(index: int) -> tuple[float, float, float]:
+    """A ground for a broken limit, unlike those of the first two classes, "fail" and "pass"."""
+    return tint((2, 3, 7, 6, 8, 9, 4, 5)[index % 8])
+
+
 def shade(code: int) -> str:
     """The class's colour, dark enough to outline a marker."""
     red, green, blue = (0.55 * part for part in to_rgb(colour(code)))

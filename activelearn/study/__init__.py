@@ -3,5 +3,6 @@
 from activelearn.study.facade import Study
 from activelearn.study.summary import Summary
 from activelearn.study.trial import Trial
+from activelearn.study.verdicts import Audit
 
-__all__ = ["Study", "Summary", "Trial"]
+__all__ = ["Audit", "Study", "Summary", "Trial"]

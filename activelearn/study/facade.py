@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
@@ -9,18 +10,22 @@ import pandas as pd
 from activelearn.arrays import Array
 from activelearn.errors import ActiveLearnError, warn, whole_number
 from activelearn.maps import Map, check_model
+from activelearn.maps.history import learning_curve
 from activelearn.pool import InlinePool
 from activelearn.space import Space
 from activelearn.strategies import check_strategy
 from activelearn.study import asking, table, telling
+from activelearn.study.auditing import open_audit
 from activelearn.study.evidence import Evidence, gather
 from activelearn.study.log import Log
 from activelearn.study.opening import load_log, open_log
 from activelearn.study.outcomes import Rule
 from activelearn.study.running import Run, check_oracle
 from activelearn.study.settings import Settings
+from activelearn.study.stopping import Target, check_target
 from activelearn.study.summary import Summary, summarise
 from activelearn.study.trial import Label, Trial
+from activelearn.study.verdicts import Audit, verdicts
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -104,19 +109,59 @@ class Study:
         *,
         calls: int | None = None,
         batch_size: int = 1,
+        target_error: float | None = None,
         progress: bool | None = None,
     ) -> Summary:
         """Call `oracle(**params)` until the budget is spent, or at most `calls` times.
 
         An exception, None or NaN makes that trial an error, and the run goes on. A long streak
         of errors raises `RunStopped`. Calls that an earlier run left unfinished come first.
+
+        With `target_error`, a fraction, the run also stops once the estimated error of every
+        class, as a share of that class, has stayed at or below it for several checks.
         """
         calls = None if calls is None else whole_number("calls", calls, least=0)
         batch_size = whole_number("batch_size", batch_size, most=asking.MAX_BATCH)
         check_oracle(oracle, self.space.names)
-        run = Run(self._log, lambda n: self._ask(n, "run"), InlinePool(oracle))
-        run.go(calls, batch_size, progress)
-        return self.summary()
+        target = None
+        if target_error is not None:
+            target_error = check_target("target_error", target_error)
+            target = Target(self._log, target_error, self._model, self._map)
+        run = Run(
+            self._log,
+            InlinePool(oracle),
+            mine=lambda record: record.origin == "run",
+            ask=lambda n: self._ask(n, "run"),
+            enough=lambda: target is not None and target.reached(),
+        )
+        stopped = run.go(calls, batch_size, progress)
+        return replace(self.summary(), stopped=stopped, target_error=target_error)
+
+    def audit(
+        self,
+        oracle: Callable[..., object] | None = None,
+        *,
+        n: int | None = None,
+        within: Label | None = None,
+        progress: bool | None = None,
+    ) -> Audit:
+        """Hold the present map against `n` random calls, for an exact bound on its error.
+
+        The calls spend no budget. They are drawn from the whole space, or from where the map
+        predicts the label `within`. Without an oracle they wait as pending trials, and the verdict
+        is in `summary` once they are told. An unfinished audit is resumed, and needs no `n`.
+        """
+        n = None if n is None else whole_number("n", n, most=asking.MAX_BATCH)
+        if oracle is not None:
+            check_oracle(oracle, self.space.names)
+        index = open_audit(self._log, self._map, n, within)
+        if oracle is not None:
+            with self._log.reading():
+                ids = set(self._log.audits[index].predictions)
+            run = Run(self._log, InlinePool(oracle), mine=lambda record: record.id in ids)
+            run.go(None, 1, progress)
+        with self._log.reading():
+            return verdicts(self._log)[index]
 
     def ask(self, n: int = 1) -> list[Trial]:
         """The next `n` experiments, pending until told; fewer if a finite space runs out."""
@@ -173,6 +218,15 @@ class Study:
         from activelearn.plots import plot_map  # matplotlib is slow to import
 
         return plot_map(self._map(), axes=axes, at=at, pending=self._latest()[0].pending)
+
+    def plot_progress(self) -> "Figure":
+        """Draw the estimated error against the number of results, and each audit's bound."""
+        from activelearn.plots import Bound, plot_progress
+
+        with self._log.reading():
+            chart, audits = self._map(), verdicts(self._log)
+        bounds = [Bound(a.results, a.bound, a.within) for a in audits if a.bound is not None]
+        return plot_progress(learning_curve(chart, self._model), bounds, len(chart.results.points))
 
     def __repr__(self) -> str:
         log = self._log

@@ -4,7 +4,8 @@ Memory changes only by reading committed events back, so it never runs ahead of 
 this process's events take the same road as any other's. The kinds of event:
 
     settings     settings             the study was made, or opened with other settings
-    created      id, params, origin   a new trial
+    audit        within, results, settings    the audit trials that follow belong together
+    created      id, params, origin   a new trial; an audit's also has its `predicted` label
     started      id                   `run` began a call
     interrupted  id                   Ctrl-C ended it, so the attempt does not count
     told         id, outcome, error, by ("run" or "user"), and perhaps params and note
@@ -85,6 +86,16 @@ class Record:
         )
 
 
+@dataclass(frozen=True)
+class AuditRecord:
+    """A frozen map: by trial id, the point that was drawn and the label predicted there."""
+
+    within: Label | None
+    results: int
+    settings: dict[str, Any]
+    predictions: dict[int, tuple[dict[str, Any], Label]] = field(default_factory=dict)
+
+
 class Log:
     """Look at it inside `reading` or `writing`, which bring it up to date."""
 
@@ -138,6 +149,7 @@ class Log:
         self.version = 0
         self.records: list[Record] = []
         self.counts: Counter[Label] = Counter()
+        self.audits: list[AuditRecord] = []
         self.spent = 0
         self.outages = Outages()
 
@@ -160,7 +172,12 @@ class Log:
         kind = event["kind"]
         if kind == "settings":
             return
+        if kind == "audit":
+            self.audits.append(AuditRecord(event["within"], event["results"], event["settings"]))
+            return
         if kind == "created":
+            if "predicted" in event:
+                self.audits[-1].predictions[event["id"]] = event["params"], event["predicted"]
             point = locate(self.settings.space, event["params"])
             self.records.append(Record(event["id"], event["params"], event["origin"], point))
             self._count(self.records[-1], 1)

@@ -4,10 +4,11 @@ import inspect
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from typing import Literal, TypeAlias
 
 from activelearn.errors import ActiveLearnError, RunStopped, warn
 from activelearn.pool import Finished, Pool
-from activelearn.study.log import Log, is_inside
+from activelearn.study.log import Log, Record, is_inside
 from activelearn.study.outcomes import Reading
 from activelearn.study.progress import progress_bar
 from activelearn.study.telling import finish
@@ -15,6 +16,7 @@ from activelearn.study.trial import Trial
 from activelearn.study.wording import counted, name_trials
 
 MAX_ATTEMPTS = 5
+Ending: TypeAlias = Literal["target", "budget", "calls", "exhausted"]
 
 
 def check_oracle(oracle: object, names: Sequence[str]) -> None:
@@ -39,10 +41,22 @@ def check_oracle(oracle: object, names: Sequence[str]) -> None:
 
 
 class Run:
-    """One call of `Study.run`."""
+    """One call of `Study.run`, or of `Study.audit`.
 
-    def __init__(self, log: Log, ask: Callable[[int], list[Trial]], pool: Pool) -> None:
-        self._log, self._ask, self._pool = log, ask, pool
+    It carries out the pending trials that are `mine`, and then those from `ask`, if there is one,
+    until there is `enough`. Calls that were asked for by then are still made.
+    """
+
+    def __init__(
+        self,
+        log: Log,
+        pool: Pool,
+        mine: Callable[[Record], bool],
+        ask: Callable[[int], list[Trial]] | None = None,
+        enough: Callable[[], bool] = lambda: False,
+    ) -> None:
+        self._log, self._pool, self._mine, self._ask, self._enough = log, pool, mine, ask, enough
+        self._ending: Ending | None = None
         self._queue: deque[Trial] = deque()
         self._running: set[int] = set()
         self._in_hand: deque[Finished] = deque()
@@ -50,7 +64,7 @@ class Run:
         self._alarms = 0
         self._warned = False
 
-    def go(self, calls: int | None, batch_size: int, progress: bool | None) -> None:
+    def go(self, calls: int | None, batch_size: int, progress: bool | None) -> Ending:
         with closing(self._pool):
             total = self._plan(calls)
             with progress_bar(total, progress) as advance:
@@ -63,6 +77,8 @@ class Run:
                 except KeyboardInterrupt:
                     self._leave_cleanly()
                     raise
+        with self._log.reading():
+            return self._ending or ("calls" if self._log.remaining else "budget")
 
     def _plan(self, calls: int | None) -> int:
         """Queue what an earlier run left pending, and return the number of calls to make."""
@@ -70,7 +86,7 @@ class Run:
         with log.reading():
             if objection := log.objection():
                 raise RunStopped(objection)
-            left = [r for r in log.records if r.origin == "run" and r.state == "pending"]
+            left = [r for r in log.records if self._mine(r) and r.state == "pending"]
         if outside := [record.id for record in left if not is_inside(record.point)]:
             with log.writing() as events:
                 events += [{"kind": "cancelled", "id": trial_id} for trial_id in outside]
@@ -85,7 +101,8 @@ class Run:
                 self._queue.append(record.trial())
         with log.reading():
             self._alarms = log.outages.alarms
-            possible, budget = len(self._queue) + log.remaining, log.settings.budget
+            possible = len(self._queue) + (log.remaining if self._ask else 0)
+            budget = log.settings.budget
         if calls is not None and calls > possible:
             warn(
                 f"The budget of {budget} leaves {counted(possible, 'call')}, not {calls}. "
@@ -99,9 +116,7 @@ class Run:
         """Begin calls while there is room, and say whether any is running."""
         while len(self._running) < self._pool.slots:
             if not self._queue and self._unasked:
-                n = min(batch_size, self._unasked)
-                self._queue.extend(self._ask(n))
-                self._unasked = self._unasked - n if len(self._queue) == n else 0
+                self._ask_more(min(batch_size, self._unasked))
             if not self._queue:
                 break
             trial = self._queue.popleft()
@@ -112,6 +127,18 @@ class Run:
             self._running.add(trial.id)
             self._pool.submit(trial.id, trial.params)
         return bool(self._running)
+
+    def _ask_more(self, n: int) -> None:
+        assert self._ask is not None
+        if self._enough():
+            self._ending, self._unasked = "target", 0
+            return
+        self._queue.extend(self._ask(n))
+        self._unasked -= n
+        if len(self._queue) < n:
+            with self._log.reading():  # another process may have spent the budget
+                self._ending = "exhausted" if self._log.remaining else "budget"
+            self._unasked = 0
 
     def _commit_next(self) -> Reading:
         call = self._in_hand[0]
@@ -130,9 +157,10 @@ class Run:
                 raise RunStopped(objection)
             if log.outages.alarms > self._alarms and (streak := log.outages.streak):
                 last = log.find(streak[-1])
+                left = log.remaining if self._ask else len(self._queue)
                 raise RunStopped(
                     f"The run stopped after {len(streak)} errors in a row, to save the "
-                    f"{counted(log.remaining, 'call')} left. Every result is kept, and these "
+                    f"{counted(left, 'call')} left. Every result is kept, and these "
                     "errors are not part of the map. Mend the cause and run again. "
                     f"Trial {last.id} at {last.params} said:\n{last.reading.error}"
                 )

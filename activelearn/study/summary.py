@@ -5,9 +5,13 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from activelearn.maps import Map
+from activelearn.maps.gaps import Gap, widest_gap
 from activelearn.study.log import Log
+from activelearn.study.running import Ending
 from activelearn.study.trial import Label
-from activelearn.study.wording import counted
+from activelearn.study.unseen import describe_unseen
+from activelearn.study.verdicts import Audit, verdicts
+from activelearn.study.wording import counted, percent
 
 
 @dataclass(frozen=True)
@@ -22,8 +26,14 @@ class Summary:
     shares : the fraction of the space that the map gives each label.
     dispersion : the radius of the largest ball without a result, each range counting as 1.
     estimated_error : the fraction of the space that the map may have wrong; None without a basis.
+    class_errors : by label, the area that is wrongly in or out of the class, over the class's area.
+    gap : the widest box found that holds no call, with `share`, `ranges` and `choices`.
+    unseen : the gap and the dispersion, in words and the parameters' units.
+    audits : every `Audit`, oldest first.
     last_error : the reason of the latest trial that gave no answer.
     problem : why the results cannot be mapped, if they cannot.
+    stopped : from `run` only, why it ended: "target", "budget", "calls" or "exhausted".
+    target_error : from `run` only, the target that it had.
     """
 
     budget: int
@@ -36,15 +46,23 @@ class Summary:
     shares: dict[Label, float]
     dispersion: float | None
     estimated_error: float | None
+    class_errors: dict[Label, float]
+    gap: Gap | None
+    unseen: str | None
+    audits: tuple[Audit, ...]
     last_error: str | None
     problem: str | None
+    stopped: Ending | None = None
+    target_error: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON. Labels are values under "classes", since keys would lose their type."""
         fields = asdict(self)
         counts, shares = fields.pop("counts"), fields.pop("shares")
+        errors = fields.pop("class_errors")
         fields["classes"] = [
-            {"label": label, "count": n, "share": shares.get(label)} for label, n in counts.items()
+            {"label": label, "count": n, "share": shares.get(label), "error": errors.get(label)}
+            for label, n in counts.items()
         ]
         return fields
 
@@ -57,44 +75,51 @@ class Summary:
         tally = ", ".join(filter(None, [counted(self.done, "result"), *others]))
         lines = [f"{tally}. Budget spent: {self.spent:,} of {self.budget:,}."]
         lines += [self.problem] if self.problem else self._about_the_map()
+        if self.unseen:
+            lines.append(self.unseen)
+        lines += map(str, self.audits)
         if self.last_error:
             lines.append(f"The last error: {self.last_error}")
+        if self.stopped:
+            lines.append(self._why_it_stopped())
         return "\n".join(lines)
 
     def _about_the_map(self) -> list[str]:
         if not self.shares:
             return ["There is no map yet."]
         if len(self.shares) == 1:
-            lines = [
+            return [
                 f"Only one outcome has been seen: {next(iter(self.shares))}. So there is no "
                 "boundary yet, and no telling how good the map is.",
                 "Another outcome may lie between the results, or beyond the bounds.",
             ]
-        else:
-            width = max(len(str(label)) for label in self.shares)
-            lines = [
-                f"  {label!s:{width}}  {_percent(share):>6} of the space "
-                f"({counted(self.counts[label], 'result')})"
-                for label, share in self.shares.items()
-            ]
-            lines.append(
-                "It is too early to estimate how much of the map is wrong."
-                if self.estimated_error is None
-                else f"The map is estimated to be wrong on {_percent(self.estimated_error)} "
-                "of the space."
-            )
-        if self.dispersion:
-            lines.append(
-                f"The widest gap between results has a radius of {self.dispersion:.2g}, where "
-                "each parameter's range is 1. A region that fits in it could still be unseen."
-            )
-        return lines
+        width = max(len(str(label)) for label in self.shares)
+        lines = []
+        for label, share in self.shares.items():
+            line = f"  {label!s:{width}}  {percent(share):>6} of the space "
+            line += f"({counted(self.counts[label], 'result')})"
+            if (error := self.class_errors.get(label)) is not None:
+                line += f", error {percent(error)} of its size"
+            lines.append(line)
+        if self.estimated_error is None:
+            return [*lines, "It is too early to estimate how much of the map is wrong."]
+        return [
+            *lines,
+            f"The map is estimated to be wrong on {percent(self.estimated_error)} of the space.",
+            "These estimates cover the boundaries found, and know nothing of unseen regions.",
+        ]
 
-
-def _percent(share: float) -> str:
-    if share < 1e-4:
-        return "<0.01%"
-    return f"{share:.2%}" if min(share, 1 - share) < 0.01 else f"{share:.1%}"
+    def _why_it_stopped(self) -> str:
+        target = f"the target error of {100 * (self.target_error or 0):g}%"
+        if self.stopped == "target":
+            return f"The run stopped because every class met {target}, by the estimate."
+        cause = {
+            "budget": "the budget is spent",
+            "calls": "it had made the calls asked for",
+            "exhausted": "no untried point is left",
+        }[str(self.stopped)]
+        unmet = f", before {target} was confirmed" if self.target_error else ""
+        return f"The run stopped because {cause}{unmet}."
 
 
 def summarise(log: Log, chart: Map) -> Summary:
@@ -105,6 +130,7 @@ def summarise(log: Log, chart: Map) -> Summary:
     mapped = problem is None and len(chart.classes) > 0
     error = chart.estimated_error() if mapped and len(chart.classes) > 1 else None
     dispersion = chart.dispersion() if mapped else None
+    gap = widest_gap(chart) if mapped else None
     return Summary(
         budget=log.settings.budget,
         spent=log.spent,
@@ -116,6 +142,10 @@ def summarise(log: Log, chart: Map) -> Summary:
         shares={label: float(share) for label, share in chart.shares().items()} if mapped else {},
         dispersion=None if dispersion is None else float(dispersion),
         estimated_error=None if error is None else float(error),
+        class_errors={} if error is None else dict(chart.class_errors()),
+        gap=gap,
+        unseen=describe_unseen(chart.space, dispersion, gap) if mapped else None,
+        audits=verdicts(log),
         last_error=errors[-1] if errors else None,
         problem=problem,
     )

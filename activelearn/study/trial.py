@@ -30,7 +30,7 @@ class Trial:
     label : the class, once done.
     value : the number under a `threshold`, or the dict of numbers under `specs`.
     note : the user's own remark.
-    origin : "run", "ask" or "add".
+    origin : "run", "ask", "add" or "audit".
     error : why there is no label, in the state "error".
     attempts : how often `run` began the call, not counting Ctrl-C.
     history : every report, oldest first, each with outcome, error, params, note and time.

@@ -175,3 +175,52 @@ def test_a_console_that_cannot_print_a_label(cli, monkeypatch):
     monkeypatch.setattr(sys, "stdout", console)
     assert cli("status s.db").status == 0
     assert rb"5 \xb5m" in console.buffer.getvalue()
+
+
+def test_target_error_comes_from_the_file_or_the_flag(cli):
+    write("target_error = 1e-30\n" + STUDY.replace("12", "60"))
+    assert "before the target error of 1e-28% was confirmed" in cli("run s.toml --calls 2").out
+    assert "--target-error must be a fraction" in cli("run s.toml --target-error 5").err
+    done = cli("run s.toml --target-error 0.2")
+    assert "met the target error of 20%" in done.out and "audit s.toml -n 59" in done.err
+    status = json.loads(cli("status s.toml --json").out)
+    assert status["spent"] < 60 and all(each["error"] <= 0.2 for each in status["classes"])
+    assert status["unseen"] in cli("status s.toml").out and "x" in status["gap"]["ranges"]
+    write("target_error = 5\n" + STUDY)
+    assert "s.toml: target_error must be a fraction" in cli("run s.toml").err
+
+
+def test_audit_with_an_oracle_and_for_a_person(cli):
+    write(model="def answer(x): return x > 0.3")
+    assert cli("audit s.toml -n 5").status == 1 and not Path("s.db").exists()
+    cli("run s.toml")
+    assert "of what it called False" in cli("audit s.toml -n 5 --within false").out
+    assert cli("plot s.toml -o p.svg --progress").status == 0
+    assert "audit: at most this share of False" in Path("p.svg").read_text()
+    assert cli("plot s.toml -o p.svg --progress --axes x").status == 1
+    write(STUDY.partition("[oracle]")[0])
+    sheet = rows(cli("audit s.toml -n 3").out)
+    assert rows(cli("audit s.toml").out) == sheet and len(sheet) == 3
+    for row in sheet:
+        Study.load("s.db").tell(int(row["id"]), float(row["x"]) > 0.3)
+    assert "wrong in 3 random calls" in cli("status s.toml").out
+
+
+@pytest.mark.parametrize(
+    ("line", "answer", "labels"),
+    [
+        ("threshold = {}", "x", ("below", "above")),
+        ('specs = ["gain > {}"]', "dict(gain=x)", ("fail", "pass")),
+    ],
+)
+def test_a_limit_changed_in_the_file_relabels_without_a_call(cli, line, answer, labels):
+    write(f"{line.format(0.3)}\n{STUDY}", f"def answer(x): return {answer}")
+    cli("run s.toml")
+    before = rows(cli("export s.toml").out)
+    write(f"{line.format(0.7)}\n{STUDY}", "def answer(x): raise RuntimeError")
+    after = rows(cli("export s.toml").out)
+    assert after != before
+    expected = [labels[float(row["x"]) > 0.7] for row in before]
+    assert [row["outcome"] for row in after] == expected
+    cli("run s.toml")
+    assert [trial.label for trial in Study.load("s.db").trials] == expected

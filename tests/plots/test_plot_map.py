@@ -1,5 +1,6 @@
 import io
 import threading
+from dataclasses import replace
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -9,8 +10,8 @@ from hypothesis import strategies as st
 from matplotlib.collections import PathCollection
 from matplotlib.contour import ContourSet
 
-from activelearn import ActiveLearnError, Choice, Integer, Real
-from activelearn.maps import Map, Results
+from activelearn import ActiveLearnError, Choice, Integer, Real, Study
+from activelearn.maps import Limit, Map, Results
 from activelearn.plots import plot_map, style
 from activelearn.plots.canvas import MOST_OPEN, new_figure
 from activelearn.plots.slices import choose_slices
@@ -27,6 +28,7 @@ class Exact:
         self.space = Space(parameters)
         self.classes = tuple(classes)
         self.codes = lambda unit: np.asarray(rule(unit), dtype=int)
+        self.doubt = lambda unit: np.zeros(len(unit))
         self.errs = errs or (lambda unit: np.zeros(len(unit), dtype=bool))
         self.importance = lambda: importance or dict.fromkeys(parameters, 1 / len(parameters))
         points = self.space.domain.sample(n, np.random.default_rng(0))
@@ -206,3 +208,39 @@ def test_other_threads_leave_pyplot_alone():
     thread.start()
     thread.join()
     assert made and not plt.get_fignums()
+
+
+@pytest.mark.parametrize("half_width", [0.1, 0.003])
+def test_the_uncertain_band_lies_where_the_map_is_in_doubt(half_width):
+    chart = Exact(SQUARE, lambda u: u[:, 0] > 0.5)
+    chart.doubt = lambda u: 0.3 * (np.abs(u[:, 0] - 0.5) < half_width)
+    figure = plot_map(chart)
+    (band,) = [each for each in figure.axes[0].collections if each.get_zorder() == 1.5]
+    x = band.get_paths()[0].vertices[:, 0]
+    assert (x.min(), x.max()) == pytest.approx((0.5 - half_width, 0.5 + half_width), abs=0.002)
+    assert "under 95% sure" in key(figure)
+
+
+def test_each_broken_limit_has_its_own_ground():
+    chart = Exact(SQUARE, lambda u: (u[:, 0] > 0.3) & (u[:, 1] < 0.7), classes=("fail", "pass"))
+    limits = tuple(Limit(name, 1, True, f"{name} > 1") for name in ("gain", "idle", "$a$"))
+    chart.results = replace(chart.results, limits=limits, met="pass")
+    chart.limiting = lambda u: np.where(u[:, 0] < 0.4, 0, 2)
+    figure = plot_map(chart)
+    assert [text for text in key(figure) if ">" in text] == ["breaks gain > 1", r"breaks \$a\$ > 1"]
+    grounds = {(0.02, 0.05): style.limit_tint(0), (0.97, 0.97): style.limit_tint(2)}
+    for place, ground in (grounds | {(0.35, 0.3): style.tint(1)}).items():
+        assert colour_at(figure.axes[0], *place) == pytest.approx(ground, abs=0.01)
+
+
+def test_the_learning_curve_ends_at_the_summary_and_marks_audits():
+    study = Study(SQUARE, budget=25, strategy="sobol")
+    assert "No estimate yet" in study.plot_progress().axes[0].texts[0].get_text()
+    study.run(lambda x, y: x > y)
+    audit = study.audit(lambda x, y: x > y, n=5)
+    worst, whole, mark = (line.get_xydata() for line in study.plot_progress().axes[0].lines)
+    summary = study.summary()
+    assert whole[-4:, 0].tolist() == [21, 24, 27, 30]
+    assert whole[-1, 1] == summary.estimated_error
+    assert worst[-1, 1] == max(summary.class_errors.values())
+    assert mark.tolist() == [[25, audit.bound]]

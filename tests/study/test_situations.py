@@ -27,7 +27,7 @@ def test_one_class_keeps_exploring_and_claims_no_accuracy():
     assert late.dispersion < early.dispersion
     assert (late.estimated_error, late.shares) == (None, {"same": 1})
     assert "Only one outcome" in str(late)
-    assert "%" not in str(late)
+    assert late.class_errors == {} and "wrong" not in str(late)
     assert list(study.predict([[0.3, 0.3]])) == ["same"]
 
 

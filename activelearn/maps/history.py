@@ -1,0 +1,44 @@
+"""The maps that a study had on its way, refitted from its first results."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from activelearn.maps.map import Map
+from activelearn.maps.results import Results
+
+CHECKPOINTS = 10
+
+
+class Checkpoint(NamedTuple):
+    results: int
+    error: float  # a share of the space
+    worst_class: float  # a share of that class
+
+
+def first_results(results: Results, n: int) -> Results:
+    """The first `n` results, with only the classes that they hold."""
+    present, labels = np.unique(results.labels[:n], return_inverse=True)
+    return replace(
+        results,
+        points=results.points[:n],
+        labels=labels,
+        classes=tuple(results.classes[code] for code in present),
+        values=None if results.values is None else results.values[:n],
+    )
+
+
+def learning_curve(chart: Map, model: Any) -> list[Checkpoint]:
+    """The estimates at even steps up to `chart` itself, where there was a basis for them."""
+    total = len(chart.results.points)
+    curve, memo = [], None
+    for n in np.unique(np.ceil(np.linspace(0, total, CHECKPOINTS + 1)[1:]).astype(int)).tolist():
+        then = first_results(chart.results, n)
+        if len(then.classes) < 2:
+            continue
+        earlier = chart if n == total else Map(chart.space, then, model, memo)
+        if (error := earlier.estimated_error()) is not None:
+            curve.append(Checkpoint(n, error, max(earlier.class_errors().values())))
+        memo = earlier.memo
+    return curve

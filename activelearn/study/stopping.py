@@ -1,0 +1,73 @@
+"""Whether a run has met its target error. Checks only read, so they never change what is asked."""
+
+from collections.abc import Callable
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from activelearn.errors import ActiveLearnError
+from activelearn.maps import Map, Results
+from activelearn.maps.history import first_results
+from activelearn.study.evidence import gather
+from activelearn.study.log import Log
+
+LEAST_RESULTS = 20
+LEAST_PER_PARAMETER = 10
+LEAST_PER_CLASS = 5
+CHECKS = 3
+
+
+def check_target(name: str, value: object) -> float:
+    if isinstance(value, Real) and 0 < float(value) < 1:
+        return float(value)
+    raise ActiveLearnError(
+        f"{name} must be a fraction between 0 and 1, such as 0.05 for 5%, not {value!r}."
+    )
+
+
+def spacing(results: int) -> int:
+    """The number of results between two checks."""
+    return max(5, results // 20)
+
+
+class Target:
+    """Earlier checks are refitted from the log, so a run in short pieces can stop as well."""
+
+    def __init__(self, log: Log, error: float, model: Any, final_map: Callable[[], Map]) -> None:
+        self._log, self._error, self._model, self._final_map = log, error, model, final_map
+        self._due = 0
+
+    def reached(self) -> bool:
+        """False, at no cost, between checks."""
+        with self._log.reading():
+            count = self._log.counts.total()
+            if count < self._due or self._log.objection():
+                return False
+            seen, seed_size = gather(self._log), self._log.store.get("seed_size")
+        self._due = count + spacing(count)
+        space, results = seen.settings.space, seen.results
+        total = len(results.points)
+        stages = [
+            first_results(results, max(total - back * spacing(total), 0)) for back in range(CHECKS)
+        ]
+        earliest = stages[-1]
+        answered, errored = (
+            int(space.domain.contains(points).sum())
+            for points in (earliest.points, earliest.errored)
+        )
+        return (
+            answered >= max(LEAST_RESULTS, LEAST_PER_PARAMETER * space.dim, seed_size - errored)
+            and _knows_every_class(earliest, results)
+            and all(self._met_by(Map(space, stage, self._model, seen.memo)) for stage in stages)
+            and self._met_by(self._final_map())  # the one that the summary will show
+        )
+
+    def _met_by(self, chart: Map) -> bool:
+        errors = chart.class_errors()
+        return all(errors.get(label, np.inf) <= self._error for label in chart.classes)
+
+
+def _knows_every_class(then: Results, now: Results) -> bool:
+    same = len(then.classes) == len(now.classes) > 1
+    return same and int(np.bincount(then.labels).min()) >= LEAST_PER_CLASS
