@@ -56,12 +56,15 @@ class Target:
             int(space.domain.contains(points).sum())
             for points in (earliest.points, earliest.errored)
         )
-        return (
-            answered >= max(LEAST_RESULTS, LEAST_PER_PARAMETER * space.dim, seed_size - errored)
-            and _knows_every_class(earliest, results)
-            and all(self._met_by(Map(space, stage, self._model, seen.memo)) for stage in stages)
-            and self._met_by(self._final_map())  # the one that the summary will show
-        )
+        least = max(LEAST_RESULTS, LEAST_PER_PARAMETER * space.dim, seed_size - errored)
+        if answered < least or not _knows_every_class(earliest, results):
+            return False
+        for back, stage in enumerate(stages):
+            if not self._met_by(Map(space, stage, self._model, seen.memo)):
+                # No stop is possible until this miss is older than all the checks.
+                self._due = count + (CHECKS - back) * spacing(total)
+                return False
+        return self._met_by(self._final_map())  # the one that the summary will show
 
     def _met_by(self, chart: Map) -> bool:
         errors = chart.class_errors()
