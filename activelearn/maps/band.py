@@ -29,7 +29,12 @@ class Band:
     risk: Array  # the share of the space that is expected to be wrong around each point
 
 
-def _mean_and_gradient(latent: Latent, domain: Domain, points: Array) -> tuple[Array, Array]:
+def _sliding(domain: Domain) -> Array:
+    """For each feature, 1 if a point can move along it by small amounts."""
+    return np.asarray(domain.tangent(np.ones((1, domain.dim)))[0, domain.feature_axes] != 0)
+
+
+def mean_and_gradient(latent: Latent, domain: Domain, points: Array) -> tuple[Array, Array]:
     mean, by_feature = latent.mean_and_gradient(domain.features(points))
     first_features = np.searchsorted(domain.feature_axes, np.arange(domain.dim))
     return mean, domain.tangent(by_feature[:, first_features])
@@ -38,7 +43,7 @@ def _mean_and_gradient(latent: Latent, domain: Domain, points: Array) -> tuple[A
 def slide(latent: Latent, domain: Domain, points: Array, steps: int = 3) -> Array:
     """Newton's method towards the piece's zero, along the faces where it meets them."""
     for _ in range(steps):
-        mean, gradient = _mean_and_gradient(latent, domain, points)
+        mean, gradient = mean_and_gradient(latent, domain, points)
         outward = np.sign(-mean[:, None] * gradient) * (points - 0.5) >= 0.5
         gradient[outward] = 0
         norm = np.sqrt((gradient**2).sum(axis=1)) + 1e-12
@@ -51,18 +56,17 @@ def bands(posterior: Posterior, domain: Domain, cloud: Array, whole: bool = Fals
     """One band per piece. `whole` says that the cloud is all of a finite domain."""
     found = []
     for index, latent in enumerate(posterior.latents):
-        mean, gradient = _mean_and_gradient(latent, domain, cloud)
-        reach = SLAB * np.sqrt((gradient**2).sum(axis=1)) * (not whole)
+        mean, sd, slope = latent.survey(domain.features(cloud), _sliding(domain))
+        reach = SLAB * slope * (not whole)
         near = np.abs(mean) < reach
-        far = cloud[~near]
-        far = far[np.abs(mean[~near]) < BAND * latent.mean_and_sd(domain.features(far))[1]]
+        far = cloud[~near & (np.abs(mean) < BAND * sd)]
         feet = slide(latent, domain, cloud[near])
         miss, sd = latent.mean_and_sd(domain.features(feet))
         squeeze = np.minimum((BAND * sd + np.abs(miss)) / reach[near], 1)
         points = np.vstack([feet + squeeze[:, None] * (cloud[near] - feet), far])
         scores = posterior.scores(domain.features(points))
         risk = ndtr(-np.abs(scores[index])) * posterior.relevance(scores)[index] / len(cloud)
-        risk[: len(feet)] *= squeeze
+        risk *= np.append(squeeze, latent.unsettled(domain.features(far)))
         found.append(Band(points, np.vstack([feet, far]), risk))
     return found
 

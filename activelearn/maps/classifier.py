@@ -1,5 +1,6 @@
 """Any model, ours or the user's, behind one face: unit-cube points in, class codes out."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -14,8 +15,9 @@ from activelearn.models.base import CubeClassifier
 from activelearn.models.bayes import BayesPoint
 from activelearn.models.knn import NearestNeighbours
 from activelearn.models.limits import fit_limit
-from activelearn.models.pieces import Memo
+from activelearn.models.pieces import Memo, Pieces
 from activelearn.models.posterior import Border, Posterior
+from activelearn.models.propagation import Fit
 from activelearn.models.svm import SupportVectorMachine
 from activelearn.space import Domain
 
@@ -45,6 +47,7 @@ class Classifier:
         self.classes_ = np.arange(len(results.classes))
         self.present, self._codes = np.unique(results.labels, return_inverse=True)
         self.memo: Memo = memo or {}
+        self._borders: dict[tuple[int, int], Pieces] = {}
 
     @property
     def has_posterior(self) -> bool:
@@ -119,6 +122,14 @@ class Classifier:
         chances[:, self.present] = self.posterior.probabilities(scores)
         return chances
 
+    def exact_fits(self) -> Iterator[tuple[Array, Array, Fit]]:
+        """Each piece that takes its labels as exact: its rows in the results, signs and fit."""
+        for (low, high), pieces in self._borders.items():
+            pair = np.flatnonzero((self._codes == low) | (self._codes == high))
+            if pieces.exact and len(pair) == len(pieces.X):
+                for k, fit in enumerate(pieces.fits):
+                    yield pair[pieces.rows(k)], pieces.data(k)[1], fit
+
     @cached_property
     def metric(self) -> Array:
         """A weight per feature: large where the outcome changes quickly."""
@@ -151,6 +162,7 @@ class Classifier:
         else:
             model.fit_cube(self._X, self._codes, self.memo.get("labels"), self._retune)
             self.memo = self.memo | {"labels": model.memo_}
+            self._borders = model.pieces_
         return model
 
 

@@ -134,11 +134,10 @@ class Map:
         numbers = self.classifier.numbers
         if numbers is None:
             return np.full(len(unit), -1)
-        # By distance, roughly, so that the limit that draws a stretch of boundary owns its far side.
-        fields = [
-            piece.mean_and_gradient(self.space.domain.features(unit)) for piece in numbers.latents
-        ]
-        depths = [mean / (np.linalg.norm(slope, axis=1).mean() + 1e-12) for mean, slope in fields]
+        # Each number is measured against its own spread over the space.
+        features = self.space.domain.features
+        depths = numbers.means(features(unit))
+        depths /= numbers.means(features(self.probes[:512])).std(axis=1, keepdims=True) + 1e-12
         met = np.array([label == self.results.met for label in self.classes])[self.codes(unit)]
         return np.where(met, -1, np.array(numbers.limits)[np.argmin(depths, axis=0)])
 

@@ -1,7 +1,7 @@
 """Covariance functions: a smooth part with one length scale per axis, and a quadratic trend."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -31,7 +31,7 @@ class Kernel:
 
     @classmethod
     def from_memo(cls, fields: dict[str, Any]) -> "Kernel":
-        return cls(**fields | {"scales": tuple(fields["scales"])})
+        return replace(cls(**fields), scales=tuple(fields["scales"]))
 
     @property
     def exact(self) -> bool:

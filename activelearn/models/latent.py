@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import blas, lapack
+from scipy.spatial.distance import cdist
 
 from activelearn.arrays import Array
 from activelearn.models.kernels import EXACT, Kernel
 
-CHUNK = 512  # rows at a time, so that the kernel matrix stays in the processor's cache
+NEAR = 0.4  # length scales
+CHUNK = 256  # rows at a time, so that the kernel matrix stays in the processor's cache
 
 
 def inverse_root(matrix: Array) -> Array:
@@ -21,6 +23,11 @@ def inverse_root(matrix: Array) -> Array:
 
 def chunks(X: Array) -> list[Array]:
     return [X[start : start + CHUNK] for start in range(0, max(len(X), 1), CHUNK)]
+
+
+def novelty(shift: Array, correlation: Array) -> Array:
+    """From 0 for a label that could only repeat another, to 1 for one that is its own."""
+    return np.asarray(-np.expm1(-2 * (shift**2 + 2 * (1 - np.minimum(correlation, 1)))))
 
 
 @dataclass(frozen=True)
@@ -48,8 +55,39 @@ class Latent:
 
     def moments(self, points: Array) -> tuple[Array, Array, Array]:
         """Mean, sd, and the rows V for which the covariance is `kernel - V @ V.T`."""
-        matrix = self.kernel(points, self.X)
+        return self._moments(points, self.kernel(points, self.X))
+
+    def survey(self, points: Array, axes: Array) -> tuple[Array, Array, Array]:
+        """Mean, sd, and the mean's steepness along the marked axes, from one kernel matrix."""
+        found = []
+        for part in chunks(points):
+            matrix, gradient = self.kernel.with_gradient(part, self.X, self.weights)
+            slope = np.sqrt(gradient**2 @ axes)
+            found.append((*self._moments(part, matrix)[:2], slope))
+        mean, sd, slope = np.hstack(found)
+        return mean, sd, slope
+
+    def _moments(self, points: Array, matrix: Array) -> tuple[Array, Array, Array]:
         mean = matrix @ self.weights + self.offset
         explained = blas.dtrmm(1.0, self.root, matrix.T, lower=True, overwrite_b=True).T
         variance = self.kernel.variance(points) - np.einsum("ij,ij->i", explained, explained)
         return mean, np.sqrt(np.maximum(variance, EXACT / 100)), explained
+
+    def unsettled(self, points: Array) -> Array:
+        """How much of the doubt at each point is real.
+
+        A Gaussian posterior keeps some doubt even at an exact label, where there is none.
+        """
+        share = np.ones(len(points))
+        if self.numeric or not self.kernel.exact or not len(points):
+            return share
+        reach = cdist(self.kernel.scaled(points), self.kernel.scaled(self.X))
+        rows = np.flatnonzero(reach.min(axis=1) < NEAR)
+        known, which = np.unique(reach[rows].argmin(axis=1), return_inverse=True)
+        mean, sd, explained = self.moments(np.vstack([points[rows], self.X[known]]))
+        own, other = np.arange(len(rows)), len(rows) + which
+        shared = self.kernel(points[rows], self.X[known])[own, which]
+        shared -= np.einsum("ij,ij->i", explained[own], explained[other])
+        margins = mean / sd
+        share[rows] = novelty(margins[own] - margins[other], shared / (sd[own] * sd[other]))
+        return share

@@ -18,7 +18,7 @@ INSIDE, UNASSIGNED = -1, -2
 Memo = dict[str, Any]
 
 
-def fingerprints(X: Array, signs: Array) -> Array:
+def fingerprints(X: Array, signs: Array | float = 0.0) -> Array:
     """A number per observation, by which it is known again among more or fewer others."""
     return np.asarray((X * np.sqrt(np.arange(X.shape[1]) + np.pi)).sum(axis=1) + 100 * signs)
 

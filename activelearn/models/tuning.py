@@ -14,7 +14,9 @@ from activelearn.models.kernels import EXACT, FAMILIES, Kernel
 from activelearn.models.propagation import Fit, propagate
 
 SHARED_SPREAD, AXIS_SPREAD, TREND_SPREAD = 0.8, 0.7, 4.0  # prior sds of the logs
-BLUR_PENALTY, FLIP_PENALTY = 3.0, 5.0  # nats that noise must earn before it is believed
+NOISE_PENALTY = 3.0  # nats that noise must earn before it is believed
+USUAL_BLUR, BLUR_SPREAD = 1e-3, 2.0
+REACH = 8
 STRETCH = {"rbf": 1.0, "matern52": 1.6, "matern32": 2.2}  # scales that fit the same data alike
 
 Fitter = Callable[[Kernel, Fit], Fit]
@@ -27,9 +29,10 @@ def log_prior(kernel: Kernel) -> tuple[float, Array]:
     common = logs.mean()
     slope = -(logs - common) / AXIS_SPREAD**2 - common / (AXIS_SPREAD**2 + dim * SHARED_SPREAD**2)
     trend = math.log(kernel.trend)
-    value = (slope @ logs - (trend / TREND_SPREAD) ** 2) / 2
-    penalty = FLIP_PENALTY if kernel.flip else BLUR_PENALTY * (kernel.noise > EXACT)
-    return float(value) - penalty, np.append(slope, [-trend / TREND_SPREAD**2, 0])
+    blur = 0 if kernel.exact else math.log(kernel.noise / USUAL_BLUR)
+    value = (slope @ logs - (trend / TREND_SPREAD) ** 2 - (blur / BLUR_SPREAD) ** 2) / 2
+    value -= NOISE_PENALTY * (not kernel.exact)
+    return float(value), np.append(slope, [-trend / TREND_SPREAD**2, -blur / BLUR_SPREAD**2])
 
 
 def merit(fit: Fit) -> float:
@@ -102,7 +105,7 @@ def tune(start: Fit, X: Array, signs: Array, *, steps: int = 6, noise: bool = Tr
     best = climb(start, refit, steps)
     best = contest(best, other_families(best.kernel), refit, 8, steps)
     if noise:
-        best = contest(best, _other_noises(best), refit, 4, steps)
+        best = contest(best, _other_noises(best), refit, REACH, steps)
     if best.kernel.flip:
         best = max(best, refit(replace(best.kernel, flip=_flip_rate(best)), best), key=merit)
     return best
@@ -111,16 +114,19 @@ def tune(start: Fit, X: Array, signs: Array, *, steps: int = 6, noise: bool = Tr
 def _other_noises(fit: Fit) -> list[Kernel]:
     """Rival accounts of the labels. A kernel that was bent around noise is no start for them."""
     kernel = fit.kernel
-    if kernel.exact and fit.margins.min() > -1.5 and np.mean(fit.margins < 0) < 0.3:
+    if kernel.exact and fit.margins.min() > -1:
         return []
-    fresh = Kernel.usual(len(kernel.scales)) if kernel.exact else kernel
-    rivals = [
-        replace(kernel, noise=EXACT, flip=0.0),
-        replace(fresh, noise=0.05, flip=0.0),
-        replace(fresh, noise=1e-3, flip=0.08),
-    ]
-    kind = 0 if kernel.exact else 2 if kernel.flip else 1
-    return rivals[:kind] + rivals[kind + 1 :]
+    usual = Kernel.usual(len(kernel.scales))
+    rivals = [replace(usual, noise=3e-3, flip=0.1)]
+    if not kernel.flip:
+        rivals.append(
+            replace(
+                usual, scales=tuple(0.6 * s for s in usual.scales), trend=0.05, noise=3e-3, flip=0.1
+            )
+        )
+    if kernel.flip or kernel.exact:
+        rivals.append(replace(kernel if kernel.flip else usual, noise=0.05, flip=0.0))
+    return rivals if kernel.exact else [*rivals, replace(kernel, noise=EXACT, flip=0.0)]
 
 
 def _flip_rate(fit: Fit) -> float:

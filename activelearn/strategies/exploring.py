@@ -1,6 +1,6 @@
 """Look for regions that no call has touched."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -10,11 +10,14 @@ from scipy.spatial.distance import cdist
 
 from activelearn.arrays import Array
 from activelearn.designs.distances import farthest_first, nearest
+from activelearn.space import Domain
 from activelearn.strategies.view import View
 
 CLOUD = 1500
 HIDDEN = 0.015  # the chance that a ball hides a region, over its share of the space
-PER_ISLAND, MOST_ISLANDS = 6, 2
+CLOSING = 0.25  # of the budget: a region found this late could no longer be mapped
+LAST_RESORT = 1e-3
+PER_ISLAND, MOST_ISLANDS = 4, 2
 
 
 def open_places(view: View, rng: np.random.Generator, n: int = 1, reach: float = 0.0) -> Array:
@@ -69,14 +72,17 @@ class Prospect:
     """
 
     def __init__(self, view: View, cloud: Array) -> None:
-        self._view, self._cloud = view, cloud
+        self._view = view
         self._features = view.domain.features(cloud)
         self._room = gaps(view, cloud) * view.safe(cloud)
 
     def beats(self, gain: float) -> bool:
         deepest = np.argsort(self._room)[-8:]
         inside = cdist(self._features[deepest], self._features) < self._room[deepest, None]
-        worth = HIDDEN * float(inside.mean()) ** 2
+        share = float(inside.mean())
+        worth = HIDDEN * share**2
+        if 0 < self._view.remaining <= CLOSING * (len(self._view.tried) + self._view.remaining):
+            return worth * LAST_RESORT >= gain
         if not worth < gain < worth * (1 + PER_ISLAND * MOST_ISLANDS):
             return worth >= gain
         return worth * (1 + PER_ISLAND * min(self._islands, MOST_ISLANDS)) >= gain
@@ -88,10 +94,17 @@ class Prospect:
     @cached_property
     def _islands(self) -> int:
         """How many more regions than classes the map has."""
-        codes, count = self._view.model.predict(self._cloud), len(self._cloud)
-        ranks = np.arange(min(2 * self._view.domain.dim + 5, count)) + 1
-        others = KDTree(self._features).query(self._features, k=ranks)[1]
+        cloud, others = _mesh(self._view.domain)
+        codes = self._view.model.predict(cloud)
         starts, columns = np.nonzero(codes[others] == codes[:, None])
-        links = coo_array((np.ones(len(starts)), (starts, others[starts, columns])), (count, count))
+        links = coo_array((np.ones(len(starts)), (starts, others[starts, columns])))
         sizes = np.bincount(connected_components(links, directed=False)[1])
         return max(int(np.count_nonzero(sizes > 2)) - len(set(codes.tolist())), 0)
+
+
+@lru_cache(maxsize=4)
+def _mesh(domain: Domain) -> tuple[Array, Array]:
+    """Even points, and each one's neighbours, itself included."""
+    cloud = domain.cloud(768, np.random.default_rng(0))
+    features, ranks = domain.features(cloud), np.arange(min(2 * domain.dim + 5, len(cloud))) + 1
+    return cloud, KDTree(features).query(features, k=ranks)[1]

@@ -5,8 +5,9 @@ from scipy.special import ndtr
 
 from activelearn.arrays import Array
 from activelearn.maps.band import Band, bands, slide
-from activelearn.models.latent import Latent
+from activelearn.models.latent import Latent, novelty
 from activelearn.models.posterior import Posterior
+from activelearn.strategies.checking import checks
 from activelearn.strategies.exploring import Prospect, explore
 from activelearn.strategies.spread import on_boundary
 from activelearn.strategies.view import View
@@ -15,6 +16,7 @@ CLOUD, REFERENCES = 1024, 160
 MOST_PLANNED = 256  # the cost is cubic in a batch; the rest of a larger one is spread
 DECAY = 2.0  # the gain of a call on the boundary falls about as this power of the calls made
 STRETCH = 0.15
+PENDING = 1.0
 
 
 class Outlook:
@@ -29,6 +31,8 @@ class Outlook:
         self._observed = sd**2 + self._kernel.noise
         self._margins = mean / np.sqrt(self._observed)
         self.yields = np.ones(len(calls)) if latent.numeric else self._label_yield()
+        off = np.abs(self._margins) > 0.5
+        self.yields[off] *= latent.unsettled(calls[off])
 
     def _label_yield(self) -> Array:
         """The share of a call's variance that its label removes: 2/pi for a fair coin."""
@@ -50,13 +54,11 @@ class Outlook:
         """Count on the answer at one of the calls, without knowing it."""
         shared = self._kernel(self._calls, self._calls[[call]])[:, 0]
         shared -= self._explained @ self._explained[call]
-        strength = np.sqrt(self.yields[call] / self._observed[call])
+        strength = np.sqrt(min(PENDING * self.yields[call], 1) / self._observed[call])
         at_references, at_calls = self._cross[:, call] * strength, shared * strength
         if not self._numeric and not self._kernel.flip:
-            # A second label at the same place and the same margin would only repeat the first.
             alike = shared / np.sqrt(self._observed * self._observed[call])
-            apart = (self._margins - self._margins[call]) ** 2 + 2 * (1 - np.minimum(alike, 1))
-            self.yields = self.yields * -np.expm1(-2 * apart)
+            self.yields = self.yields * novelty(self._margins - self._margins[call], alike)
         self._cross -= np.outer(at_references, at_calls)
         self._variance = np.maximum(self._variance - at_references**2, 0)
         self._observed = np.maximum(self._observed - at_calls**2, self._kernel.noise)
@@ -66,9 +68,17 @@ class Outlook:
 def lookahead(view: View, n: int, rng: np.random.Generator) -> Array:
     if view.model.posterior is None:
         return explore(view, n, rng)
+    chosen = checks(view)[: (n + 1) // 2]
+    if len(chosen) < n:
+        rest = _plan(view.with_pending(chosen), view.model.posterior, n - len(chosen), rng)
+        chosen = np.vstack([chosen, rest])
+    return chosen
+
+
+def _plan(view: View, posterior: Posterior, n: int, rng: np.random.Generator) -> Array:
     planned = min(n, MOST_PLANNED)
     cloud = view.domain.cloud(CLOUD + 4 * planned, rng)
-    candidates, outlooks = _survey(view, view.model.posterior, cloud, REFERENCES + 2 * planned, rng)
+    candidates, outlooks = _survey(view, posterior, cloud, REFERENCES + 2 * planned, rng)
     open_ = np.ones(len(candidates), dtype=bool)
     # Exploring is weighed against the last calls on the boundary, the ones that it displaces.
     decay = (len(view.tried) / (len(view.tried) + view.remaining)) ** DECAY

@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 from activelearn.arrays import Array
 from activelearn.maps import Map
 from activelearn.maps.classifier import Classifier
+from activelearn.models.pieces import fingerprints
 from activelearn.space import Domain
 
 SAME = 1e-9  # points nearer than this are one point
@@ -63,7 +64,7 @@ class View:
         points = self.domain.snap(points)
         points = points[self.domain.contains(points)]
         points = points[np.isinf(self._taken.query(points, distance_upper_bound=SAME)[0])]
-        firsts = np.unique(np.round(points / SAME), axis=0, return_index=True)[1]
+        firsts = np.unique(fingerprints(np.round(points, 9)), return_index=True)[1]
         return np.asarray(points[np.sort(firsts)])
 
     def safe(self, points: Array) -> Array:

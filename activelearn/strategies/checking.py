@@ -1,0 +1,38 @@
+"""A few calls that test whether the labels can be trusted.
+
+Calls on the boundary are coin tosses whether labels are exact or not, and a smooth boundary can
+bend around a wrong one. Only a call just behind a suspect result tells the two apart.
+"""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from activelearn.arrays import Array
+from activelearn.maps.band import mean_and_gradient
+from activelearn.strategies.view import View
+
+BEHIND = 1e-3
+SUSPECT = -0.7  # sds on the wrong side, had the result been left out
+SHARE, MOST = 0.07, 8  # of the budget, and in all
+
+
+def checks(view: View) -> Array:
+    """Points just behind the results that the others speak against, the most doubtful first."""
+    tried, none = view.tried, view.points[:0]
+    allowed = min(int(SHARE * (len(tried) + view.remaining)), MOST)
+    pairs = KDTree(tried).query_pairs(1.01 * BEHIND, output_type="ndarray")
+    allowed -= np.count_nonzero(
+        np.linalg.norm(np.diff(tried[pairs], axis=1), axis=2) > 0.99 * BEHIND
+    )
+    if allowed <= 0:
+        return none
+    paired, found = set(pairs.ravel().tolist()), []
+    for rows, signs, fit in view.model.exact_fits():
+        for at in np.flatnonzero(fit.margins < SUSPECT):
+            point = view.points[[rows[at]]]
+            inward = signs[at] * mean_and_gradient(fit.latent, view.domain, point)[1]
+            inward[np.abs(point - 0.5) > 0.5 - BEHIND] *= 0
+            if rows[at] not in paired and inward.any():
+                found.append((fit.margins[at], point + BEHIND * inward / np.linalg.norm(inward)))
+    found.sort(key=lambda pair: pair[0])
+    return view.fresh(np.vstack([none, *(point for _, point in found)]))[:allowed]
