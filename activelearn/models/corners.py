@@ -20,11 +20,11 @@ from activelearn.models.propagation import Fit, propagate
 from activelearn.models.tuning import climb
 
 MOST_PIECES = 8
-POINTS_PER_PIECE = 3  # times the dimension, outside points that shape it
-PIECE_PENALTY = 1.0  # nats
+POINTS_PER_PIECE = 2  # times the dimension, outside points that shape it
+PIECE_PENALTY = 0.5  # nats
+FIRST = (2, 3, 4)  # the numbers of pieces that a smooth border is tried as
+REACH = 20.0  # nats that an untuned split may trail by, and still be tuned
 ROUNDS = 3
-FIRST = (2, 3, 4)
-REACH = 10.0
 
 
 def worth(pieces: Pieces) -> float:

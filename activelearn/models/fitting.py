@@ -14,7 +14,7 @@ from activelearn.models.tuning import tune
 GROWTH = 1.2  # tune again when the data have grown by this factor
 SURPRISE = 6.0  # or when new labels cost this many nats more than coin tosses would
 TWINS = 1e-4
-FIRST_LOOK, TUNED_ON, FITTED_ON = 250, 500, 1000  # points; the cost is cubic in them
+FIRST_LOOK, TUNED_ON, STAGE, FITTED_ON = 300, 500, 350, 1550  # points; the cost is cubic in them
 
 
 def fit_borders(
@@ -44,17 +44,22 @@ def fit_border(
         pieces = _tuned(Pieces.smooth(X[rows], signs[rows]), held)
         tuned_at, retune = len(X), True
     else:
-        rows = np.flatnonzero(seen | (len(X) <= FITTED_ON))
+        rows = np.flatnonzero(seen | (np.count_nonzero(~seen) <= STAGE and len(X) <= FITTED_ON))
         pieces, tuned_at = Pieces.resume(memo, X[rows], signs[rows]), memo["tuned_at"]
         cost = memo["evidence"] - pieces.evidence - np.count_nonzero(~seen[rows])
         retune = retune or cost > SURPRISE or not tuned_at / GROWTH < len(X) < tuned_at * GROWTH
     if retune:
-        rows = _most_telling(pieces, X, signs, TUNED_ON)
+        rows = _most_telling(pieces, X, signs, TUNED_ON, by_label=False)
         rows = rows[_untwinned(X[rows], signs[rows])]
         pieces, tuned_at = _tuned(_moved(pieces, X[rows], signs[rows]), held), len(X)
-    for _ in range(1 + (retune and len(X) > FITTED_ON)):
-        rows = _most_telling(pieces, X, signs, FITTED_ON)
+    size = max(len(pieces.X), TUNED_ON)
+    while True:
+        # In stages, since many new sites at once throw expectation propagation off.
+        size = min(size + STAGE, FITTED_ON)
+        rows = _most_telling(pieces, X, signs, size, by_label=pieces.exact)
         pieces = _moved(pieces, X[rows], signs[rows])
+        if size >= min(len(X), FITTED_ON):
+            break
     return pieces, pieces.memo() | {"tuned_at": tuned_at}
 
 
@@ -97,12 +102,19 @@ def even_share(signs: Array, size: int) -> Array:
     return np.sort(np.concatenate(shares))
 
 
-def _most_telling(pieces: Pieces, X: Array, signs: Array, size: int) -> Array:
-    """At most `size` rows: an even share, and those nearest the border."""
+def _most_telling(pieces: Pieces, X: Array, signs: Array, size: int, by_label: bool) -> Array:
+    """About `size` rows: those that shape the pieces now, then the most doubtful others.
+
+    Choosing `by_label` gathers the rows that the pieces get wrong, which would overstate noise.
+    """
     if len(X) <= size:
         return np.arange(len(X))
+    if size < len(pieces.X):
+        return even_share(signs, size)
     scores = pieces.scores(X).min(axis=0) * pieces.inside
-    # Under noise, picking by the label would gather the wrong ones.
-    rank = scores * signs if pieces.exact else np.abs(scores)
-    rank[even_share(signs, size // 4)] = -np.inf
+    rank = scores * signs if by_label else np.abs(scores)
+    shaping = np.any([pieces.sites(k)[:, 0] for k in range(len(pieces.fits))], axis=0)
+    known = fingerprints(pieces.X, pieces.signs)[shaping]
+    kept = np.flatnonzero(np.isin(fingerprints(X, signs), known))
+    rank[kept[np.argsort(rank[kept], kind="stable")[: size - size // 20]]] = -np.inf
     return np.sort(np.argsort(rank, kind="stable")[:size])

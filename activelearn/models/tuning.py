@@ -16,7 +16,7 @@ from activelearn.models.propagation import Fit, propagate
 SHARED_SPREAD, AXIS_SPREAD, TREND_SPREAD = 0.8, 0.7, 4.0  # prior sds of the logs
 NOISE_PENALTY = 3.0  # nats that noise must earn before it is believed
 USUAL_BLUR, BLUR_SPREAD = 1e-3, 2.0
-REACH = 8
+REACH = 8  # nats that an untuned rival may trail by, and still be tuned
 STRETCH = {"rbf": 1.0, "matern52": 1.6, "matern32": 2.2}  # scales that fit the same data alike
 
 Fitter = Callable[[Kernel, Fit], Fit]
@@ -103,7 +103,7 @@ def tune(start: Fit, X: Array, signs: Array, *, steps: int = 6, noise: bool = Tr
         return propagate(kernel, X, signs, near.sites if alike else None, rounds=30)
 
     best = climb(start, refit, steps)
-    best = contest(best, other_families(best.kernel), refit, 8, steps)
+    best = contest(best, other_families(best.kernel), refit, REACH, steps)
     if noise:
         best = contest(best, _other_noises(best), refit, REACH, steps)
     if best.kernel.flip:

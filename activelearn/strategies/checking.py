@@ -13,7 +13,7 @@ from activelearn.strategies.view import View
 
 BEHIND = 1e-3
 SUSPECT = -0.7  # sds on the wrong side, had the result been left out
-SHARE, MOST = 0.07, 8  # of the budget, and in all
+SHARE, MOST = 0.07, 7  # of the budget, and in all
 
 
 def checks(view: View) -> Array:
@@ -21,9 +21,8 @@ def checks(view: View) -> Array:
     tried, none = view.tried, view.points[:0]
     allowed = min(int(SHARE * (len(tried) + view.remaining)), MOST)
     pairs = KDTree(tried).query_pairs(1.01 * BEHIND, output_type="ndarray")
-    allowed -= np.count_nonzero(
-        np.linalg.norm(np.diff(tried[pairs], axis=1), axis=2) > 0.99 * BEHIND
-    )
+    lengths = np.linalg.norm(np.diff(tried[pairs], axis=1), axis=2)
+    allowed -= int(np.count_nonzero(lengths > 0.99 * BEHIND))  # the checks made so far
     if allowed <= 0:
         return none
     paired, found = set(pairs.ravel().tolist()), []

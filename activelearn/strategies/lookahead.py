@@ -15,8 +15,7 @@ from activelearn.strategies.view import View
 CLOUD, REFERENCES = 1024, 160
 MOST_PLANNED = 256  # the cost is cubic in a batch; the rest of a larger one is spread
 DECAY = 2.0  # the gain of a call on the boundary falls about as this power of the calls made
-STRETCH = 0.15
-PENDING = 1.0
+STRETCH = 0.3
 
 
 class Outlook:
@@ -54,7 +53,7 @@ class Outlook:
         """Count on the answer at one of the calls, without knowing it."""
         shared = self._kernel(self._calls, self._calls[[call]])[:, 0]
         shared -= self._explained @ self._explained[call]
-        strength = np.sqrt(min(PENDING * self.yields[call], 1) / self._observed[call])
+        strength = np.sqrt(self.yields[call] / self._observed[call])
         at_references, at_calls = self._cross[:, call] * strength, shared * strength
         if not self._numeric and not self._kernel.flip:
             alike = shared / np.sqrt(self._observed * self._observed[call])
