@@ -122,11 +122,11 @@ class Classifier:
         chances[:, self.present] = self.posterior.probabilities(scores)
         return chances
 
-    def exact_fits(self) -> Iterator[tuple[Array, Array, Fit]]:
-        """Each piece that takes its labels as exact: its rows in the results, signs and fit."""
+    def label_fits(self) -> Iterator[tuple[Array, Array, Fit]]:
+        """For each piece that was fitted to labels: its rows in the results, signs and fit."""
         for (low, high), pieces in self._borders.items():
             pair = np.flatnonzero((self._codes == low) | (self._codes == high))
-            if pieces.exact and len(pair) == len(pieces.X):
+            if len(pair) == len(pieces.X):
                 for k, fit in enumerate(pieces.fits):
                     yield pair[pieces.rows(k)], pieces.data(k)[1], fit
 

@@ -13,6 +13,7 @@ from activelearn.strategies.view import View
 
 BEHIND = 1e-3
 SUSPECT = -0.7  # sds on the wrong side, had the result been left out
+OVERRULED, FEW = -2.0, 3
 SHARE, MOST = 0.07, 7  # of the budget, and in all
 
 
@@ -26,8 +27,10 @@ def checks(view: View) -> Array:
     if allowed <= 0:
         return none
     paired, found = set(pairs.ravel().tolist()), []
-    for rows, signs, fit in view.model.exact_fits():
-        for at in np.flatnonzero(fit.margins < SUSPECT):
+    for rows, signs, fit in view.model.label_fits():
+        suspects = np.flatnonzero(fit.margins < (SUSPECT if fit.kernel.exact else OVERRULED))
+        # A few labels that were put down to noise may be a small region. Many are noise.
+        for at in suspects if fit.kernel.exact or len(suspects) <= FEW else ():
             point = view.points[[rows[at]]]
             inward = signs[at] * mean_and_gradient(fit.latent, view.domain, point)[1]
             inward[np.abs(point - 0.5) > 0.5 - BEHIND] *= 0

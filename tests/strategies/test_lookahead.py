@@ -103,3 +103,14 @@ def test_choices_and_integers_each_get_their_own_boundary():
     for shift in (-0.05, 0.05):
         points = [[edges[c] + 0.05 * n + shift, n, c] for c in edges for n in (1, 2, 3)]
         assert (study.predict(points) == (shift > 0)).all()
+
+
+def test_a_lone_contrary_label_that_is_true_becomes_a_region():
+    def oracle(x, y):
+        return y > 0.5 or np.hypot(x - 0.5, y - 0.2) < 0.04
+
+    study = Study(SQUARE, budget=70)
+    for x, y in [*make_design("sobol", 32, 2), (0.5, 0.2)]:
+        study.add({"x": x, "y": y}, oracle(x, y))
+    study.run(oracle, calls=15)
+    assert study.predict([[0.5, 0.2], [0.5, 0.35]]).tolist() == [True, False]
