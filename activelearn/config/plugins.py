@@ -30,6 +30,21 @@ def load_object(reference: str, folder: Path) -> Any:
     return getattr(module, name)
 
 
+class FileFunction:
+    """A function from the user's file. A worker loads the file for itself."""
+
+    def __init__(self, reference: str, folder: Path) -> None:
+        self._source = reference, folder
+
+    def __call__(self, /, **params: Any) -> Any:
+        if not hasattr(self, "_function"):
+            self._function = load_object(*self._source)
+        return self._function(**params)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self._source
+
+
 def _import(path: Path) -> ModuleType:
     # Named after the whole path, so that two studies may each have a model.py.
     name = f"_study_module_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"

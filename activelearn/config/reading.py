@@ -35,4 +35,5 @@ def _quote(text: str, error: tomllib.TOMLDecodeError) -> str:
     return (
         f"\n    {line.strip()[:200]!r}\n"
         'Write each key once, text in "straight quotes", numbers like 0.5, and / in paths.'
+        + (" Put a pattern in 'single quotes'." if "\\" in line else "")
     )

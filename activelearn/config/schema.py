@@ -1,5 +1,6 @@
 """The keys of a study file. What their values may be is for `Study` and the parameters to say."""
 
+import json
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -22,8 +23,8 @@ _EXPECTED = {
 _EXAMPLES = {
     "budget": "Add a line such as `budget = 50` above the first [section].",
     "parameters": "Add a [parameters] section, with lines such as `x = { low = 0, high = 1 }`.",
-    "function": 'Add a line such as `function = "model.py:name"`.',
 }
+RUN_KEYS = ("function", "workers", "retries")  # the keys of [oracle] that a program does not take
 
 
 class _Table(BaseModel):
@@ -37,6 +38,8 @@ class _Table(BaseModel):
                 continue
             if key in Settings.model_fields:
                 raise _misplaced(key)
+            if key in OracleTable.model_fields:
+                raise ActiveLearnError(f"{key!r} does not belong here. Move it under [oracle].")
             raise ActiveLearnError(f"Unknown key {key!r}. {suggest(key, cls.model_fields)}")
         return given
 
@@ -82,7 +85,48 @@ class ParameterTable(_Table):
 
 
 class OracleTable(_Table):
-    function: str
+    function: str | None = None
+    command: list[str] | None = None
+    templates: list[str] = []
+    files: list[str] = []
+    result: str | None = None
+    pattern: Any = None
+    field: Any = None
+    exit_status: dict[str, Any] = {}
+    error_pattern: str | None = None
+    encoding: str = "utf-8"
+    keep: bool = False
+    calls_folder: str | None = None
+    timeout: float | None = Field(default=None, gt=0)
+    workers: int = Field(default=1, ge=1)
+    retries: int = Field(default=0, ge=0)
+
+    @field_validator("command", mode="before")
+    @classmethod
+    def _refuse_one_line(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            words = json.dumps(given.split(), ensure_ascii=False)
+            raise ActiveLearnError(f"No shell is used, so give a list of words: {words}")
+        return given
+
+    @field_validator("pattern", "field")
+    @classmethod
+    def _text_or_table(cls, given: Any) -> Any:
+        parts = list(given.values()) if isinstance(given, dict) else [given]
+        if not parts or not all(isinstance(part, str) and part for part in parts):
+            raise ActiveLearnError(f"Give text in quotes, or a table of such, not {given!r}.")
+        return given
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if (self.function is None) == (self.command is None):
+            raise ActiveLearnError(
+                'Give either `command = ["solver", "{x}"]` or `function = "model.py:name"`.'
+            )
+        extra = sorted(self.model_fields_set - {*RUN_KEYS, "timeout"})
+        if self.function is not None and extra:
+            raise ActiveLearnError(f"`{extra[0]}` goes with `command`, not `function`. Remove it.")
+        return self
 
 
 class Settings(_Table):

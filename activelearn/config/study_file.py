@@ -8,12 +8,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
-from activelearn.config.plugins import load_object
+from activelearn.config.oracle_table import make_program
+from activelearn.config.plugins import FileFunction, load_object
 from activelearn.config.reading import read_toml
 from activelearn.config.schema import Settings, check_settings
 from activelearn.errors import ActiveLearnError, StorageError
 from activelearn.study import Study
 from activelearn.study.running import check_oracle
+from oracles import Program
 
 
 @dataclass(frozen=True)
@@ -58,18 +60,30 @@ class StudyFile:
                     raise type(error)(str(error).replace(str(copy), str(self.storage))) from None
             yield study
 
-    def oracle(self) -> Callable[..., Any]:
+    @property
+    def calls_folder(self) -> Path:
+        """Where a program's calls are run, and kept."""
+        chosen = self.settings.oracle and self.settings.oracle.calls_folder
+        return self.folder / Path(chosen or f"{self.path.stem}.calls").expanduser()
+
+    def oracle(self, *, keep: bool = False) -> Callable[..., Any]:
+        """The checked function or program. With `keep`, a program keeps every call's folder."""
+        table = self.settings.oracle
         with _about(self.path):
-            if self.settings.oracle is None:
+            if table is None:
                 raise ActiveLearnError(
-                    'There is nothing to run. Add [oracle], with function = "model.py:name".'
+                    'There is nothing to run. Add [oracle], with command = ["solver", "{x}"] '
+                    'or function = "model.py:name".'
                 )
+            if table.function is None:
+                with _about("oracle"):
+                    return make_program(table, self.settings, self.folder, self.calls_folder, keep)
             with _about("oracle.function"):
-                function: Callable[..., Any] = load_object(
-                    self.settings.oracle.function, self.folder
-                )
+                function = load_object(table.function, self.folder)
                 check_oracle(function, [*self.settings.parameters])
-        return function
+        return (
+            function if isinstance(function, Program) else FileFunction(table.function, self.folder)
+        )
 
     def _plugin(self, key: str) -> Any:
         """A built-in name as it is, or the user's object. A class is called with no arguments."""

@@ -1,0 +1,11 @@
+"""How a call of a program fails. A mistake in setting it up is a plain ValueError."""
+
+
+class ProgramError(RuntimeError):
+    """A call gave no answer. The message says why, and where its files are kept."""
+
+
+def shown(text: object) -> str:
+    """A value for a message, cut short."""
+    full = repr(text)
+    return full if len(full) <= 200 else f"{full[:200]}..."

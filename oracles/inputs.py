@@ -1,0 +1,218 @@
+"""What a call starts from: the command, the templates and the supporting files."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from oracles.placeholders import check_placeholders, fill, has_braces
+
+LARGEST_TEMPLATE = 100_000_000  # bytes
+SCRIPT_SUFFIXES = (".py", ".sh", ".bash", ".jl", ".r", ".m", ".pl", ".rb", ".js", ".jar", ".ps1")
+
+
+@dataclass(frozen=True)
+class Inputs:
+    command: tuple[str, ...]
+    templates: tuple[str, ...]
+    files: tuple[str, ...]
+    result: str | None
+    home: Path
+    encoding: str
+
+    def check(self, names: Sequence[str]) -> None:
+        self._check_files()
+        self._check_program()
+        texts = {"the command": " ".join(self.command), **self._texts}
+        for word in self.command[1:]:
+            self._check_argument(word)
+        check_placeholders(texts, names)
+
+    def fingerprint(self) -> dict[str, str]:
+        parts = {"command": digest(repr(self.command).encode())}
+        for name, text in self._texts.items():
+            parts[f"template {name}"] = digest(ascii(text.splitlines()).encode())
+        own = [word for word in self.command if self._is_script(word)]
+        own += [self.command[0]] if _has_folder(self.command[0]) else []
+        for name in (*own, *self.files):
+            path = self._source(name)
+            # Large files are known by their size, to keep the start of a run quick.
+            if path.is_file() and not self._is_result(name):
+                size = path.stat().st_size
+                with _reading(path):
+                    small = size <= LARGEST_TEMPLATE
+                    parts[f"file {name}"] = digest(path.read_bytes()) if small else f"{size} bytes"
+        return parts
+
+    def lay_out(self, folder: Path, params: Mapping[str, object]) -> None:
+        """Copies, never links: a program may write to its inputs."""
+
+        def other_calls(parent: str, names: list[str]) -> list[str]:
+            return [name for name in names if Path(parent, name).resolve() == folder.parent]
+
+        for name in self.files:
+            source, target = self._source(name), folder / self._place(name)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            if source.is_dir():
+                shutil.copytree(source, target, ignore=other_calls, dirs_exist_ok=True)
+            elif not self._is_result(name):
+                shutil.copy2(source, target)
+        for name, text in self._texts.items():
+            target = folder / self._place(name)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.unlink(missing_ok=True)
+            target.write_bytes(fill(text, params).encode(self.encoding, "surrogateescape"))
+            if os.access(self._source(name), os.X_OK):
+                target.chmod(target.stat().st_mode | 0o100)
+        if self.result is not None:
+            result = folder / fill(self.result, params)
+            result.parent.mkdir(parents=True, exist_ok=True)
+            if result.resolve().is_relative_to(folder):
+                result.unlink(missing_ok=True)
+            else:
+                raise OSError(f"the result file {result} is outside the call's folder")
+
+    def arguments(self, folder: Path, params: Mapping[str, object]) -> list[str]:
+        """The program and its scripts run where they are, so that they find their neighbours."""
+        program = fill(self.command[0], params)
+        if _has_folder(program):
+            program = str(folder / program if self._is_copied(program) else self._source(program))
+        elif found := shutil.which(program):
+            program = str(Path(found).absolute())
+        return [program] + [
+            str(self._source(word)) if self._is_script(word) else fill(word, params)
+            for word in self.command[1:]
+        ]
+
+    @cached_property
+    def _texts(self) -> dict[str, str]:
+        """Read once, so that editing a deck does not change a run that is under way."""
+        return {name: self._read_template(name) for name in self.templates}
+
+    def _read_template(self, name: str) -> str:
+        path = self._source(name)
+        with _reading(path):
+            if path.stat().st_size > LARGEST_TEMPLATE:
+                raise ValueError(
+                    f"The template {name} is over 100 MB. Move the lines with placeholders to a "
+                    "small file, and list the rest in `files`."
+                )
+            # Bytes that do not decode, and line ends, are written back as they were.
+            text = path.read_bytes().decode(self.encoding, "surrogateescape")
+        if "\0" in text:
+            raise ValueError(
+                f"The template {name} is binary or in UTF-16. Save it as UTF-8, or set `encoding`."
+            )
+        return text
+
+    def _check_files(self) -> None:
+        places: dict[Path, str] = {}
+        for name in (*self.templates, *self.files):
+            path = self._source(name)
+            if not path.exists() and not self._is_result(name):
+                kind = "template" if name in self.templates else "file"
+                raise ValueError(f"There is no {kind} {path}. Paths are relative to {self.home}.")
+            other = places.setdefault(self._place(name), name)
+            if self._source(other) != path:
+                raise ValueError(f"{other} and {name} would overwrite each other. Rename one.")
+        if self.result is not None and not _is_inside(self.result):
+            raise ValueError(
+                f"result = {self.result!r} must be inside the call's own folder, such as "
+                '"out.txt". Elsewhere, one call could read the result of another.'
+            )
+        if any(map(self._is_result, self.templates)):
+            raise ValueError(
+                f"{self.result} is both a template and the result, so its input could be read as "
+                "an answer. Have the program write its result under another name."
+            )
+
+    def _check_program(self) -> None:
+        program = self.command[0]
+        if has_braces(program):
+            return
+        path = self._source(program)
+        if shutil.which(path if _has_folder(program) else program):
+            return
+        if _has_folder(program) and path.is_file():
+            raise ValueError(
+                f"{path} is not executable. Run `chmod +x` on it, or put its interpreter first, "
+                f'as in ["python3", "{program}"].'
+            )
+        hint = f"It is not at {path}." if _has_folder(program) else "Install it, or give its path."
+        if path.is_file():
+            hint = f'For the one in {self.home}, write "./{program}".'
+        elif " " in program:
+            hint = 'Give each word apart, as in ["solver", "-i", "deck.inp"].'
+        raise ValueError(f"The program {program!r} was not found. {hint}")
+
+    def _check_argument(self, word: str) -> None:
+        if word in ("<", ">", ">>", "|", "&&", "2>", "2>&1"):
+            raise ValueError(
+                f"The command has {word!r}, but no shell runs it. Output is captured already; for "
+                'more, name a shell: ["sh", "-c", "solver < deck.inp"].'
+            )
+        if Path(word).is_absolute() or self._is_script(word) or self._is_result(word):
+            return
+        if _is_file(self.home / word) and not self._is_copied(word):
+            raise ValueError(
+                f"The command names {word}, but each call runs in a fresh folder, without it. "
+                f"List it in `templates` or `files` and name it as {self._place(word)}, or give "
+                "its full path. If it is an old output, move it away."
+            )
+        is_source = word.endswith((".py", ".sh", ".jl")) and not (
+            has_braces(word) or word[0] == "-"
+        )
+        if is_source and word == self.command[1] and not self._is_copied(word):
+            raise ValueError(f"There is no script {self._source(word)}. Check the command.")
+
+    def _source(self, name: str) -> Path:
+        return self.home / Path(name).expanduser()
+
+    def _place(self, name: str) -> Path:
+        """Where a file goes in a call's folder."""
+        return Path(name) if _is_inside(name) else Path(self._source(name).resolve().name)
+
+    def _is_copied(self, word: str) -> bool:
+        places = map(self._place, (*self.templates, *self.files))
+        return _is_inside(word) and any(Path(word).is_relative_to(place) for place in places)
+
+    def _is_result(self, name: str) -> bool:
+        return self.result is not None and Path(self.result) == (
+            self._place(name) if name in self.files or name in self.templates else Path(name)
+        )
+
+    def _is_script(self, word: str) -> bool:
+        return (
+            word.lower().endswith(SCRIPT_SUFFIXES)
+            and not (self._is_copied(word) or self._is_result(word))
+            and _is_file(self._source(word))
+        )
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def _has_folder(program: str) -> bool:
+    return "/" in program or os.sep in program
+
+
+def _is_inside(name: str) -> bool:
+    path = Path(name)
+    return not (path.anchor or name.startswith("~") or ".." in path.parts)
+
+
+def _is_file(path: Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113 (Path.is_file raises on a long argument)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ValueError(f"Cannot read {path}: {error.strerror}.") from None

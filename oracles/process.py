@@ -1,0 +1,95 @@
+"""Running one command to its end, and leaving none of its processes behind."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from oracles.errors import ProgramError
+
+STDOUT, STDERR = "_stdout.txt", "_stderr.txt"
+MOST_OUTPUT = 20_000_000_000  # bytes; a program stuck in a loop must not fill the disk
+KEPT_AT_EACH_END = 5_000_000  # bytes
+GRACE = 2.0  # seconds to hand back a licence, or to stop ranks on other machines
+
+
+def run(arguments: Sequence[str], folder: Path, timeout: float | None) -> int:
+    """The exit status. Output goes straight to files, so a flood takes no memory."""
+    deadline = time.monotonic() + (timeout or float("inf"))
+    with (folder / STDOUT).open("wb") as out, (folder / STDERR).open("wb") as err:
+        try:
+            process = subprocess.Popen(
+                arguments,
+                cwd=folder,
+                env=os.environ | {"PWD": str(folder)},
+                stdin=subprocess.DEVNULL,
+                stdout=out,
+                stderr=err,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise ProgramError(
+                f"{arguments[0]} could not be started: {error.strerror}. If it is a script, it "
+                "needs a first line such as #!/bin/sh, with Unix line ends."
+            ) from None
+        family: list[psutil.Process] = []
+        try:
+            while (left := deadline - time.monotonic()) > 0:
+                with suppress(subprocess.TimeoutExpired):
+                    return process.wait(min(left, 1))
+                if sum(os.fstat(log.fileno()).st_size for log in (out, err)) > MOST_OUTPUT:
+                    raise ProgramError("The program printed over 20 GB, and was ended.")
+            family = _descendants(process)
+            _signal_group(process, signal.SIGTERM)
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(GRACE)
+            raise ProgramError(f"The program timed out after {timeout:g} s.")
+        finally:
+            family += _descendants(process)  # some start groups of their own, as mpirun does
+            _signal_group(process, getattr(signal, "SIGKILL", signal.SIGTERM))
+            for member in family:
+                with suppress(psutil.Error):
+                    member.kill()
+            process.wait()
+
+
+def describe_exit(status: int) -> str:
+    if status >= 0:
+        return f"The program exited with status {status}."
+    with suppress(ValueError):
+        name = signal.Signals(-status).name
+        return f"The program was ended by {name} ({signal.strsignal(-status)})."
+    return f"The program was ended by signal {-status}."
+
+
+def trim_log(path: Path) -> None:
+    """Cut the middle out of a long log."""
+    with suppress(OSError), path.open("r+b") as log:
+        extra = log.seek(0, os.SEEK_END) - 2 * KEPT_AT_EACH_END
+        if extra > 0:
+            log.seek(-KEPT_AT_EACH_END, os.SEEK_END)
+            end = log.read()
+            log.seek(KEPT_AT_EACH_END)
+            log.write(f"\n[{extra:,} bytes left out]\n".encode() + end)
+            log.truncate()
+
+
+def _descendants(process: subprocess.Popen[bytes]) -> list[psutil.Process]:
+    if process.returncode is None:
+        with suppress(psutil.Error):
+            return list(psutil.Process(process.pid).children(recursive=True))
+    return []
+
+
+def _signal_group(process: subprocess.Popen[bytes], number: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        if sys.platform == "win32":
+            process.kill()
+        else:
+            os.killpg(process.pid, number)

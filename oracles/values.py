@@ -1,0 +1,53 @@
+"""From a piece of a program's output to a number or a label."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from oracles.errors import ProgramError, shown
+
+Label: TypeAlias = bool | int | float | str
+
+# Fortran writes 1.5D+03, and drops the letter before three digits: 1.5-100.
+_NUMBER = re.compile(
+    r"([+-]?(?:\d+\.?\d*|\.\d+))(?:[EeDdQq]([+-]?\d+))?|([+-]?\d*\.\d+)([+-]\d{3})", re.ASCII
+)
+NO_NUMBER = r"(?i:[+-]?(?:[qs]?nan[qs]?(?:\(\w*\))?|inf(?:inity)?|1\.#[a-z]+\d*)(?!\w)|\*{2,})"
+
+
+def parse_number(text: str) -> float | None:
+    match = _NUMBER.fullmatch(text.strip().replace("−", "-"))
+    if match is None:
+        return None
+    return float(f"{match[1] or match[3]}e{match[2] or match[4] or 0}")
+
+
+def as_number(value: object) -> float:
+    number = parse_number(str(value)) if isinstance(value, str | int | float) else None
+    if number is not None and math.isfinite(number):
+        return number
+    text, hint = str(value).strip(), ""
+    if re.fullmatch(r"[+-]?[\d.]+(,[\d.]+)+([EeDd][+-]?\d+)?", text):
+        hint = " Its comma could mark decimals, thousands or a list. Try running with LC_ALL=C."
+    elif text and not text.strip("*"):
+        hint = " Fortran prints stars for a number that is too wide for its format."
+    elif re.search(r"\d", text) and re.search(r"[\s=:;,]", text):
+        hint = " Pick the number out with `pattern`, whose group holds the number alone."
+    raise ProgramError(f"The answer {shown(value)} is not a finite number.{hint}")
+
+
+def as_label(value: object, outcomes: Sequence[Label] | None) -> Label:
+    """One of `outcomes` if `value` spells it; else a number if it is one; else the text."""
+    if not isinstance(value, Label) or not (text := str(value).strip()):
+        raise ProgramError(f"The answer {shown(value)} is not a label or a number.")
+    number = parse_number(text)
+    truth = {"true": True, "t": True, "false": False, "f": False}.get(text.lower().strip("."))
+    for spelling in (text, number, truth):
+        for outcome in outcomes or ():
+            if outcome == spelling:
+                return outcome
+    if number is None and not re.fullmatch(rf"{NO_NUMBER}|[+-]?\d[\d.]*_[\d_.]+", text):
+        return value if isinstance(value, bool) else text
+    finite = as_number(text)
+    return int(text) if re.fullmatch(r"[+-]?[0-9]+", text) else finite
