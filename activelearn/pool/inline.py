@@ -4,25 +4,28 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from activelearn.pool.base import Finished, reason
+import psutil
+
+from activelearn.pool.base import Pool, attempt
+from activelearn.pool.trees import kill_trees
 
 
-class InlinePool:
-    slots = 1
-
+class InlinePool(Pool):
     def __init__(self, function: Callable[..., object]) -> None:
+        super().__init__()
         self._function = function
         self._waiting: deque[tuple[int, Mapping[str, Any]]] = deque()
 
     def submit(self, key: int, params: Mapping[str, Any]) -> None:
         self._waiting.append((key, params))
 
-    def wait(self) -> list[Finished]:
-        key, params = self._waiting.popleft()
+    def wait(self) -> None:
+        before = set(psutil.Process().children())
         try:
-            return [Finished(key, self._function(**params))]
-        except (Exception, SystemExit) as error:  # wrapped scripts give up with sys.exit
-            return [Finished(key, error=reason(error))]
+            self.ended.append(attempt(self._function, *self._waiting.popleft()))
+        except KeyboardInterrupt:
+            kill_trees(set(psutil.Process().children()) - before)
+            raise
 
     def close(self) -> None:
         self._waiting.clear()

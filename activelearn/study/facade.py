@@ -1,7 +1,8 @@
 """`Study`, the one class that users need. The work is done in the modules beside it."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -11,21 +12,23 @@ from activelearn.arrays import Array
 from activelearn.errors import ActiveLearnError, warn, whole_number
 from activelearn.maps import Map, check_model
 from activelearn.maps.history import learning_curve
-from activelearn.pool import InlinePool
+from activelearn.pool import Pool, choose_pool
 from activelearn.space import Space
 from activelearn.strategies import check_strategy
 from activelearn.study import asking, table, telling
 from activelearn.study.auditing import open_audit
 from activelearn.study.evidence import Evidence, gather
+from activelearn.study.guarding import orderly_signals, sole_runner
 from activelearn.study.log import Log
 from activelearn.study.opening import load_log, open_log
 from activelearn.study.outcomes import Rule
-from activelearn.study.running import Run, check_oracle
+from activelearn.study.running import Run
 from activelearn.study.settings import Settings
 from activelearn.study.stopping import Target, check_target
 from activelearn.study.summary import Summary, summarise
 from activelearn.study.trial import Label, Trial
 from activelearn.study.verdicts import Audit, verdicts
+from activelearn.study.vetting import check_oracle, note_fingerprint
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -109,6 +112,11 @@ class Study:
         *,
         calls: int | None = None,
         batch_size: int = 1,
+        workers: int = 1,
+        executor: Any = None,
+        timeout: float | None = None,
+        retries: int = 0,
+        retry_errors: bool = False,
         target_error: float | None = None,
         progress: bool | None = None,
     ) -> Summary:
@@ -117,24 +125,33 @@ class Study:
         An exception, None or NaN makes that trial an error, and the run goes on. A long streak
         of errors raises `RunStopped`. Calls that an earlier run left unfinished come first.
 
+        `workers` calls run at once, each in a process of its own, or on `executor`: a
+        `concurrent.futures` executor or a Dask client, which is filled unless `workers` is above 1.
+        `timeout`, in seconds, ends a call and all that it started. A call that errs is made up to
+        `retries` more times, and `retry_errors` repeats the errors of earlier runs. Neither
+        spends budget.
+
         With `target_error`, a fraction, the run also stops once the estimated error of every
         class, as a share of that class, has stayed at or below it for several checks.
         """
         calls = None if calls is None else whole_number("calls", calls, least=0)
         batch_size = whole_number("batch_size", batch_size, most=asking.MAX_BATCH)
-        check_oracle(oracle, self.space.names)
+        retries = whole_number("retries", retries, least=0)
         target = None
         if target_error is not None:
             target_error = check_target("target_error", target_error)
             target = Target(self._log, target_error, self._model, self._map)
-        run = Run(
-            self._log,
-            InlinePool(oracle),
-            mine=lambda record: record.origin == "run",
-            ask=lambda n: self._ask(n, "run"),
-            enough=lambda: target is not None and target.reached(),
-        )
-        stopped = run.go(calls, batch_size, progress)
+        with self._calling(oracle, workers, executor, timeout) as pool:
+            run = Run(
+                self._log,
+                pool,
+                mine=lambda record: record.origin == "run",
+                ask=lambda n: self._ask(n, "run"),
+                enough=lambda: target is not None and target.reached(),
+                retries=retries,
+                retry_errors=retry_errors,
+            )
+            stopped = run.go(calls, batch_size, progress)
         return replace(self.summary(), stopped=stopped, target_error=target_error)
 
     def audit(
@@ -143,6 +160,10 @@ class Study:
         *,
         n: int | None = None,
         within: Label | None = None,
+        workers: int = 1,
+        executor: Any = None,
+        timeout: float | None = None,
+        retries: int = 0,
         progress: bool | None = None,
     ) -> Audit:
         """Hold the present map against `n` random calls, for an exact bound on its error.
@@ -150,16 +171,19 @@ class Study:
         The calls spend no budget. They are drawn from the whole space, or from where the map
         predicts the label `within`. Without an oracle they wait as pending trials, and the verdict
         is in `summary` once they are told. An unfinished audit is resumed, and needs no `n`.
+        `workers`, `executor`, `timeout` and `retries` are as in `run`.
         """
         n = None if n is None else whole_number("n", n, most=asking.MAX_BATCH)
-        if oracle is not None:
-            check_oracle(oracle, self.space.names)
-        index = open_audit(self._log, self._map, n, within)
-        if oracle is not None:
-            with self._log.reading():
-                ids = set(self._log.audits[index].predictions)
-            run = Run(self._log, InlinePool(oracle), mine=lambda record: record.id in ids)
-            run.go(None, 1, progress)
+        retries = whole_number("retries", retries, least=0)
+        if oracle is None:
+            index = open_audit(self._log, self._map, n, within)
+        else:
+            with self._calling(oracle, workers, executor, timeout) as pool:
+                index = open_audit(self._log, self._map, n, within)
+                with self._log.reading():
+                    ids = set(self._log.audits[index].predictions)
+                run = Run(self._log, pool, mine=lambda record: record.id in ids, retries=retries)
+                run.go(None, 1, progress)
         with self._log.reading():
             return verdicts(self._log)[index]
 
@@ -231,6 +255,16 @@ class Study:
     def __repr__(self) -> str:
         log = self._log
         return f"<Study of {', '.join(log.settings.space.names)} in {log.store.path or 'memory'}>"
+
+    @contextmanager
+    def _calling(
+        self, oracle: Callable[..., object], workers: int, executor: Any, timeout: float | None
+    ) -> Iterator[Pool]:
+        check_oracle(oracle, self.space.names)
+        pool = choose_pool(oracle, workers, executor, timeout)
+        with orderly_signals(), sole_runner(self._log.store):
+            note_fingerprint(self._log, oracle)
+            yield pool
 
     def _ask(self, n: int, origin: str) -> list[Trial]:
         return asking.ask(self._log, n, origin=origin, model=self._model, strategy=self._strategy)

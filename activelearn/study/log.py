@@ -6,8 +6,11 @@ this process's events take the same road as any other's. The kinds of event:
     settings     settings             the study was made, or opened with other settings
     audit        within, results, settings    the audit trials that follow belong together
     created      id, params, origin   a new trial; an audit's also has its `predicted` label
+    oracle       fingerprint          what makes the calls that follow, by part
     started      id                   `run` began a call
     interrupted  id                   Ctrl-C ended it, so the attempt does not count
+    retried      id                   the call erred, and the trial is pending again
+    excused      id                   its error ended a run, and may belong to an outage
     told         id, outcome, error, by ("run" or "user"), and perhaps params and note
     cancelled    id
 """
@@ -55,6 +58,8 @@ class Record:
     state: State = "pending"
     reading: Reading = field(default_factory=Reading)
     attempts: int = 0
+    unfinished: int = 0  # attempts since the last one that ended
+    fingerprint: dict[str, str] = field(default_factory=dict)
     history: list[Telling] = field(default_factory=list)
 
     @property
@@ -151,6 +156,7 @@ class Log:
         self.counts: Counter[Label] = Counter()
         self.audits: list[AuditRecord] = []
         self.spent = 0
+        self.fingerprint: dict[str, str] = {}
         self.outages = Outages()
 
     def _catch_up(self) -> None:
@@ -172,6 +178,9 @@ class Log:
         kind = event["kind"]
         if kind == "settings":
             return
+        if kind == "oracle":
+            self.fingerprint = event["fingerprint"]
+            return
         if kind == "audit":
             self.audits.append(AuditRecord(event["within"], event["results"], event["settings"]))
             return
@@ -186,10 +195,20 @@ class Log:
         self._count(record, -1)
         if kind == "started":
             record.attempts += 1
+            record.unfinished += 1
+            self.outages.begin(record.id)
         elif kind == "interrupted":
             record.attempts -= 1
+            record.unfinished -= 1
+            self.outages.drop(record.id)
+        elif kind == "retried":
+            record.state, record.reading, record.unfinished = "pending", Reading(), 0
+            self.outages.drop(record.id)
+        elif kind == "excused":
+            self.outages.excuse(record.id)
         elif kind == "cancelled":
             record.state, record.reading = "cancelled", Reading()
+            self.outages.drop(record.id)
         elif kind == "told":
             self._tell(record, event, time)
         self._count(record, 1)
@@ -207,6 +226,10 @@ class Log:
         record.state = "error" if record.reading.label is None else "done"
         if event["by"] == "run":
             self.outages.note(record.id, answered=record.state == "done" or error is None)
+        else:
+            self.outages.drop(record.id)
+        record.unfinished = 0
+        record.fingerprint = self.fingerprint if event["by"] == "run" else {}
 
     def _count(self, record: Record, sign: int) -> None:
         self.spent += sign * record.spends

@@ -1,0 +1,57 @@
+"""Workers on this machine. A thread minds each, so timeouts hold while the driver thinks."""
+
+import queue
+import threading
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from activelearn.pool.base import Finished, Pool, reason
+from activelearn.pool.parcel import pack, unseal
+from activelearn.pool.worker import Worker
+
+
+class ProcessPool(Pool):
+    def __init__(self, function: Callable[..., object], workers: int, timeout: float) -> None:
+        super().__init__()
+        self._parcel, self._workers, self._timeout = pack(function), workers, timeout
+        self._requests: queue.SimpleQueue[tuple[int, Mapping[str, Any]] | None]
+        self._requests = queue.SimpleQueue()
+        self._threads: list[threading.Thread] = []
+        self._open = True
+
+    def slots(self) -> int:
+        return self._workers
+
+    def start(self, calls: int) -> None:
+        for _ in range(min(calls, self._workers)):
+            thread = threading.Thread(target=self._mind, daemon=True)
+            thread.start()
+            self._threads.append(thread)
+
+    def submit(self, key: int, params: Mapping[str, Any]) -> None:
+        self._requests.put((key, params))
+
+    def close(self) -> None:
+        self._open = False
+        for _ in range(self._workers):
+            self._requests.put(None)
+        for thread in self._threads:
+            thread.join()
+
+    def _mind(self) -> None:
+        try:
+            worker = Worker(self._parcel, lambda: self._open)
+        except OSError:
+            worker = None  # tried again for the first call, which can carry the reason
+        while (request := self._requests.get()) is not None and self._open:
+            try:
+                if worker is None or worker.spent:
+                    worker = Worker(self._parcel, lambda: self._open)
+                call = unseal(worker.call(*request, self._timeout))
+            except Exception as error:
+                trouble = f"A worker could not be started ({reason(error)})."
+                call = Finished(request[0], error=trouble, mishap="broken")
+            if self._open or not call.mishap:
+                self._deliver(call)
+        if worker is not None:
+            worker.close()

@@ -1,0 +1,86 @@
+"""What surrounds a run: a lock against a second one, and signals that end it as Ctrl-C does."""
+
+import errno
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from activelearn.errors import ActiveLearnError, warn
+from activelearn.study.store import Store
+
+# A process's own record lock never refuses it, so runs in this process are counted here.
+_running: set[tuple[int, object]] = set()
+_running_lock = threading.Lock()
+
+
+@contextmanager
+def sole_runner(store: Store) -> Iterator[None]:
+    path = None if store.path is None else store.path.resolve()
+    key = (os.getpid(), path or store)
+    refusal = ActiveLearnError(
+        f"{store.name} is already being run. Wait for that run, or stop it and run again. "
+        "Its status and plots can be read meanwhile."
+    )
+    with ExitStack() as held:
+        with _running_lock:
+            if key in _running:
+                raise refusal
+            _running.add(key)
+            held.callback(_running.remove, key)
+        try:
+            if path is not None:
+                _lock(path.with_name(f"{path.name}.lock"), held)
+        except BlockingIOError:
+            raise refusal from None
+        except OSError as error:
+            warn(f"{store.name} cannot be locked ({error}). Do not start a second run on it.")
+        yield
+
+
+def _lock(path: Path, held: ExitStack) -> None:
+    """A record lock: unlike flock, it is not shared with forked children, so it dies with us."""
+    handle = held.enter_context(path.open("ab")).fileno()
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(handle, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.lockf(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        if error.errno in (errno.EACCES, errno.EAGAIN):
+            raise BlockingIOError from error
+        raise
+
+
+class _Signalled(KeyboardInterrupt):
+    """Not a SystemExit, which inside an oracle only marks an error."""
+
+
+@contextmanager
+def orderly_signals() -> Iterator[None]:
+    """Unless the program handles them itself, SIGTERM and SIGHUP unwind the run and then exit."""
+
+    def interrupt(number: int, frame: object) -> None:
+        if os.getpid() != driver:  # a forked worker of the user's executor
+            signal.signal(number, signal.SIG_DFL)
+            signal.raise_signal(number)
+        raise _Signalled(number)
+
+    driver = os.getpid()
+    with ExitStack() as undo:
+        if threading.current_thread() is threading.main_thread():
+            for number in signal.Signals:
+                ours = number.name in ("SIGTERM", "SIGHUP")
+                if ours and signal.getsignal(number) == signal.SIG_DFL:
+                    undo.callback(signal.signal, number, signal.signal(number, interrupt))
+        try:
+            yield
+        except _Signalled as stop:
+            raise SystemExit(128 + stop.args[0]) from None
