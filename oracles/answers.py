@@ -119,10 +119,8 @@ def _refuse_earlier_iteration(output: Output, pattern: str, match: re.Match[str]
         wider = re.compile(rf"{lead[0]}[ \t]*(?:{missed})", re.MULTILINE)
     except re.error:  # the group is inside another
         return
-    last = output.last_match(wider)
+    last = output.last_match(wider, after=match)
     if last and not match.re.match(last.string, last.start()):
-        if last.string == match.string and last.start() < match.start():
-            return
         raise ProgramError(
             f"The last value is in {line_of(last)}, which the pattern '{pattern}' cannot read."
         )

@@ -32,15 +32,20 @@ class Output:
                 return line
         raise ProgramError(f"There is no answer: {self.name} is empty.")
 
-    def last_match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+    def last_match(
+        self, pattern: re.Pattern[str], after: re.Match[str] | None = None
+    ) -> re.Match[str] | None:
+        """The last match, if there is one later than `after`."""
         for text, start, stop in self._blocks():
             if not pattern.pattern.isascii() and "\ufffd" in text[start:stop]:
                 raise self.undecodable()
             last = None
+            if reached := after is not None and after.string == text:
+                start = after.start() + 1
             for match in pattern.finditer(text):
                 if start <= match.start() < stop:
                     last = match
-            if last:
+            if last or reached:
                 return last
         return None
 

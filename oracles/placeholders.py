@@ -50,8 +50,8 @@ def check_placeholders(texts: Mapping[str, str], names: Sequence[str]) -> None:
         hint = f"Write {{{name}}} in the command or in a file listed in `templates`."
         if any(f"${{{name}}}" in text for text in texts.values()):
             hint = f"${{{name}}} is left to the program. Write {{{name}}}, with no $."
-        elif word := _nearest(name, strangers, 0.6):
-            hint = f"Should {where(word)} be {{{name}}}?"
+        elif near := _nearest(name, strangers, 0.6):
+            hint = f"Should {where(near)} be {{{name}}}?"
         raise ValueError(f"No placeholder uses the parameter {name!r}. {hint}")
     for word in strangers:
         meant = _nearest(word, names, 0.8) if word.isidentifier() else None

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from activelearn.cli.calling import Scheduler, Workers, calling, resumable, show_calls, show_errors
 from activelearn.cli.console import command, say, typed
 from activelearn.cli.tables import to_csv
 from activelearn.errors import ActiveLearnError
@@ -16,9 +17,17 @@ commands = typer.Typer()
 @commands.command()
 def run(
     study: Annotated[Path, typer.Argument(metavar="STUDY", help="The study file.")],
+    workers: Workers = None,
     calls: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Stop after this many more calls.")
+        int | None,
+        typer.Option(
+            min=1, metavar="N", help="Stop after this many more calls. 1 shows the call in full."
+        ),
     ] = None,
+    retry_errors: Annotated[
+        bool, typer.Option("--retry-errors", help="Repeat the calls that erred, for no budget.")
+    ] = False,
+    scheduler: Scheduler = None,
     target_error: Annotated[
         float | None,
         typer.Option(
@@ -28,7 +37,8 @@ def run(
     ] = None,
 ) -> None:
     """Run a study until its budget is spent, or resume it."""
-    try:
+    flags = {"--workers": workers, "--scheduler": scheduler, "--target-error": target_error}
+    with resumable("run", study, flags):
         from activelearn.config import StudyFile
         from activelearn.study.stopping import check_target
 
@@ -36,16 +46,30 @@ def run(
         target = file.settings.target_error
         if target_error is not None:
             target = check_target("--target-error", target_error)
-        oracle = file.oracle()  # first, so that a mistake here leaves no database behind
-        summary = file.open().run(
-            oracle, calls=calls, batch_size=file.settings.batch_size, target_error=target
-        )
-    except KeyboardInterrupt:
-        again = () if target_error is None else ("--target-error", target_error)
-        say(f"\nStopped. Every finished call is saved. To resume: {command('run', study, *again)}")
-        raise typer.Exit(130) from None
+        # First, so that a mistake here leaves no database behind.
+        oracle = file.oracle(keep=calls == 1)
+        with calling(file, oracle, workers, scheduler) as how:
+            opened = file.open()
+            before, folders = opened.trials, set(file.calls_folder.glob("*"))
+            summary = opened.run(
+                oracle,
+                calls=calls,
+                batch_size=file.settings.batch_size,
+                retry_errors=retry_errors,
+                target_error=target,
+                **how,
+            )
+        known = {trial.id: len(trial.history) for trial in before}
+        made = [trial for trial in opened.trials if len(trial.history) > known.get(trial.id, 0)]
+    if calls == 1 and made:
+        show_calls(made, sorted(set(file.calls_folder.glob("*")) - folders), study)
+        if made[-1].state == "error":
+            raise typer.Exit(1)
+        say(f"\nTo go on: {command('run', study)}")
+        return
     print(summary, flush=True)
     say("")
+    show_errors(made, study)
     if summary.stopped == "budget":
         say(f"To go on, raise the budget in {study} and run again.")
     elif summary.stopped == "target":
@@ -63,12 +87,14 @@ def audit(
     within: Annotated[
         str | None, typer.Option(metavar="LABEL", help="Call only where the map predicts this.")
     ] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Check the map with random calls, for an exact bound on its error.
 
     The calls spend no budget. With no [oracle], they are printed as CSV and wait for results.
     """
-    try:
+    with resumable("audit", study, {"--workers": workers, "--scheduler": scheduler}):
         from activelearn.config import StudyFile
 
         file = StudyFile.read(study)
@@ -77,10 +103,8 @@ def audit(
         oracle = None if file.settings.oracle is None else file.oracle()
         opened = file.open()
         label = None if within is None else typed(within, opened.classes)
-        verdict = opened.audit(oracle, n=n, within=label)
-    except KeyboardInterrupt:
-        say(f"\nStopped. Every finished call is saved. To resume: {command('audit', study)}")
-        raise typer.Exit(130) from None
+        with calling(file, oracle, workers, scheduler) as how:
+            verdict = opened.audit(oracle, n=n, within=label, **how)
     if oracle is not None:
         print(verdict)
         return

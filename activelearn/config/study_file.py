@@ -14,7 +14,7 @@ from activelearn.config.reading import read_toml
 from activelearn.config.schema import Settings, check_settings
 from activelearn.errors import ActiveLearnError, StorageError
 from activelearn.study import Study
-from activelearn.study.running import check_oracle
+from activelearn.study.vetting import check_oracle
 from oracles import Program
 
 

@@ -224,3 +224,33 @@ def test_a_limit_changed_in_the_file_relabels_without_a_call(cli, line, answer, 
     assert [row["outcome"] for row in after] == expected
     cli("run s.toml")
     assert [trial.label for trial in Study.load("s.db").trials] == expected
+
+
+PROGRAM = """budget = 4
+threshold = 0.5
+[parameters]
+x = [0, 1]
+[oracle]
+command = ["sh", "deck"]
+templates = ["deck"]
+timeout = 30
+"""
+
+
+def test_a_program_from_its_first_mistake_to_its_map(cli):
+    write(PROGRAM)
+    assert "no template" in cli("run s.toml").err and not Path("s.db").exists()
+    Path("deck").write_text("echo {x}; echo no licence >&2; exit 9")
+    done = cli("run s.toml --calls 1")
+    assert done.status == 1 and "no licence" in done.out and "--retry-errors" in done.err
+    Path("deck").write_text("echo {x}")
+    done = cli("run s.toml --calls 1 --retry-errors")
+    (trial,) = Study.load("s.db").trials
+    shown = dict(line.split(None, 1) for line in done.out.splitlines())
+    assert done.status == 0 and shown["Command:"].endswith("sh deck")
+    assert float(shown["Answer:"]) == trial.value == trial.params["x"]
+    assert Path(shown["Folder:"], "deck").read_text() == f"echo {trial.value}"
+    Path("deck").write_text("echo {x} # changed")
+    assert "template deck" in cli("run s.toml --workers 2").err
+    assert [t.value - t.params["x"] for t in Study.load("s.db").trials] == [0] * 4
+    assert len(list(Path("s.calls").iterdir())) == 2

@@ -20,4 +20,4 @@ def test_ngspice_and_its_map_agree_with_the_closed_form(tmp_path):
     study.run(file.oracle(), calls=20)
     assert [trial.state for trial in study.trials] == ["done"] * 20
     assert check["simulation_error"](study) < 0.01
-    assert check["share_wrong"](study) < 0.15  # far better than a constant, which is 40% wrong
+    assert check["share_wrong"](study) < 0.15  # far better than a constant, which is 46% wrong

@@ -116,6 +116,10 @@ def test_the_last_match_wins_wherever_the_blocks_are_cut(monkeypatch):
         assert log.last_match(re.compile("(?m)^" + PEAK))[1] == "1234.5"
 
 
+def test_an_early_nan_does_not_spoil_a_long_run():
+    assert read("T = NaN K\n" + "step\n" * 300_000 + "T = 5 K", pattern=r"T = (\S+) K") == 5
+
+
 def test_exit_statuses():
     program = shell("echo 1.5; echo no licence >&2; exit {x}", exit_status={0: "ok", 3: "buckles"})
     assert (program(x=0), program(x=3)) == ("ok", "buckles")
