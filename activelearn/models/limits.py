@@ -12,11 +12,12 @@ from activelearn.arrays import Array
 from activelearn.models.fitting import FITTED_ON, GROWTH, even_share, fit_border
 from activelearn.models.kernels import Kernel
 from activelearn.models.latent import Latent
-from activelearn.models.pieces import Memo
-from activelearn.models.propagation import log_likelihood
+from activelearn.models.pieces import Memo, Pieces
+from activelearn.models.propagation import Fit, log_likelihood
 from activelearn.models.regression import Warp, regress, tune_regression
 
 TUNED_ON = 300
+HAIR = 1e-3
 MARGIN = 3.0  # nats by which the numbers must beat exact labels, or may trail noisy ones
 
 
@@ -56,18 +57,26 @@ def fit_limit(
             )
             fit, warp = tune_regression(start, X[rows], excess[rows], signs[rows], bound)
             memo["kernel"] = asdict(fit.kernel)
-            if not warp.allows(excess):
+            if not warp.allows(excess) or (pieces and not _beats(fit, pieces, signs[rows])):
                 warp = None
-            elif pieces:
-                labels = pieces.margins_at(X[rows], signs[rows])
-                lead = (log_likelihood(fit.margins, 0.01) - log_likelihood(labels, 0.01)).sum()
-                warp = warp if lead > (MARGIN if pieces.exact else -MARGIN) else None
         memo["warp"] = warp and asdict(warp)
     if warp:
         rows = _nearest_the_bound(excess, signs, FITTED_ON)
         fit = regress(Kernel.from_memo(memo["kernel"]), X[rows], excess[rows], signs[rows], warp)
         return [fit.latent], 1, memo
     return ([fit.latent for fit in pieces.fits], pieces.inside, memo) if pieces else ([], 1, memo)
+
+
+def _beats(numbers: Fit, labels: Pieces, signs: Array) -> bool:
+    """Whether the regression predicts each label from all the other results better."""
+    latent = numbers.latent
+    values, gradient = latent.mean_and_gradient(latent.X)
+    miss = (1 + np.abs(numbers.margins)) / np.linalg.norm(latent.root, axis=0)
+    # A result on a boundary that is known to a hair is a coin toss, through no fault of the fit.
+    pinned = miss < HAIR * np.minimum(np.linalg.norm(gradient, axis=1), 10 * values.std())
+    ours = log_likelihood(np.where(pinned, np.inf, numbers.margins), 0.01).sum()
+    theirs = log_likelihood(labels.margins_at(latent.X, signs), 0.01).sum()
+    return bool(ours - theirs > (MARGIN if labels.exact else -MARGIN))
 
 
 def _nearest_the_bound(excess: Array, signs: Array, size: int) -> Array:

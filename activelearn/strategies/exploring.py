@@ -14,10 +14,10 @@ from activelearn.space import Domain
 from activelearn.strategies.view import View
 
 CLOUD = 1500
-HIDDEN = 0.015  # the chance that a ball hides a region, over its share of the space
+HIDDEN = 0.02  # the chance that a ball hides a region, over its share of the space
 CLOSING = 0.25  # of the budget: a region found this late could no longer be mapped
 LAST_RESORT = 1e-3
-PER_ISLAND, MOST_ISLANDS = 4, 2
+WITH_ISLANDS = 9  # times that chance
 
 
 def open_places(view: View, rng: np.random.Generator, n: int = 1, reach: float = 0.0) -> Array:
@@ -83,23 +83,23 @@ class Prospect:
         worth = HIDDEN * share**2
         if 0 < self._view.remaining <= CLOSING * (len(self._view.tried) + self._view.remaining):
             return worth * LAST_RESORT >= gain
-        if not worth < gain < worth * (1 + PER_ISLAND * MOST_ISLANDS):
+        if not worth < gain < worth * WITH_ISLANDS:
             return worth >= gain
-        return worth * (1 + PER_ISLAND * min(self._islands, MOST_ISLANDS)) >= gain
+        return self._has_islands
 
     def expect(self, point: Array) -> None:
         reach = cdist(self._view.domain.features(point), self._features).min(axis=0, initial=np.inf)
         self._room = np.minimum(self._room, reach)
 
     @cached_property
-    def _islands(self) -> int:
-        """How many more regions than classes the map has."""
+    def _has_islands(self) -> bool:
+        """Whether the map has more regions than classes."""
         cloud, others = _mesh(self._view.domain)
         codes = self._view.model.predict(cloud)
         starts, columns = np.nonzero(codes[others] == codes[:, None])
         links = coo_array((np.ones(len(starts)), (starts, others[starts, columns])))
         sizes = np.bincount(connected_components(links, directed=False)[1])
-        return max(int(np.count_nonzero(sizes > 2)) - len(set(codes.tolist())), 0)
+        return bool(np.count_nonzero(sizes > 2) > len(set(codes.tolist())))
 
 
 @lru_cache(maxsize=4)

@@ -114,3 +114,13 @@ def test_a_lone_contrary_label_that_is_true_becomes_a_region():
         study.add({"x": x, "y": y}, oracle(x, y))
     study.run(oracle, calls=15)
     assert study.predict([[0.5, 0.2], [0.5, 0.35]]).tolist() == [True, False]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_numbers_stay_in_use_when_results_lie_within_rounding_of_the_boundary(seed):
+    rng, study = np.random.default_rng(seed), Study(SQUARE, budget=40, threshold=0)
+    along = rng.random(70)
+    on_it = np.c_[along, 0.5 + 0.2 * np.sin(5 * along) + rng.normal(0, 1e-8, 70)]
+    for x, y in np.vstack([make_design("sobol", 16, 2), on_it]):
+        study.add({"x": x, "y": y}, height(x, y))
+    assert error_of(study, "above", height(*PROBES.T) > 0) < 0.001
