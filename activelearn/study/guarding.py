@@ -53,6 +53,10 @@ def _lock(path: Path, held: ExitStack) -> None:
             import fcntl
 
             fcntl.lockf(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            # The last holder may have removed the file between our opening and locking it.
+            if not path.exists() or not os.path.samestat(os.fstat(handle), path.stat()):
+                return _lock(path, held)
+            held.callback(path.unlink, missing_ok=True)
     except OSError as error:
         if error.errno in (errno.EACCES, errno.EAGAIN):
             raise BlockingIOError from error
