@@ -91,8 +91,7 @@ def show_calls(trials: Sequence["Trial"], folders: Sequence[Path], study: Path) 
 def show_errors(trials: Sequence["Trial"], study: Path) -> None:
     if errors := [trial for trial in trials if trial.state == "error"]:
         say(
-            f"{len(errors):,} of this run's calls gave no answer. "
-            f"Trial {errors[-1].id} said:\n{errors[-1].error}\n"
+            f"{len(errors):,} of this run's calls gave no answer.\n"
             f"For every reason: {command('export', study)}\n"
             f"To repeat them for no budget: {command('run', study, '--retry-errors')}\n"
         )
