@@ -134,7 +134,7 @@ class Run:
         return True
 
     def _begin(self, most: int) -> None:
-        begun = []
+        begun: list[tuple[int, dict[str, object]]] = []
         with self._log.writing() as events:
             while self._queue and len(begun) < most:
                 record = self._log.find(self._queue.popleft())
