@@ -11,7 +11,6 @@ from activelearn.study.outcomes import Reading, split_answer
 from activelearn.study.progress import progress_bar
 from activelearn.study.telling import finish
 from activelearn.study.trial import Trial
-from activelearn.study.vetting import check_oracle as check_oracle
 from activelearn.study.wording import counted, name_trials
 
 MAX_ATTEMPTS = 5
