@@ -39,9 +39,13 @@ class Warp:
 
 
 def warps(excess: Array, bound: float) -> list[Warp]:
-    sizes = np.abs(excess[excess != 0])
-    options = [Warp("linear", float(sizes.max()))]
-    options += [Warp("asinh", float(size)) for size in np.quantile(sizes, [0.9, 0.6])]
+    # The fifth largest, as neither a few outliers nor a crowd on the boundary can move it far.
+    largest = np.sort(np.abs(excess[excess != 0]))[-5:].tolist()
+    options = [
+        Warp("linear", largest[-1]),
+        Warp("asinh", largest[0]),
+        Warp("asinh", largest[0] / 10),
+    ]
     options += [Warp("log", bound)] if bound else []
     return [warp for warp in options if warp.allows(excess)]
 

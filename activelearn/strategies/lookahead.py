@@ -67,11 +67,24 @@ class Outlook:
 def lookahead(view: View, n: int, rng: np.random.Generator) -> Array:
     if view.model.posterior is None:
         return explore(view, n, rng)
-    chosen = checks(view)[: (n + 1) // 2]
+    if len(set(view.labels.tolist())) < 2:
+        chosen = _into_the_unseen(view, view.model.posterior, rng)
+    else:
+        chosen = checks(view)[: (n + 1) // 2]
     if len(chosen) < n:
         rest = _plan(view.with_pending(chosen), view.model.posterior, n - len(chosen), rng)
         chosen = np.vstack([chosen, rest])
     return chosen
+
+
+def _into_the_unseen(view: View, posterior: Posterior, rng: np.random.Generator) -> Array:
+    """A point at which the numbers promise the outcome that no result has shown, if any."""
+    cloud = view.domain.cloud(CLOUD, rng)
+    near = [band.points for band in bands(posterior, view.domain, cloud)]
+    places = view.fresh(np.vstack([cloud, *near]))
+    places = places[view.safe(places)]
+    promise = posterior.standing(posterior.scores(view.domain.features(places)))[:, 1]
+    return places[promise > 0][np.argsort(-promise[promise > 0])[: 0 if len(view.pending) else 1]]
 
 
 def _plan(view: View, posterior: Posterior, n: int, rng: np.random.Generator) -> Array:
