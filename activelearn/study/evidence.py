@@ -31,6 +31,7 @@ def gather(log: Log) -> Evidence:
         if record.point is not None:
             blameless = record.state == "error" and (
                 record.id in log.outages.ids
+                or record.spoiled
                 or record.history[-1].error is None  # it had a label under earlier settings
             )
             groups["cancelled" if blameless else record.state].append(record)

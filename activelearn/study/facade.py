@@ -96,6 +96,12 @@ class Study:
             return self._log.settings.budget
 
     @property
+    def outcomes(self) -> tuple[Label, ...] | None:
+        """The only labels allowed, if they were listed."""
+        with self._log.reading():
+            return self._log.settings.rule.outcomes
+
+    @property
     def trials(self) -> list[Trial]:
         """Every trial, in the order of their ids."""
         with self._log.reading():

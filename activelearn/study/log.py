@@ -13,6 +13,9 @@ this process's events take the same road as any other's. The kinds of event:
     excused      id                   its error ended a run, and may belong to an outage
     told         id, outcome, error, by ("run" or "user"), and perhaps params and note
     cancelled    id
+
+A told event that is `spoiled` is an error that says nothing about its place. Any other keys of
+created and told events are kept for whoever wrote them, in `Record.source` and `Record.extras`.
 """
 
 from collections import Counter
@@ -31,6 +34,9 @@ from activelearn.study.outcomes import Reading
 from activelearn.study.settings import Settings
 from activelearn.study.store import Event, Store
 from activelearn.study.trial import Label, State, Telling, Trial
+
+_CREATED_KEYS = ("kind", "id", "params", "origin", "predicted")
+_TOLD_KEYS = ("kind", "id", "outcome", "error", "by", "params", "note")
 
 
 def locate(space: Space, params: dict[str, Any]) -> Array | None:
@@ -61,6 +67,12 @@ class Record:
     unfinished: int = 0  # attempts since the last one that ended
     fingerprint: dict[str, str] = field(default_factory=dict)
     history: list[Telling] = field(default_factory=list)
+    source: dict[str, Any] = field(default_factory=dict)
+    extras: list[dict[str, Any]] = field(default_factory=list)  # one per telling
+
+    @property
+    def spoiled(self) -> bool:
+        return self.state == "error" and bool(self.extras[-1].get("spoiled"))
 
     @property
     def note(self) -> str | None:
@@ -189,6 +201,7 @@ class Log:
                 self.audits[-1].predictions[event["id"]] = event["params"], event["predicted"]
             point = locate(self.settings.space, event["params"])
             self.records.append(Record(event["id"], event["params"], event["origin"], point))
+            self.records[-1].source = {k: v for k, v in event.items() if k not in _CREATED_KEYS}
             self._count(self.records[-1], 1)
             return
         record = self.records[event["id"] - 1]
@@ -220,6 +233,7 @@ class Log:
             record.point = locate(self.settings.space, record.params)
         note = event.get("note", record.note)
         record.history.append(Telling(outcome, error, record.params, note, time))
+        record.extras.append({k: v for k, v in event.items() if k not in _TOLD_KEYS})
         record.reading = (
             Reading(error=error) if outcome is None else self.settings.rule.read(outcome)
         )
