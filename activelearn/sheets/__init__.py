@@ -1,0 +1,5 @@
+"""Spreadsheets: batches out, results in."""
+
+from activelearn.sheets.conditions import read_conditions
+
+__all__ = ["read_conditions"]

@@ -1,0 +1,90 @@
+"""The parameters' columns of a sheet, as checked values."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from activelearn.errors import ActiveLearnError, suggest
+from activelearn.sheets.cells import Written, pick, read_number
+from activelearn.sheets.files import Cell, Source
+from activelearn.sheets.layout import Table, Wanted, read_table
+from activelearn.space import Choice, Space
+
+
+def parameter_columns(space: Space) -> list[Wanted]:
+    return [
+        Wanted(name, labels=each.values)
+        if isinstance(each, Choice)
+        else Wanted(name, True, each.unit)
+        for name, each in space.parameters.items()
+    ]
+
+
+def read_value(table: Table, space: Space, name: str, cell: Cell, stored: Any = None) -> Any:
+    """One parameter's value. `stored`, the trial's own, is good even if no longer a choice."""
+    parameter = space.parameters[name]
+    if not isinstance(parameter, Choice):
+        number = read_number(cell, table.mark, table.units[name], stored)
+        if number == stored:
+            return stored
+        checked = parameter.check(number)
+        return number if isinstance(number, Written) and isinstance(checked, float) else checked
+    if cell is None:
+        raise ActiveLearnError("The cell is empty. Fill in the choice.")
+    options = parameter.values if stored is None else (*parameter.values, stored)
+    if (choice := pick(cell, options, table.mark)) is None:
+        raise ActiveLearnError(
+            f"{str(cell)!r} is not one of the choices. {suggest(cell, parameter.values)}"
+        )
+    return choice
+
+
+def read_point(table: Table, space: Space, row: int, cells: list[Cell]) -> dict[str, Any]:
+    """Every parameter's value; a fixed one needs no column. None marks a noted problem."""
+    return {
+        name: table.attempt(row, name, read_value, table, space, name, table.cell(cells, name))
+        if name in table.places
+        else space.fixed[name]
+        for name in space.names
+    }
+
+
+def plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: plain(each) for name, each in value.items()}
+    return float(value) if isinstance(value, Written) else value
+
+
+def read_points(
+    source: Source, space: Space, tab: str | None, columns: Mapping[str, str] | None
+) -> tuple[Table, list[dict[str, Any]]]:
+    table = read_table(source, parameter_columns(space), tab, columns)
+    table.require([name for name in space.names if name not in space.fixed])
+    places = table.places.values()
+    table.rows = [row for row in table.rows if any(row[1][i] is not None for i in places)]
+    points = [plain(read_point(table, space, *row)) for row in table.rows]
+    table.refuse_if_wrong()
+    if not points:
+        raise ActiveLearnError(f"{table.name} has no rows under its header. Add some.")
+    return table, points
+
+
+def read_conditions(
+    path: Source,
+    space: Space,
+    *,
+    sheet: str | None = None,
+    columns: Mapping[str, str] | None = None,
+) -> pd.DataFrame:
+    """A sheet's conditions under the parameters' names. `sheet` and `columns` are as in `tell`."""
+    points = read_points(path, space, sheet, columns)[1]
+    return pd.DataFrame(
+        {
+            name: pd.Series(
+                [point[name] for point in points],
+                dtype=object if isinstance(each, Choice) else None,
+            )
+            for name, each in space.parameters.items()
+        }
+    )
