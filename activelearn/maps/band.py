@@ -30,14 +30,13 @@ class Band:
 
 
 def _sliding(domain: Domain) -> Array:
-    """For each feature, 1 if a point can move along it by small amounts."""
-    return np.asarray(domain.tangent(np.ones((1, domain.dim)))[0, domain.feature_axes] != 0)
+    """(features, parameters): takes a gradient to the directions in which a point can slide."""
+    return domain.tangent(np.eye(domain.dim))[domain.feature_axes]
 
 
 def mean_and_gradient(latent: Latent, domain: Domain, points: Array) -> tuple[Array, Array]:
     mean, by_feature = latent.mean_and_gradient(domain.features(points))
-    first_features = np.searchsorted(domain.feature_axes, np.arange(domain.dim))
-    return mean, domain.tangent(by_feature[:, first_features])
+    return mean, by_feature @ _sliding(domain)
 
 
 def slide(latent: Latent, domain: Domain, points: Array, steps: int = 3) -> Array:
@@ -48,7 +47,7 @@ def slide(latent: Latent, domain: Domain, points: Array, steps: int = 3) -> Arra
         gradient[outward] = 0
         norm = np.sqrt((gradient**2).sum(axis=1)) + 1e-12
         move = np.clip(mean / norm, -0.2, 0.2) / norm
-        points = np.clip(points - move[:, None] * gradient, 0, 1)
+        points = domain.project(points - move[:, None] * gradient)
     return points
 
 

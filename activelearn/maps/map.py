@@ -150,7 +150,7 @@ class Map:
             points, others = domain.sample(2048, rng), domain.sample(2048, rng)
             codes = self.codes(points)
             for axis in range(domain.dim):
-                moved = np.where(np.arange(domain.dim) == axis, others, points)
-                changes[axis] = np.mean(self.codes(moved) != codes)
+                moved = domain.project(np.where(np.arange(domain.dim) == axis, others, points))
+                changes[axis] = np.mean((self.codes(moved) != codes) & domain.contains(moved))
         shares = changes / changes.sum() if changes.any() else changes + 1 / domain.dim
         return dict(zip(self.space.names, shares.tolist(), strict=True))

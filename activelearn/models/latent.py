@@ -57,12 +57,12 @@ class Latent:
         """Mean, sd, and the rows V for which the covariance is `kernel - V @ V.T`."""
         return self._moments(points, self.kernel(points, self.X))
 
-    def survey(self, points: Array, axes: Array) -> tuple[Array, Array, Array]:
-        """Mean, sd, and the mean's steepness along the marked axes, from one kernel matrix."""
+    def survey(self, points: Array, moves: Array) -> tuple[Array, Array, Array]:
+        """Mean, sd, and the mean's steepness along the columns of `moves`."""
         found = []
         for part in chunks(points):
             matrix, gradient = self.kernel.with_gradient(part, self.X, self.weights)
-            slope = np.sqrt(gradient**2 @ axes)
+            slope = np.linalg.norm(gradient @ moves, axis=1)
             found.append((*self._moments(part, matrix)[:2], slope))
         mean, sd, slope = np.hstack(found)
         return mean, sd, slope

@@ -1,7 +1,8 @@
 """Parameters in the user's names and units, and the unit cube that the numerics see."""
 
 from activelearn.space.domain import Domain
+from activelearn.space.mixture import Mixture
 from activelearn.space.parameters import Choice, Integer, Parameter, Real
 from activelearn.space.space import Space
 
-__all__ = ["Choice", "Domain", "Integer", "Parameter", "Real", "Space"]
+__all__ = ["Choice", "Domain", "Integer", "Mixture", "Parameter", "Real", "Space"]

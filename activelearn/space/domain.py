@@ -24,20 +24,18 @@ def _sobol(n: int, dim: int) -> Array:
 class Domain:
     """One coordinate in [0, 1] per parameter. A choice sits at the centre of its share."""
 
+    is_box = True  # whether only bounds and steps restrict it
+
     def __init__(self, parameters: Sequence[Parameter]) -> None:
         self._parameters = tuple(parameters)
         self.dim = len(self._parameters)
         self.ordered = np.array([isinstance(each, Real) for each in self._parameters])
         self._discrete = [axis for axis, each in enumerate(self._parameters) if each.levels]
 
-    @classmethod
-    def cube(cls, dim: int) -> "Domain":
-        return cls([Real(0, 1)] * dim)
-
     @property
     def is_cube(self) -> bool:
         """Whether every point of the unit cube can be asked."""
-        return not self._discrete
+        return self.is_box and not self._discrete
 
     @cached_property
     def size(self) -> int | None:
@@ -49,7 +47,13 @@ class Domain:
         """Every point, if they are few enough to list."""
         if self.size is None or self.size > MOST_LISTED:
             return None
-        axes = [each.to_unit(each.level(np.arange(each.levels or 0))) for each in self._parameters]
+        return self._grid([each.levels or 0 for each in self._parameters])
+
+    def _grid(self, levels: Sequence[int]) -> Array:
+        axes = [
+            each.to_unit(each.level(np.arange(count))) if count > 1 else each.snap(np.zeros(1))
+            for each, count in zip(self._parameters, levels, strict=True)
+        ]
         return np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, self.dim)
 
     def sample(self, n: int, rng: np.random.Generator) -> Array:
@@ -60,14 +64,25 @@ class Domain:
         """About `n` uniform points, more even than independent ones; all, if they are few."""
         if self.listed is not None and len(self.listed) <= 2 * n:
             return self.listed
+        if not self.is_box:
+            return self.sample(n, rng)
         return self.spread((_sobol(n, self.dim) + rng.random(self.dim)) % 1)
 
     def spread(self, design: Array) -> Array:
-        """Carry points that are even over the unit cube into the domain."""
+        """Carry points that are even over the unit cube into the domain. Some may be lost."""
         points = np.array(design, dtype=float)
         for axis in self._discrete:
             points[:, axis] = self._parameters[axis].spread(points[:, axis])
         return points
+
+    @cached_property
+    def share(self) -> float:
+        """Roughly how much of a design `spread` keeps."""
+        return 1.0
+
+    def project(self, points: Array) -> Array:
+        """Like `snap`, without the rounding."""
+        return np.asarray(np.clip(points, 0, 1))
 
     def snap(self, points: Array) -> Array:
         """Round each coordinate to the nearest value that its parameter allows."""
@@ -78,7 +93,7 @@ class Domain:
 
     def tangent(self, directions: Array) -> Array:
         """The part of each direction along which a point can move by small amounts."""
-        if self.is_cube:
+        if not self._discrete:
             return directions
         fine = [(each.levels or FINE) >= FINE for each in self._parameters]
         return np.asarray(directions * (self.ordered & fine))

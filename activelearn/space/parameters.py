@@ -45,7 +45,10 @@ class Real:
         for name in ("low", "high"):
             object.__setattr__(self, name, self.check(getattr(self, name), name))
         if not self.low < self.high:
-            raise ActiveLearnError(f"low ({self.low!r}) must be less than high ({self.high!r}).")
+            raise ActiveLearnError(
+                f"low ({self.low!r}) must be less than high ({self.high!r}). "
+                "To fix a parameter, give its value in place of a range."
+            )
         if not math.isfinite(self.high - self.low):
             raise ActiveLearnError(f"{self.low!r} to {self.high!r} is too wide. Use log=True.")
         if self.step is not None:
@@ -225,3 +228,16 @@ def as_parameter(given: Any) -> Parameter:
     raise ActiveLearnError(
         f"{given!r} is not a range. Give (low, high), Real(...), Integer(...) or Choice([...])."
     )
+
+
+def axis_through(value: Any, earlier: Parameter | None) -> Parameter:
+    """An axis for a parameter that is fixed at `value`: the earlier one, widened to hold it."""
+    if isinstance(earlier, Choice):
+        return earlier if value in earlier.values else Choice([*earlier.values, value])
+    if earlier is not None:
+        value = earlier.check(value)
+        spec = {"low": min(earlier.low, value), "high": max(earlier.high, value)}
+        return parameter_from_spec(earlier.spec() | spec)
+    if not is_number(value):
+        return Choice([value])
+    return Real(*sorted([0, 2 * value or 1]))

@@ -2,59 +2,196 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from os import PathLike
 from typing import Any
 
 import numpy as np
 
 from activelearn.arrays import Array
 from activelearn.errors import ActiveLearnError, suggest
-from activelearn.space.domain import Domain
-from activelearn.space.parameters import Parameter, as_parameter, parameter_from_spec
+from activelearn.space.candidates import MOST_CANDIDATES, Candidates
+from activelearn.space.constraints import Constraint
+from activelearn.space.domain import TOLERANCE, Domain
+from activelearn.space.mixture import Mixture
+from activelearn.space.parameters import (
+    Choice,
+    Integer,
+    Parameter,
+    as_parameter,
+    axis_through,
+    is_number,
+    parameter_from_spec,
+    plain,
+)
+from activelearn.space.region import Region
+from activelearn.space.rules import SUM_LEEWAY, Rules
 
 MOST_PARAMETERS = 20
 
 
 @contextmanager
-def about(name: str) -> Iterator[None]:
-    """Put the parameter's name on any complaint."""
+def about(place: str) -> Iterator[None]:
+    """Put the place on any complaint."""
     try:
         yield
     except ActiveLearnError as error:
-        raise ActiveLearnError(f"Parameter {name!r}: {error}") from None
+        raise ActiveLearnError(f"{place}: {error}") from None
 
 
 class Space:
-    """The parameters of a study, in order."""
+    """The parameters of a study, in order, and the rules that its points must meet.
 
-    def __init__(self, parameters: Mapping[str, Any]) -> None:
-        if not isinstance(parameters, Mapping):
+    A plain value fixes a parameter. It keeps the axis that it had in the `earlier` space, so that
+    results at other values still inform the map.
+    """
+
+    def __init__(
+        self,
+        parameters: Mapping[str, Any],
+        *,
+        constraints: Iterable[str] = (),
+        mixture: Mixture | None = None,
+        candidates: Any = None,
+        shared: Iterable[str] = (),
+        earlier: "Space | None" = None,
+    ) -> None:
+        self.parameters, self.fixed = _read_parameters(parameters, earlier)
+        self.names, self.dim = tuple(self.parameters), len(self.parameters)
+        self.constraints, self.shared = (
+            _listed("constraints", constraints),
+            _listed("shared", shared),
+        )
+        self._require_known(self.shared)
+        if len({*self.shared, *self.fixed}) == self.dim:
+            raise ActiveLearnError("Every parameter is fixed or shared. Leave one free to vary.")
+        if not isinstance(mixture, Mixture | None):
+            raise ActiveLearnError(f"mixture must be Mixture(names, total), not {mixture!r}.")
+        self.mixture, self.has_candidates, self.left_out = mixture, candidates is not None, 0
+        pinned = {
+            self.names.index(name): float(self.parameters[name].to_unit([value])[0])
+            for name, value in self.fixed.items()
+        }
+        parsed = [Constraint(text, self.parameters) for text in self.constraints]
+        self._rules = Rules(self.parameters, parsed, mixture, pinned)
+        self._box = self.domain = Domain(list(self.parameters.values()))
+        self._candidates: dict[str, Array] = {}
+        if candidates is not None:
+            self.domain = self._list(candidates)
+        elif self._rules:
+            self.domain = region = Region(self._rules)
+            region.refuse_if_empty()
+
+    def _list(self, candidates: Any) -> Candidates:
+        if isinstance(candidates, str | PathLike) or not hasattr(candidates, "__len__"):
             raise ActiveLearnError(
-                f"The space must be a dict such as {{'x': (0, 1)}}, not {parameters!r}."
+                f"candidates must be a DataFrame or an array, not {candidates!r}."
             )
-        if not 1 <= len(parameters) <= MOST_PARAMETERS:
+        if len(candidates) > MOST_CANDIDATES:
             raise ActiveLearnError(
-                f"A study takes 1 to {MOST_PARAMETERS} parameters, not {len(parameters)}."
+                f"There are {len(candidates):,} candidates, and at most {MOST_CANDIDATES:,} fit. "
+                "Describe them with steps and constraints instead."
             )
-        self.parameters: dict[str, Parameter] = {}
-        for name, given in parameters.items():
-            if not isinstance(name, str) or not name.strip():
-                raise ActiveLearnError(f"A parameter's name must be text, not {name!r}.")
-            with about(name):
-                self.parameters[name] = as_parameter(given)
-        self.names = tuple(self.parameters)
-        self.dim = len(self.names)
-        self.domain = Domain(list(self.parameters.values()))
+        if hasattr(candidates, "keys"):  # a fixed parameter needs no column
+            candidates = self.fixed | {name: candidates[name] for name in candidates.keys()}  # noqa: SIM118
+        with about("The candidates"):
+            columns = dict(zip(self.names, map(_as_array, self._columns(candidates)), strict=True))
+            known = np.ones(len(columns[self.names[0]]), dtype=bool)
+            for name, each in self.parameters.items():
+                if isinstance(each, Choice):
+                    known &= [value in each.values for value in columns[name].tolist()]
+            unit = self.encode({name: column[known] for name, column in columns.items()})
+        inside = np.flatnonzero(self.within(unit))
+        self.left_out = len(known) - len(inside)
+        if not len(inside):
+            raise ActiveLearnError(
+                f"None of the {len(known):,} candidates lies within the bounds and the rules. "
+                "Check the order of the columns, their units, and the spelling of choices."
+            )
+        rows = inside[np.sort(np.unique(unit[inside].round(8) + 0.0, axis=0, return_index=True)[1])]
+        for axis, (name, each) in enumerate(self.parameters.items()):
+            if isinstance(each, Choice):
+                self._candidates[name] = each.from_unit(unit[rows, axis])
+                continue
+            values = columns[name][known][rows].astype(float)
+            if isinstance(each, Integer):
+                with about(f"The candidates' {name!r}"):
+                    each.check(values[np.argmax(values % 1)])
+                values = values.astype(np.int64)
+            self._candidates[name] = values
+        return Candidates(self._rules, unit[rows])
+
+    def sharing(self, point: Array) -> Domain:
+        """The part of the domain that has this point's values of the shared parameters."""
+        pinned = {axis: float(point[axis]) for axis in map(self.names.index, self.shared)}
+        domain = self.domain
+        return (
+            domain.pin(pinned)
+            if isinstance(domain, Candidates)
+            else Region(self._rules.pin(pinned))
+        )
 
     def title(self, name: str) -> str:
         unit = self.parameters[name].unit
         return f"{name} ({unit})" if unit else name
 
     def spec(self) -> dict[str, Any]:
-        return {name: parameter.spec() for name, parameter in self.parameters.items()}
+        mixture = self.mixture
+        return {
+            "parameters": {name: each.spec() for name, each in self.parameters.items()},
+            "fixed": dict(self.fixed),
+            "constraints": list(self.constraints),
+            "mixture": mixture and {"names": list(mixture.names), "total": mixture.total},
+            "candidates": {name: rows.tolist() for name, rows in self._candidates.items()} or None,
+            "shared": list(self.shared),
+        }
 
     @classmethod
     def from_spec(cls, spec: Mapping[str, Any]) -> "Space":
-        return cls({name: parameter_from_spec(each) for name, each in spec.items()})
+        if not isinstance(spec.get("constraints"), list):
+            return cls({name: parameter_from_spec(each) for name, each in spec.items()})
+        axes = {name: parameter_from_spec(each) for name, each in spec["parameters"].items()}
+        columns = spec["candidates"] and {
+            name: np.array(rows, dtype=object if isinstance(axes[name], Choice) else float)
+            for name, rows in spec["candidates"].items()
+        }
+        return cls(
+            axes | spec["fixed"],
+            constraints=spec["constraints"],
+            mixture=spec["mixture"] and Mixture(**spec["mixture"]),
+            candidates=columns,
+            shared=spec["shared"],
+            earlier=cls(axes),
+        )
+
+    def within(self, unit: Array) -> Array:
+        """Whether each point keeps the bounds, and the rules as nearly as a user's row must."""
+        return np.asarray(self._box.contains(unit) & self._rules.nearly_hold(unit))
+
+    def misfits(self, params: Mapping[str, Any]) -> list[str]:
+        """Why a point is not `within`, in plain words."""
+        try:
+            unit = self.encode(params)
+        except ActiveLearnError as error:
+            return [str(error)]
+        found = []
+        for axis, (name, each) in enumerate(self.parameters.items()):
+            said = f"{name} is {each.show(params[name])}"
+            if abs(unit[0, axis] - self._rules.pinned.get(axis, unit[0, axis])) > TOLERANCE:
+                found.append(f"{said}, but is fixed at {each.show(self.fixed[name])}.")
+            elif not isinstance(each, Choice) and abs(unit[0, axis] - 0.5) > 0.5 + TOLERANCE:
+                found.append(f"{said}, outside {each.low:g} to {each.show(each.high)}.")
+        met = zip(self.constraints, self._rules.nearly_met(unit)[:, 0], strict=True)
+        found += [f"It breaks the constraint {text!r}." for text, holds in met if not holds]
+        return found + list(filter(None, [self.mixture_misfit(params)]))
+
+    def mixture_misfit(self, params: Mapping[str, Any]) -> str | None:
+        if self.mixture is None:
+            return None
+        names, total = self.mixture.names, self.mixture.total
+        found = sum(params[name] for name in names)
+        if abs(found / total - 1) <= SUM_LEEWAY + 1e-12:
+            return None
+        return f"{' + '.join(names)} is {found:g}, more than {SUM_LEEWAY:.0%} from {total:g}."
 
     def check(self, params: Any) -> dict[str, Any]:
         """One point as plain values in parameter order. It may lie outside the bounds."""
@@ -62,15 +199,11 @@ class Space:
             raise ActiveLearnError(
                 f"A point must be a dict with the keys {list(self.names)}, not {params!r}."
             )
-        for name in dict(params):
-            if name not in self.parameters:
-                raise ActiveLearnError(
-                    f"No parameter is named {name!r}. {suggest(name, self.names)}"
-                )
+        self._require_known(dict(params))
         self._require_all(params.keys())
         clean = {}
         for name, parameter in self.parameters.items():
-            with about(name):
+            with about(f"Parameter {name!r}"):
                 clean[name] = parameter.check(params[name])
         return clean
 
@@ -86,16 +219,27 @@ class Space:
         """Unit coordinates for an array in parameter order, a DataFrame, a dict or dicts."""
         unit = []
         for name, column in zip(self.names, self._columns(points), strict=True):
-            with about(name):
+            with about(f"Parameter {name!r}"):
                 unit.append(self.parameters[name].to_unit(column))
         return np.column_stack(unit)
 
     def decode(self, unit: Array) -> list[dict[str, Any]]:
-        columns = [
-            parameter.from_unit(column).tolist()
-            for parameter, column in zip(self.parameters.values(), unit.T, strict=True)
-        ]
-        return [dict(zip(self.names, row, strict=True)) for row in zip(*columns, strict=True)]
+        if isinstance(self.domain, Candidates):
+            rows = self.domain.nearest_rows(unit)
+            columns = [column[rows] for column in self._candidates.values()]
+        else:
+            columns = [
+                p.from_unit(u) for p, u in zip(self.parameters.values(), unit.T, strict=True)
+            ]
+        table = zip(*(column.tolist() for column in columns), strict=True)
+        return [dict(zip(self.names, row, strict=True)) | self.fixed for row in table]
+
+    def _require_known(self, names: Iterable[Any]) -> None:
+        for name in names:
+            if name not in self.names:
+                raise ActiveLearnError(
+                    f"No parameter is named {name!r}. {suggest(name, self.names)}"
+                )
 
     def _require_all(self, given: Iterable[Any]) -> None:
         present = list(given)
@@ -136,3 +280,34 @@ class Space:
 def _as_array(given: Any) -> Array:
     """Lists become object arrays, since numpy would turn numbers beside text into text."""
     return np.asarray(given) if hasattr(given, "dtype") else np.asarray(given, dtype=object)
+
+
+def _listed(name: str, given: Any) -> tuple[str, ...]:
+    if given is not None and not isinstance(given, Iterable):
+        raise ActiveLearnError(f"{name} must be a list of text, not {given!r}.")
+    return (given,) if isinstance(given, str) else tuple(given or ())
+
+
+def _read_parameters(
+    given: Mapping[str, Any], earlier: Space | None
+) -> tuple[dict[str, Parameter], dict[str, Any]]:
+    """Every axis, and the values of those that are fixed."""
+    if not isinstance(given, Mapping):
+        raise ActiveLearnError(f"The space must be a dict such as {{'x': (0, 1)}}, not {given!r}.")
+    if not 1 <= len(given) <= MOST_PARAMETERS:
+        raise ActiveLearnError(
+            f"A study takes 1 to {MOST_PARAMETERS} parameters, not {len(given)}."
+        )
+    axes, fixed = {}, {}
+    for name, each in given.items():
+        if not isinstance(name, str) or not name.strip():
+            raise ActiveLearnError(f"A parameter's name must be text, not {name!r}.")
+        with about(f"Parameter {name!r}"):
+            if isinstance(plain(each), str | bool) or is_number(each):
+                axes[name] = axis_through(
+                    plain(each), earlier.parameters.get(name) if earlier else None
+                )
+                fixed[name] = axes[name].check(plain(each))
+            else:
+                axes[name] = as_parameter(each)
+    return axes, fixed

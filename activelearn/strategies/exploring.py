@@ -26,7 +26,8 @@ def open_places(view: View, rng: np.random.Generator, n: int = 1, reach: float =
     if domain.listed is not None:
         # Enough rows that the fresh ones cannot run out unless the domain does.
         count += len(view.tried) + len(view.retired)
-        return view.fresh(rng.permutation(domain.listed)[:count])
+        rows = rng.choice(len(domain.listed), min(count, len(domain.listed)), replace=False)
+        return view.fresh(domain.listed[rows])
     cloud = domain.sample(count, rng)
     if reach < 0:
         moved = np.clip(cloud, -reach, 1 + reach)

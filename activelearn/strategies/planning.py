@@ -13,7 +13,7 @@ from activelearn.strategies.exploring import explore, open_places
 from activelearn.strategies.registry import proposer
 from activelearn.strategies.view import SAME, View
 
-LARGEST_SEED = 2000
+LARGEST_SEED, LARGEST_DESIGN = 2000, 20_000
 
 
 def seed_size(budget: int, dim: int) -> int:
@@ -37,44 +37,53 @@ def next_points(
 ) -> Array:
     """n new points, or fewer if the domain has no more. `number` is the first one's trial id."""
     view, rng = View(chart, pending, retired, remaining), np.random.default_rng([seed, number])
-    with one_thread():
-        if isinstance(strategy, str) and strategy in DESIGNS:
-            chosen = _from_design(view, n, strategy, budget, seed)
-        else:
-            chosen = _from_seed(view, n, design, seed_size, seed, rng)
-            if len(chosen) < n and len(view.points):
-                proposed = _from_strategy(view.with_pending(chosen), n - len(chosen), strategy, rng)
-                chosen = np.vstack([chosen, proposed])
+    baseline = isinstance(strategy, str) and strategy in DESIGNS
+    if baseline:
+        design, seed_size = strategy, max(budget, len(view.tried) + n)
+    missing = seed_size - int(chart.space.within(view.tried).sum())
+
+    def choose(view: View, n: int, missing: int) -> Array:
+        chosen = _from_design(view, design, seed_size, missing, seed, rng)[:n]
+        if len(chosen) < n and len(view.points) and not baseline:
+            proposed = _from_strategy(view.with_pending(chosen), n - len(chosen), strategy, rng)
+            chosen = np.vstack([chosen, proposed])
         if len(chosen) < n:
             chosen = np.vstack([chosen, explore(view.with_pending(chosen), n - len(chosen), rng)])
-    return chosen
+        return chosen
+
+    with one_thread():
+        if not chart.space.shared or n == 1:
+            return choose(view, n, missing)
+        # The best single point sets the shared values, and the rest of the batch follows it.
+        first = choose(view, 1, missing)
+        if not len(first):
+            return first
+        rest = choose(view.with_pending(first).sharing(first[0]), n - 1, min(missing, n) - 1)
+        return np.vstack([first, rest])
 
 
-def _from_design(view: View, n: int, name: str, budget: int, seed: int) -> Array:
-    size = budget
-    if name in SEQUENCES:
-        size = 1 << (2 * (len(view.tried) + len(view.retired) + n)).bit_length()
-    return view.fresh(view.domain.spread(seed_design(name, size, view.domain.dim, seed)))[:n]
-
-
-def _from_seed(
-    view: View, n: int, name: str, size: int, seed: int, rng: np.random.Generator
+def _from_design(
+    view: View, name: str, size: int, missing: int, seed: int, rng: np.random.Generator
 ) -> Array:
+    """The `missing` points of a design of this size, or as many in the gaps between others."""
     domain = view.domain
-    tried = view.tried[domain.contains(view.tried)]
-    missing = size - len(tried)
     if missing <= 0:
-        return tried[:0]
-    planned = domain.spread(seed_design(name, size, domain.dim, seed))
-    fresh = view.fresh(planned)
-    if len(fresh) < missing or (len(tried) and nearest(tried, planned)[0].max() > SAME):
-        # Results from elsewhere, or points that rounding merged: fill the gaps that are left.
-        places = open_places(view, rng, missing)
-        if not len(places):
-            return places
-        fixed = domain.features(view.tried) if len(view.tried) else None
-        fresh = places[cover(domain.features(places), min(missing, len(places)), rng, fixed)]
-    return fresh[: min(n, missing)]
+        return view.points[:0]
+    if domain.is_box or name != "minimax":
+        count = size + len(view.retired) if name in SEQUENCES else size
+        count = min(round(count / max(domain.share, 1e-3)), LARGEST_DESIGN)
+        if name in SEQUENCES:  # with some to spare, for those that rounding merges
+            count = 1 << (2 * count).bit_length()
+        planned = domain.spread(seed_design(name, count, domain.dim, seed))
+        tried, fresh = view.tried[domain.contains(view.tried)], view.fresh(planned)
+        if len(fresh) >= missing and nearest(tried, planned)[0].max(initial=0) < SAME:
+            return fresh[:missing]
+    places = open_places(view, rng, missing)
+    if not len(places):
+        return places
+    fixed = domain.features(view.tried) if len(view.tried) else None
+    count = min(missing, len(places), LARGEST_DESIGN)
+    return np.asarray(places[cover(domain.features(places), count, rng, fixed)])
 
 
 def _from_strategy(view: View, n: int, strategy: Any, rng: np.random.Generator) -> Array:
@@ -90,6 +99,6 @@ def _from_strategy(view: View, n: int, strategy: Any, rng: np.random.Generator) 
             f"from 0 to 1, not {given!r}."
         )
     fresh = view.fresh(points)[:n]
-    if len(fresh) < n and not isinstance(strategy, str) and view.domain.size is None:
+    if len(fresh) < n and not isinstance(strategy, str) and view.domain.is_cube:
         warn(f"The strategy {name!r} gave too few new points. Exploring makes up the rest.")
     return fresh

@@ -23,10 +23,11 @@ class View:
     pending: Array
     retired: Array  # cancelled, or lost to an outage: not to be asked again, yet not known
     remaining: int  # calls left in the budget, those being proposed included
+    _slice: Domain | None = None  # where the rest of a batch with shared values must lie
 
     @property
     def domain(self) -> Domain:
-        return self._map.space.domain
+        return self._slice or self._map.space.domain
 
     @property
     def points(self) -> Array:
@@ -58,6 +59,9 @@ class View:
     def with_pending(self, points: Array) -> "View":
         pending = np.vstack([self.pending, points])
         return replace(self, pending=pending, remaining=max(self.remaining - len(points), 0))
+
+    def sharing(self, point: Array) -> "View":
+        return replace(self, _slice=self._map.space.sharing(point))
 
     def fresh(self, points: Array) -> Array:
         """Those of the points that are in the domain and were never asked, each once, in order."""

@@ -1,0 +1,91 @@
+"""What a point must meet besides its bounds: constraints, a mixture's total, and held values."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from activelearn.arrays import Array
+from activelearn.space.constraints import Constraint
+from activelearn.space.domain import TOLERANCE
+from activelearn.space.mixture import Mixture, Simplex
+from activelearn.space.parameters import Choice, Parameter
+
+# The user's own rows were weighed and rounded by hand, so they get some leeway.
+SUM_LEEWAY = 0.01  # of a mixture's total
+AXIS_LEEWAY = 0.005  # of each parameter's range, to meet a constraint
+
+
+class Rules:
+    def __init__(
+        self,
+        parameters: Mapping[str, Parameter],
+        constraints: Sequence[Constraint] = (),
+        mixture: Mixture | None = None,
+        pinned: Mapping[int, float] | None = None,
+    ) -> None:
+        self.parameters, self.constraints, self.mixture = parameters, tuple(constraints), mixture
+        self.pinned = dict(pinned or {})
+        self.simplex = mixture and Simplex(mixture, parameters, self.pinned)
+
+    def __bool__(self) -> bool:
+        return bool(self.constraints or self.mixture or self.pinned)
+
+    def pin(self, pinned: Mapping[int, float]) -> "Rules":
+        return Rules(self.parameters, self.constraints, self.mixture, {**self.pinned, **pinned})
+
+    def slacks(self, points: Array) -> Array:
+        """(constraints, points): at most 0 where each holds."""
+        used = {name for constraint in self.constraints for name in constraint.names}
+        columns = {
+            name: _values(parameter, unit)
+            for (name, parameter), unit in zip(self.parameters.items(), points.T, strict=True)
+            if name in used
+        }
+        slacks = np.zeros((len(self.constraints), len(points)))
+        for row, constraint in zip(slacks, self.constraints, strict=True):
+            row[:] = constraint.slack(columns)
+        return slacks
+
+    def held(self, points: Array) -> Array:
+        """Whether each point has the pinned values."""
+        offsets = points[:, list(self.pinned)] - list(self.pinned.values())
+        return np.asarray((np.abs(offsets) <= TOLERANCE).all(axis=1))
+
+    def adds_up(self, points: Array, leeway: float = TOLERANCE) -> Array:
+        if not self.simplex:
+            return np.ones(len(points), dtype=bool)
+        return self.simplex.miss(points) <= leeway + 1e-12
+
+    def hold(self, points: Array) -> Array:
+        return np.asarray(
+            self.held(points) & self.adds_up(points) & (self.slacks(points) <= 0).all(axis=0)
+        )
+
+    def nearly_hold(self, points: Array) -> Array:
+        constraints = self.nearly_met(points).all(axis=0)
+        return np.asarray(self.held(points) & self.adds_up(points, SUM_LEEWAY) & constraints)
+
+    def nearly_met(self, points: Array) -> Array:
+        """(constraints, points): whether each would hold if every number moved a little."""
+        slacks = self.slacks(points)
+        met = slacks <= 0
+        for index, constraint in enumerate(self.constraints):
+            rows = np.flatnonzero(~met[index])
+            moved = points[rows]
+            for axis, (name, parameter) in enumerate(self.parameters.items()):
+                if len(rows) and name in constraint.names and parameter.kind == "real":
+                    nudge = AXIS_LEEWAY * (np.arange(points.shape[1]) == axis)
+                    up, down = self.slacks(moved + nudge)[index], self.slacks(moved - nudge)[index]
+                    moved = moved + np.sign(down - up)[:, None] * nudge
+            met[index, rows] = self.slacks(moved)[index] <= 0
+        return met
+
+
+def _values(parameter: Parameter, unit: Array) -> Array:
+    """Exactly what the oracle would get, for points that lie on a step."""
+    exact = parameter.from_unit(unit)
+    if isinstance(parameter, Choice):
+        return exact
+    return np.where(
+        np.abs(parameter.to_unit(exact) - unit) < 1e-12, exact, parameter.position(unit)
+    )
