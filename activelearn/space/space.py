@@ -1,7 +1,6 @@
 """Named parameters, and the passage between the user's units and the unit cube."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any
 
@@ -25,17 +24,9 @@ from activelearn.space.parameters import (
 )
 from activelearn.space.region import Region
 from activelearn.space.rules import SUM_LEEWAY, Rules
+from activelearn.space.tables import about, as_array, columns_of, require_all
 
 MOST_PARAMETERS = 20
-
-
-@contextmanager
-def about(place: str) -> Iterator[None]:
-    """Put the place on any complaint."""
-    try:
-        yield
-    except ActiveLearnError as error:
-        raise ActiveLearnError(f"{place}: {error}") from None
 
 
 class Space:
@@ -94,7 +85,9 @@ class Space:
         if hasattr(candidates, "keys"):  # a fixed parameter needs no column
             candidates = self.fixed | {name: candidates[name] for name in candidates.keys()}  # noqa: SIM118
         with about("The candidates"):
-            columns = dict(zip(self.names, map(_as_array, self._columns(candidates)), strict=True))
+            columns = dict(
+                zip(self.names, map(as_array, columns_of(self.names, candidates)), strict=True)
+            )
             known = np.ones(len(columns[self.names[0]]), dtype=bool)
             for name, each in self.parameters.items():
                 if isinstance(each, Choice):
@@ -200,7 +193,7 @@ class Space:
                 f"A point must be a dict with the keys {list(self.names)}, not {params!r}."
             )
         self._require_known(dict(params))
-        self._require_all(params.keys())
+        require_all(self.names, params.keys())
         clean = {}
         for name, parameter in self.parameters.items():
             with about(f"Parameter {name!r}"):
@@ -218,7 +211,7 @@ class Space:
     def encode(self, points: Any) -> Array:
         """Unit coordinates for an array in parameter order, a DataFrame, a dict or dicts."""
         unit = []
-        for name, column in zip(self.names, self._columns(points), strict=True):
+        for name, column in zip(self.names, columns_of(self.names, points), strict=True):
             with about(f"Parameter {name!r}"):
                 unit.append(self.parameters[name].to_unit(column))
         return np.column_stack(unit)
@@ -240,46 +233,6 @@ class Space:
                 raise ActiveLearnError(
                     f"No parameter is named {name!r}. {suggest(name, self.names)}"
                 )
-
-    def _require_all(self, given: Iterable[Any]) -> None:
-        present = list(given)
-        for name in self.names:
-            if name not in present:
-                raise ActiveLearnError(
-                    f"No value is given for the parameter {name!r}. Found: {present}."
-                )
-
-    def _columns(self, points: Any) -> list[Any]:
-        if hasattr(points, "keys"):
-            self._require_all(points.keys())
-            columns = [np.atleast_1d(_as_array(points[name])) for name in self.names]
-            if any(column.ndim > 1 for column in columns):
-                raise ActiveLearnError("Each parameter must have one column. Remove the doubles.")
-            try:
-                return list(np.broadcast_arrays(*columns))
-            except ValueError:
-                lengths = dict(zip(self.names, map(len, columns), strict=True))
-                raise ActiveLearnError(f"The columns differ in length: {lengths}.") from None
-        if isinstance(points, Iterator):
-            points = list(points)
-        if isinstance(points, list | tuple) and all(isinstance(p, Mapping) for p in points):
-            for point in points:
-                self._require_all(point)
-            return [[point[name] for point in points] for name in self.names]
-        table = _as_array(points)
-        if table.ndim <= 1 and (self.dim == 1 or table.size == self.dim):
-            table = table.reshape(-1, self.dim)
-        if table.ndim != 2 or table.shape[1] != self.dim:
-            raise ActiveLearnError(
-                f"Each point needs {self.dim} values, in the order {list(self.names)}, "
-                f"but the points have the shape {table.shape}."
-            )
-        return list(table.T)
-
-
-def _as_array(given: Any) -> Array:
-    """Lists become object arrays, since numpy would turn numbers beside text into text."""
-    return np.asarray(given) if hasattr(given, "dtype") else np.asarray(given, dtype=object)
 
 
 def _listed(name: str, given: Any) -> tuple[str, ...]:
