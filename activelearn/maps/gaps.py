@@ -11,22 +11,27 @@ from typing import Any
 import numpy as np
 
 from activelearn.arrays import Array
-from activelearn.designs.distances import nearest
+from activelearn.designs.distances import farthest_first, nearest
 from activelearn.maps.map import Map
-from activelearn.space import Choice, Parameter
+from activelearn.space import Choice, Parameter, Space
 
 TICKS = 4096  # equally likely values along each axis
 STARTS = 12
 SAME = 1e-9
+COUNTED = 32_768  # feasible points on which a share is counted
+MARGIN = 0.03  # of an axis's feasible span: how far a region may reach past its probes
+Cut = tuple[int, Array, Array]  # an axis, the call that is shut out, and the side that stays
 
 
 @dataclass(frozen=True)
 class Gap:
-    """A box without a call. A parameter that is not named may have any value.
+    """The feasible points of a box, none of them called.
+
+    A parameter that is not named may have any value that the rules allow.
 
     Attributes
     ----------
-    share : its fraction of the space.
+    share : their fraction of the feasible region.
     ranges : the lowest and the highest value, both included, of numeric parameters.
     choices : the values of the others.
     """
@@ -40,12 +45,18 @@ def widest_gap(chart: Map) -> Gap | None:
     """The largest of the boxes around the emptiest places; None if every point was tried."""
     domain = chart.space.domain
     tried = np.vstack([chart.results.points, chart.results.errored])
-    tried = tried[domain.contains(tried)]
+    tried = tried[chart.space.within(tried)]
     if not len(tried):
-        return Gap(1.0, {}, {})
-    ticks = domain.spread(np.tile(np.linspace(0, 1, TICKS)[:, None], domain.dim)).T
+        return _with_fixed(chart.space, Gap(1.0, {}, {}))
     distances = nearest(domain.features(chart.probes), domain.features(tried))[0]
+    if not domain.is_box:
+        # The emptiest places all lie in one sharp corner, which holds little. So spread the starts.
+        rows = farthest_first(
+            domain.features(chart.probes), min(2 * STARTS, len(distances)), distances
+        )
+        return _feasible_gap(chart, tried, [row for row in rows if distances[row] > SAME])
     starts = [row for row in np.argsort(-distances)[:STARTS] if distances[row] > SAME]
+    ticks = domain.spread(np.tile(np.linspace(0, 1, TICKS)[:, None], domain.dim)).T
     boxes = [_box_around(chart.probes[row], tried, ticks, domain.ordered) for row in starts]
     best = max(boxes, key=_share, default=None)
     if best is None or not _share(best):
@@ -61,6 +72,76 @@ def widest_gap(chart: Map) -> Gap | None:
         else:
             gap.ranges[name] = _readable(parameter, axis[kept][[0, -1]])
     return gap
+
+
+def _with_fixed(space: Space, gap: Gap) -> Gap:
+    """Fixed parameters are named, since calls may have been made at their other values."""
+    for name, value in space.fixed.items():
+        if isinstance(space.parameters[name], Choice):
+            gap.choices[name] = (value,)
+        else:
+            gap.ranges[name] = (value, value)
+    return gap
+
+
+def _feasible_gap(chart: Map, tried: Array, starts: list[int]) -> Gap | None:
+    """The box with the most feasible points, shrunk to where they lie."""
+    space, domain = chart.space, chart.space.domain
+    if not starts:
+        return None
+    boxes = [_cuts_around(chart.probes[row], tried, chart.probes, domain.ordered) for row in starts]
+    cuts = max(boxes, key=lambda box: int(_kept(chart.probes, box, domain.ordered).sum()))
+    # Fresh points, because the box was chosen for holding many of the probes.
+    cloud = domain.listed
+    if cloud is None:
+        cloud = np.vstack([domain.cloud(COUNTED, np.random.default_rng(1)), chart.probes[starts]])
+    inside = cloud[_kept(cloud, cuts, domain.ordered)]
+    gap, counted = Gap(0.0, {}, {}), np.ones(len(cloud), dtype=bool)
+    for axis, (name, parameter) in enumerate(space.parameters.items()):
+        column, whole = inside[:, axis], cloud[:, axis]
+        own = [(point[axis], side[axis]) for cut, point, side in cuts if cut == axis]
+        if isinstance(parameter, Choice):
+            if own or not np.isin(whole, column).all():
+                gap.choices[name] = tuple(parameter.from_unit(np.unique(column)))
+                counted &= np.isin(whole, column)
+            continue
+        margin = 0 if parameter.step or space.has_candidates else MARGIN * np.ptp(whole)
+        low = max(column.min() - margin, 0, *(at + SAME for at, side in own if side > 0))
+        high = min(column.max() + margin, 1, *(at - SAME for at, side in own if side < 0))
+        if not own and low <= whole.min() + 2 * margin and high >= whole.max() - 2 * margin:
+            continue
+        if space.has_candidates:
+            first, last = space.decode(inside[[column.argmin(), column.argmax()]])
+            gap.ranges[name] = first[name], last[name]
+        else:
+            gap.ranges[name] = _readable(parameter, np.array([low, high]))
+        low, high = parameter.to_unit(gap.ranges[name])
+        counted &= (whole >= low - SAME) & (whole <= high + SAME)
+    return _with_fixed(space, Gap(float(counted.mean()), gap.ranges, gap.choices))
+
+
+def _cuts_around(centre: Array, tried: Array, cloud: Array, ordered: Array) -> list[Cut]:
+    """As `_box_around`, but a cut costs the feasible points that it loses."""
+    cuts = []
+    inside = tried[np.argsort(np.linalg.norm(tried - centre, axis=1))]
+    while len(inside):
+        point = inside[0]
+        side = np.sign(np.where(np.abs(centre - point) > SAME, centre - point, 0))
+        clear = _clear(cloud, point, side, ordered) & (side != 0)
+        axis = int(clear.sum(axis=0).argmax())
+        cuts.append((axis, point, side))
+        if not clear[:, axis].any():
+            break
+        cloud = cloud[clear[:, axis]]
+        inside = inside[_clear(inside, point, side, ordered)[:, axis]]
+    return cuts
+
+
+def _kept(points: Array, cuts: list[Cut], ordered: Array) -> Array:
+    kept = np.ones(len(points), dtype=bool)
+    for axis, point, side in cuts:
+        kept &= _clear(points[:, axis], point[axis], side[axis], ordered[axis])
+    return kept
 
 
 def _share(box: Array) -> float:

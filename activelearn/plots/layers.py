@@ -83,7 +83,7 @@ def draw_classes(panel: Panel, chart: Map) -> list[KeyEntry]:
     if not len(chart.results.points):
         return []
     grid = panel.survey(chart.codes, chart.results.points)
-    codes = np.unique(grid)
+    codes = np.unique(grid[panel.visible])
     for code in codes:
         field = panel.field(grid == code)
         panel.ax.contourf(*field, levels=[0.5, 2], colors=[style.tint(code)], zorder=1)
@@ -102,28 +102,30 @@ def draw_limits(panel: Panel, chart: Map) -> list[KeyEntry]:
         lambda unit: np.where(fails[chart.codes(unit)], chart.limiting(unit), -1), results.points
     )
     entries = []
-    for index in np.unique(grid[grid >= 0]):
+    for index in np.unique(grid[(grid >= 0) & panel.visible]):
         colour, text = style.limit_tint(index), style.literal(results.limits[index].text, 32)
         panel.ax.contourf(*panel.field(grid == index), levels=[0.5, 2], colors=[colour], zorder=1.2)
         entries.append((f"breaks {text}", Patch(facecolor=colour, linewidth=0)))
-        _name_region(panel, grid == index, f"breaks\n{text}")
+        _name_region(panel, (grid == index) & panel.visible, f"breaks\n{text}")
     return entries
 
 
 def _name_region(panel: Panel, inside: Array, text: str) -> None:
     """Pale colours are hard to tell apart, so a region with room enough bears its name."""
     coarse = inside[::4, ::4]
-    width, height = np.divide(panel.ax.bbox.size, panel.ax.figure.dpi)
+    ends = [panel.plane.position(side, np.array([0.0, 1.0])) for side in (0, 1)]
+    pixels = np.ptp(panel.ax.transData.transform(np.transpose(ends)), axis=0)
+    width, height = pixels / panel.ax.figure.dpi
     # In units of the text's own half-height and half-width, in inches.
     cell = (
         height / coarse.shape[0] / 0.16,
         width / coarse.shape[1] / (0.035 * max(len(text) - 7, 6)),
     )
     room = ndimage.distance_transform_edt(np.pad(coarse, 1), sampling=cell)[1:-1, 1:-1]
-    if len(panel.axes) == 2 and room.max() > 1.4:
+    if len(panel.plane.axes) > 1 and room.max() > 1.4:
         y, x = (np.array(np.unravel_index(room.argmax(), room.shape)) + 0.5) / room.shape
-        where: dict[str, Any] = {"ha": "center", "va": "center", "transform": panel.ax.transAxes}
-        panel.ax.text(x, y, text, fontsize=8.5, color=style.INK, zorder=6, **where)
+        x, y = float(panel.plane.position(0, x)), float(panel.plane.position(1, y))
+        panel.ax.text(x, y, text, fontsize=8.5, color=style.INK, zorder=6, ha="center", va="center")
 
 
 def draw_doubt(panel: Panel, chart: Map) -> list[KeyEntry]:
@@ -133,18 +135,21 @@ def draw_doubt(panel: Panel, chart: Map) -> list[KeyEntry]:
     grid = panel.survey(
         lambda unit: 2 * chart.codes(unit) + (chart.doubt(unit) > DOUBTFUL), chart.results.points
     )
-    if not (inside := grid % 2 == 1).any():
+    if not (inside := grid % 2 == 1)[panel.visible].any():
         return []
     look: dict[str, Any] = {"alpha": 0.17, "zorder": 1.5}
     panel.ax.contourf(*panel.field(inside), levels=[0.5, 2], colors=style.INK, **look)
-    return [(f"under {1 - DOUBTFUL:.0%} sure", Patch(facecolor=style.INK, linewidth=0, **look))]
+    # On a class's ground, as in the picture, it cannot be taken for what is ruled out.
+    ground = Patch(facecolor=style.tint(0), linewidth=0)
+    handle = (ground, Patch(facecolor=style.INK, linewidth=0, **look))
+    return [(f"under {1 - DOUBTFUL:.0%} sure", handle)]
 
 
 def draw_error_region(panel: Panel, chart: Map) -> list[KeyEntry]:
     if not len(chart.results.errored):
         return []
     inside = panel.survey(chart.errs, chart.results.errored) > 0
-    if not inside.any():
+    if not inside[panel.visible].any():
         return []
     field = panel.field(inside)
     panel.ax.contourf(*field, levels=[0.5, 2], colors="white", alpha=0.7, zorder=3)
@@ -154,4 +159,30 @@ def draw_error_region(panel: Panel, chart: Map) -> list[KeyEntry]:
     return [("calls give no answer", handle)]
 
 
-REGION_LAYERS = (draw_classes, draw_limits, draw_doubt, draw_error_region)
+def draw_ruled_out(panel: Panel, chart: Map) -> list[KeyEntry]:
+    if panel.feasible.all():
+        return []
+    field = panel.field(~panel.feasible, everywhere=True)
+    panel.ax.contourf(*field, levels=[0.5, 2], colors=style.RULED_OUT, zorder=4.5)
+    if field[2].min() < 0.5 < field[2].max():
+        panel.ax.contour(*field, levels=[0.5], colors=style.MUTED, linewidths=0.6, zorder=4.6)
+    cause = "bounds" if not chart.space.constraints else "constraints"
+    name = (
+        "ruled out" if chart.space.constraints and chart.space.mixture else f"ruled out by {cause}"
+    )
+    return [(name, Patch(facecolor=style.RULED_OUT, edgecolor=style.MUTED, linewidth=0.6))]
+
+
+def draw_candidates(panel: Panel, rows: Array) -> list[KeyEntry]:
+    """Faint dots, unless they would be a carpet."""
+    places = np.unique(np.column_stack(panel.place(rows, 0.04)), axis=0)
+    most = 150 if len(panel.plane.axes) == 1 else 3000 if panel.alone else 700
+    if not 0 < len(places) <= most:
+        return []
+    look: dict[str, Any] = {"ls": "", "marker": "o", "mew": 0, "color": style.INK, "alpha": 0.3}
+    size = 2.6 if len(places) < most / 4 else 1.8
+    panel.ax.plot(*places.T, ms=size, zorder=4.9, clip_on=False, **look)
+    return [("candidates", Line2D([], [], ms=3, **look))]
+
+
+REGION_LAYERS = (draw_classes, draw_limits, draw_doubt, draw_error_region, draw_ruled_out)

@@ -2,15 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.contour import ContourSet
+from matplotlib.path import Path
 from scipy import ndimage
 
 from activelearn.arrays import Array
-from activelearn.plots.scales import extent, is_coarse, position, set_scale
+from activelearn.plots.planes import Plane, Triangle
+from activelearn.plots.room import allowed
+from activelearn.plots.scales import set_scale
 from activelearn.plots.style import BLANK, INK, MUTED
-from activelearn.space import Space
+from activelearn.plots.triangle import CORNERS, draw_frame
 
 _HALVINGS = 3
 
@@ -18,25 +23,50 @@ _HALVINGS = 3
 @dataclass(frozen=True)
 class Panel:
     ax: Axes
-    space: Space
-    axes: tuple[str, ...]  # with one name, the panel is a strip
-    anchor: Array  # any point of the slice
-    cells: int  # along each side, before refinement
+    plane: Plane
+    alone: bool
+    seeds: Array  # feasible points, from which a thin feasible region is traced
 
     def frame(self) -> None:
+        if isinstance(self.plane, Triangle):
+            draw_frame(self.ax, self.plane, self.alone)
+            return
         self.ax.set_facecolor(BLANK)
-        self.ax.spines[:].set(color=MUTED, linewidth=0.8)
+        self.ax.spines[:].set(color=MUTED, linewidth=0.8, zorder=4.8)
         self.ax.tick_params(which="both", color=MUTED, labelcolor=INK, labelsize=9)
-        set_scale(self.ax, "x", self.space, self.axes[0])
-        if len(self.axes) == 2:
-            set_scale(self.ax, "y", self.space, self.axes[1])
+        set_scale(self.ax, "x", self.plane.space, self.plane.axes[0])
+        if len(self.plane.axes) == 2:
+            set_scale(self.ax, "y", self.plane.space, self.plane.axes[1])
         else:
             self.ax.set(ylim=(0, 1), yticks=[])
 
+    def trim(self) -> None:
+        """Cut the regions that have been drawn to the panel's shape."""
+        if isinstance(self.plane, Triangle):
+            outline = Path(CORNERS[[0, 1, 2, 0]], closed=True)
+            for region in self.ax.findobj(ContourSet):
+                region.set_clip_path(outline, self.ax.transData)
+
     def place(self, points: Array, height: float) -> tuple[Array, Array]:
         """Where points of the unit cube are drawn. `height` is their row on a strip."""
-        x, y = self._project(points, height)
-        return self._position(0, x), self._position(1, y)
+        x, y = self.plane.project(points, height)
+        return self.plane.position(0, x), self.plane.position(1, y)
+
+    @cached_property
+    def feasible(self) -> Array:
+        """The cells of a survey that no rule forbids."""
+        return self._survey(lambda unit: allowed(self.plane.space, unit), self.seeds) > 0
+
+    @cached_property
+    def visible(self) -> Array:
+        """The feasible cells that lie within the frame."""
+        y, x = ((np.arange(count) + 0.5) / count for count in self.feasible.shape)
+        return np.asarray(self.feasible & self.plane.covers(*np.meshgrid(x, y)))
+
+    @cached_property
+    def _unmapped(self) -> Array:
+        # Regions run a little way under the grey, so that no seam shows.
+        return np.asarray(~ndimage.maximum_filter(self.visible, 7))
 
     def survey(self, classify: Callable[[Array], Array], seeds: Array) -> Array:
         """The value of `classify` on a fine grid over the slice, indexed [y, x].
@@ -44,11 +74,14 @@ class Panel:
         Cells are halved only where neighbours differ, and around `seeds`, which may stand on
         islands smaller than a cell. A sharp picture then costs few predictions.
         """
-        strip = len(self.axes) == 1
-        shape = (2, 8 * self.cells) if strip else (self.cells, self.cells)
+        return self._survey(lambda unit: classify(np.clip(unit, 0, 1)), seeds)
+
+    def _survey(self, classify: Callable[[Array], Array], seeds: Array) -> Array:
+        cells = 96 if self.alone else 40
+        shape = (2, 8 * cells) if len(self.plane.axes) == 1 else (cells, cells)
         grid = np.zeros(shape, dtype=int)
         doubtful = np.ones(shape, dtype=bool)
-        seed_x, seed_y = self._project(seeds, 0.5)
+        seed_x, seed_y = self.plane.project(seeds)
         for halving in range(_HALVINGS + 1):
             if halving:
                 doubtful = ndimage.maximum_filter(grid, 3) != ndimage.minimum_filter(grid, 3)
@@ -57,36 +90,14 @@ class Panel:
             rows, columns = np.nonzero(doubtful)
             if len(rows):
                 x, y = (columns + 0.5) / grid.shape[1], (rows + 0.5) / grid.shape[0]
-                grid[rows, columns] = classify(self._lift(x, y))
+                grid[rows, columns] = classify(self.plane.lift(x, y))
         return grid
 
-    def field(self, inside: Array) -> tuple[Array, Array, Array]:
-        """Arguments for a contour at 0.5 round the true cells of a survey."""
-        x, y = (self._position(side, np.linspace(0, 1, inside.shape[1 - side])) for side in (0, 1))
-        return x, y, ndimage.gaussian_filter(inside.astype(np.float32), 1.2, mode="nearest")
-
-    def _project(self, points: Array, height: float) -> tuple[Array, Array]:
-        """From the unit cube to fractions of the panel's width and height."""
-        fractions = [np.full(len(points), height)] * 2
-        for side, name in enumerate(self.axes):
-            low, high = extent(self.space.parameters[name])
-            fractions[side] = (points[:, self.space.names.index(name)] - low) / (high - low)
-        return fractions[0], fractions[1]
-
-    def _lift(self, x: Array, y: Array) -> Array:
-        points = np.tile(self.anchor, (len(x), 1))
-        for name, fraction in zip(self.axes, (x, y), strict=False):
-            parameter = self.space.parameters[name]
-            unit = np.interp(fraction, (0, 1), extent(parameter))
-            column = self.space.names.index(name)
-            points[:, column] = parameter.snap(unit) if is_coarse(parameter) else unit
-        return points
-
-    def _position(self, side: int, fraction: Array) -> Array:
-        if side == len(self.axes):
-            return fraction
-        parameter = self.space.parameters[self.axes[side]]
-        return position(parameter, np.interp(fraction, (0, 1), extent(parameter)))
+    def field(self, inside: Array, everywhere: bool = False) -> tuple[Array, Array, Array]:
+        """Arguments for a contour at 0.5 round the true cells of a survey, where feasible."""
+        x, y = (self.plane.position(s, np.linspace(0, 1, inside.shape[1 - s])) for s in (0, 1))
+        smooth = ndimage.gaussian_filter(inside.astype(np.float32), 1.2, mode="nearest")
+        return x, y, smooth if everywhere else np.ma.masked_array(smooth, self._unmapped)
 
 
 def _cell(unit: Array, count: int) -> Array:

@@ -2,47 +2,64 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from activelearn.arrays import Array
-from activelearn.errors import ActiveLearnError, suggest
+from activelearn.errors import ActiveLearnError
 from activelearn.maps import Map
+from activelearn.plots.planes import (
+    Plane,
+    Rectangle,
+    Triangle,
+    amounts,
+    component,
+    components,
+    left_for,
+)
+from activelearn.plots.request import check_at, check_axes
+from activelearn.plots.room import MOST_IN_A_LINE, Room
 from activelearn.space import Choice, Parameter, Space
 
-_MOST_IN_A_LINE = 6
 _REACH = 0.35  # points further from a slice than this, in the unit cube, are not drawn on it
+Cells = dict[tuple[int, int], dict[str, Any]]
 
 
 @dataclass(frozen=True)
 class Slices:
     space: Space
     axes: tuple[str, ...]
-    varied: dict[str, list[Any]]  # the values that change from panel to panel
+    balance: str | None  # off a triangle, the component that makes up the total
+    cells: Cells  # for each panel's row and column, the values that change from panel to panel
     fixed: dict[str, Any]
     importance: Mapping[str, float]
+    room: Room
 
     @property
     def panels(self) -> list[dict[str, Any]]:
-        """For each panel in reading order, the values of the varied parameters."""
-        return [dict(zip(self.varied, row, strict=True)) for row in product(*self.varied.values())]
+        return list(self.cells.values())
+
+    @property
+    def varied(self) -> dict[str, set[Any]]:
+        return {name: {panel[name] for panel in self.panels} for name in self.panels[0]}
+
+    @property
+    def moving(self) -> tuple[str, ...]:
+        """The components that the total moves within a panel."""
+        return self.axes if len(self.axes) == 3 else (self.balance,) if self.balance else ()
 
     @property
     def shape(self) -> tuple[int, int]:
-        counts = [len(values) for values in self.varied.values()]
-        if len(counts) == 2:
-            return counts[0], counts[1]
-        count = len(self.panels)
-        if len(self.axes) == 1:
-            return count, 1
-        return (1, count) if count <= 3 else (2, (count + 1) // 2)
+        return 1 + max(row for row, _ in self.cells), 1 + max(column for _, column in self.cells)
 
-    def anchors(self) -> Array:
-        """One point in each panel's slice, in unit coordinates."""
-        along = {name: _value(self.space.parameters[name], 0.5) for name in self.axes}
-        return self.space.encode([along | self.fixed | panel for panel in self.panels])
+    @cached_property
+    def planes(self) -> list[Plane]:
+        anchors = [_anchor(self.space, self.fixed | panel) for panel in self.panels]
+        if len(self.axes) == 3:
+            return [Triangle(self.space, self.axes, anchor) for anchor in anchors]
+        return [Rectangle(self.space, self.axes, anchor, self.balance) for anchor in anchors]
 
     def nearness(self, points: Array) -> Array:
         """Shape (panels, points): 1 in the slice, falling to 0, which means not drawn.
@@ -50,116 +67,116 @@ class Slices:
         A point is drawn on its nearest panel only, and never under a choice that is not its own.
         """
         names = self.space.names
-        across = np.array([name not in self.axes for name in names])
+        across = np.array([name not in (*self.axes, self.balance) for name in names])
         choice = np.array([isinstance(self.space.parameters[name], Choice) for name in names])
-        in_frame = (np.abs(points[:, ~across] - 0.5) <= 0.5 + 1e-9).all(axis=1)
-        gaps = np.abs(points[None] - self.anchors()[:, None])
         weights = np.array([self.importance[name] + 0.01 for name in names]) * (across & ~choice)
-        distance = np.sqrt(gaps**2 @ weights / (weights.sum() or 1))
-        distance[(gaps[:, :, across & choice] > 1e-9).any(axis=2)] = np.inf
+        feasible = self.space.within(points)
+        distance = np.empty((len(self.planes), len(points)))
+        for row, plane in zip(distance, self.planes, strict=True):
+            gaps = np.abs(points - plane.anchor)
+            row[:] = np.sqrt(gaps**2 @ weights / (weights.sum() or 1))
+            row[(gaps[:, across & choice] > 1e-9).any(axis=1)] = np.inf
+            place = plane.project(points)
+            row[~plane.covers(*place)] = np.inf
+            # From another slice, a feasible point must not look as if it broke a rule.
+            moved = np.flatnonzero(feasible & (row > 1e-9) & (row < _REACH))
+            row[moved[~self.space.within(plane.lift(*(side[moved] for side in place)))]] = np.inf
         nearest = np.arange(len(distance))[:, None] == distance.argmin(axis=0)
-        return np.asarray(np.clip(1 - distance / _REACH, 0, 1) * nearest * in_frame)
+        return np.asarray(np.clip(1 - distance / _REACH, 0, 1) * nearest)
+
+
+def _anchor(space: Space, values: Mapping[str, Any]) -> Array:
+    return np.array(
+        [p.to_unit([values[n]])[0] if n in values else 0.5 for n, p in space.parameters.items()]
+    )
 
 
 def choose_slices(chart: Map, axes: Sequence[str] | None, at: Mapping[str, Any] | None) -> Slices:
-    space = chart.space
-    fixed = _check_at(space, {} if at is None else at)
-    chosen = () if axes is None else _check_axes(space, axes, fixed)
-    free = [name for name in space.names if name not in fixed and name not in chosen]
+    space, at = chart.space, {} if at is None else at
+    held = check_at(space, at)
+    chosen = () if axes is None else check_axes(space, axes, at, held)
+    free = [name for name in space.names if name not in held and name not in chosen]
     if not chosen and not free:
-        raise ActiveLearnError("`at` fixes every parameter. Leave one or two free to draw.")
+        raise ActiveLearnError(
+            "`at` and the study fix every parameter. Leave one or two free to draw."
+        )
 
     importance = dict.fromkeys(space.names, 0.0)
     if space.dim > 2 and len(chart.classes) > 1:
         importance |= chart.importance()
     free.sort(key=lambda name: -importance[name])
+    room = Room.of(space, held)
+    parts = [name for name in free if name in components(space)]
+    if not chosen and len(parts) > 2:
+        chosen = _corners(room, parts)
+    balance = _balance(space, parts) if parts and len(chosen) < 3 else None
+    free = [name for name in free if name != balance]
     if not chosen:
         # Among those that matter most, a few choices read better as panels than as an axis.
         leading = sorted(free[:4], key=lambda name: _is_short_list(space.parameters[name]))
         chosen = tuple(name for name in space.names if name in leading[:2])
-        free = [name for name in free if name not in chosen]
+    free = [name for name in free if name not in chosen]
 
-    spread = free[: len(chosen)][::-1]  # the more important one runs along the rows
-    count = 4 if len(spread) == 1 else 3
-    varied = {name: _panel_values(space.parameters[name], count) for name in spread}
-    fixed |= {name: _typical(chart, name) for name in free if name not in varied}
-    in_order = {name: fixed[name] for name in space.names if name in fixed}
-    return Slices(space, chosen, varied, in_order, importance)
+    spread = free[: min(len(chosen), 2)][::-1]  # the more important one runs along the rows
+    for name in free[len(spread) :]:
+        room = room.holding({name: room.typical(name, chart.results.points)})
+    held = dict(room.held)
+    if balance and not any(name in (*chosen, *spread) for name in components(space)):
+        held[balance] = float(left_for(space, _anchor(space, held)[None], (balance,))[0])
+        balance = None
+    in_order = {name: held[name] for name in space.names if name in held}
+    return Slices(space, chosen, balance, _cells(room, chosen, spread), in_order, importance, room)
 
 
-def _check_name(space: Space, name: object, option: str) -> None:
-    if name not in space.names:
+def _corners(room: Room, parts: list[str]) -> tuple[str, ...]:
+    """The first three. A solvent always has a corner; additives, which give a sliver, come last."""
+    held = amounts(room.space, room.points, tuple(parts))
+    if len(held):
+        spans = np.ptp(held, axis=0)
+        solvent = held.sum(axis=0) > held.sum() / 2
+        rank = np.where(solvent, -1, spans < np.sort(spans)[-3] / 2)
+        parts = [parts[index] for index in np.argsort(rank, kind="stable")]
+    return tuple(name for name in components(room.space) if name in parts[:3])
+
+
+def _balance(space: Space, parts: list[str]) -> str:
+    """The component that can take up the most; of equals, the last."""
+    ordered = [name for name in reversed(components(space)) if name in parts]
+    return max(ordered, key=lambda name: component(space, name).high - component(space, name).low)
+
+
+def _cells(room: Room, axes: tuple[str, ...], spread: list[str]) -> Cells:
+    def has_area(values: dict[str, Any]) -> bool:
+        if len(axes) < 3:
+            return True
+        plane = Triangle(room.space, axes, _anchor(room.space, {**room.held, **values}))
+        return plane.side > 1e-9 * abs(plane.total) + 1e-300
+
+    if len(spread) == 2:
+        down, along = spread
+        common, rows = room.values(along, 3), []
+        for value in room.values(down, 3):
+            left = room.holding({down: value})
+            fits = all(len(left.holding({along: each}).points) for each in common)
+            row = [
+                {down: value, along: each} for each in (common if fits else left.values(along, 3))
+            ]
+            rows.append(list(filter(has_area, row)))
+    else:
+        line = [{spread[0]: each} for each in room.values(spread[0], 4)] if spread else [{}]
+        line = list(filter(has_area, line))
+        width = 1 if len(axes) == 1 else 3 if len(line) <= 3 else (len(line) + 1) // 2
+        rows = [line[start : start + width] for start in range(0, len(line), width)]
+    if not any(rows):
         raise ActiveLearnError(
-            f"`{option}` names {name!r}, which is not a parameter. {suggest(name, space.names)}"
+            f"The other components leave {list(axes)} no room. Hold them at other values with `at`."
         )
-
-
-def _check_axes(space: Space, axes: Sequence[str], at: Mapping[str, Any]) -> tuple[str, ...]:
-    names = tuple(axes) if np.iterable(axes) and not isinstance(axes, str) else (axes,)
-    for name in names:
-        _check_name(space, name, "axes")
-        if name in at:
-            raise ActiveLearnError(f"{name!r} is in both `axes` and `at`. Take it out of one.")
-    if len(names) not in (1, 2) or len(set(names)) < len(names):
-        raise ActiveLearnError(
-            f"`axes` takes one parameter or two different ones, not {list(names)}. "
-            "Fix others with `at`."
-        )
-    return tuple(map(str, names))
-
-
-def _check_at(space: Space, at: Mapping[str, Any]) -> dict[str, Any]:
-    if not isinstance(at, Mapping):
-        raise ActiveLearnError(f"`at` must be a dict of parameter names and values, not {at!r}.")
-    for name in at:
-        _check_name(space, name, "at")
-    middle = {name: _value(parameter, 0.5) for name, parameter in space.parameters.items()}
-    clean = space.check(middle | dict(at))
-    for name in at:
-        parameter = space.parameters[name]
-        if not isinstance(parameter, Choice) and not parameter.low <= clean[name] <= parameter.high:
-            raise ActiveLearnError(
-                f"`at` puts {name} at {at[name]}, outside the study. Choose a value from "
-                f"{parameter.show(parameter.low)} to {parameter.show(parameter.high)}."
-            )
-    return {name: clean[name] for name in at}
+    return {
+        (row, column): values
+        for row, line in enumerate(filter(None, rows))
+        for column, values in enumerate(line)
+    }
 
 
 def _is_short_list(parameter: Parameter) -> bool:
-    return isinstance(parameter, Choice) and len(parameter.values) <= _MOST_IN_A_LINE
-
-
-def _value(parameter: Parameter, unit: float) -> Any:
-    """The value at `unit`, or a rounder one very near it."""
-    if isinstance(parameter, Choice):
-        return parameter.values[int(unit * len(parameter.values))]
-    exact = parameter.from_unit(np.array([unit])).tolist()[0]
-    if isinstance(exact, float) and parameter.step is None:
-        for digits in range(1, 16):
-            rounded = float(f"{exact:.{digits}g}")
-            if abs(parameter.to_unit(np.array([rounded]))[0] - unit) < 0.03:
-                return rounded
-    return exact
-
-
-def _panel_values(parameter: Parameter, count: int) -> list[Any]:
-    if isinstance(parameter, Choice):
-        return list(parameter.values[:_MOST_IN_A_LINE])
-    if parameter.levels and parameter.levels <= count + 1:
-        return list(
-            parameter.from_unit(
-                parameter.to_unit(parameter.level(np.arange(parameter.levels)))
-            ).tolist()
-        )
-    units = (np.arange(count) + 0.5) / count
-    return list(dict.fromkeys(_value(parameter, unit) for unit in units))
-
-
-def _typical(chart: Map, name: str) -> Any:
-    """The middle of a range, or the choice with the most results."""
-    parameter = chart.space.parameters[name]
-    if not isinstance(parameter, Choice):
-        return _value(parameter, 0.5)
-    column = chart.results.points[:, chart.space.names.index(name)]
-    counts, _ = np.histogram(column, bins=len(parameter.values), range=(0, 1))
-    return parameter.values[int(counts.argmax())]
+    return isinstance(parameter, Choice) and len(parameter.values) <= MOST_IN_A_LINE

@@ -5,6 +5,7 @@ from matplotlib.colors import to_hex, to_rgb
 INK = "#2b2f36"
 MUTED = "#6b7280"
 BLANK = "#f4f5f7"
+RULED_OUT = "#d4d4d4"
 HATCH = "////"
 HATCH_INK = "#a3a9b3"
 

@@ -1,0 +1,140 @@
+"""The geometry of one slice: between the unit cube and fractions of a picture's two sides."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+
+from activelearn.arrays import Array
+from activelearn.plots.scales import extent, is_coarse, position
+from activelearn.space import Real, Space
+
+HEIGHT = np.sqrt(3) / 2
+_OVERHANG = 0.025  # a weighed sample may miss the triangle's edge by this share of its side
+
+
+def component(space: Space, name: str) -> Real:
+    parameter = space.parameters[name]
+    assert isinstance(parameter, Real)
+    return parameter
+
+
+def components(space: Space) -> tuple[str, ...]:
+    return tuple(space.mixture.names) if space.mixture else ()
+
+
+def amounts(space: Space, points: Array, names: tuple[str, ...]) -> Array:
+    """Components in the user's units, one column each."""
+    columns = [component(space, n).position(points[:, space.names.index(n)]) for n in names]
+    return np.reshape(columns, (len(names), len(points))).T
+
+
+def with_amounts(space: Space, points: Array, values: Mapping[str, Array]) -> Array:
+    changed = points.copy()
+    for name, column in values.items():
+        changed[:, space.names.index(name)] = component(space, name).to_unit(column)
+    return changed
+
+
+def left_for(space: Space, points: Array, names: tuple[str, ...]) -> Array:
+    """What the other components leave of the total."""
+    assert space.mixture is not None
+    others = tuple(name for name in space.mixture.names if name not in names)
+    return np.asarray(space.mixture.total - amounts(space, points, others).sum(axis=1))
+
+
+@dataclass(frozen=True)
+class Rectangle:
+    space: Space
+    axes: tuple[str, ...]  # with one name, the slice is a strip
+    anchor: Array  # any point of the slice
+    balance: str | None = None  # the component that makes up the mixture's total
+
+    def project(self, points: Array, height: float = 0.5) -> tuple[Array, Array]:
+        fractions = [np.full(len(points), height)] * 2
+        for side, name in enumerate(self.axes):
+            low, high = extent(self.space.parameters[name])
+            fractions[side] = (points[:, self.space.names.index(name)] - low) / (high - low)
+        return fractions[0], fractions[1]
+
+    def lift(self, x: Array, y: Array) -> Array:
+        points = np.tile(self.anchor, (len(x), 1))
+        for name, fraction in zip(self.axes, (x, y), strict=False):
+            parameter = self.space.parameters[name]
+            unit = np.interp(fraction, (0, 1), extent(parameter))
+            column = self.space.names.index(name)
+            points[:, column] = parameter.snap(unit) if is_coarse(parameter) else unit
+        if self.balance is None:
+            return points
+        rest = left_for(self.space, points, (self.balance,))
+        return with_amounts(self.space, points, {self.balance: rest})
+
+    def covers(self, x: Array, y: Array) -> Array:
+        return np.asarray(np.maximum(np.abs(x - 0.5), np.abs(y - 0.5)) <= 0.5 + 1e-9)
+
+    def position(self, side: int, fraction: Array) -> Array:
+        if side == len(self.axes):
+            return fraction
+        parameter = self.space.parameters[self.axes[side]]
+        return position(parameter, np.interp(fraction, (0, 1), extent(parameter)))
+
+
+@dataclass(frozen=True)
+class Triangle:
+    """Three components, richest at the left, the right and the top corner."""
+
+    space: Space
+    axes: tuple[str, ...]
+    anchor: Array
+
+    @cached_property
+    def total(self) -> float:
+        return float(left_for(self.space, self.anchor[None], self.axes)[0])
+
+    @cached_property
+    def lows(self) -> Array:
+        """Each component's lower bound, or what the others' upper bounds force on it."""
+        lows, highs = amounts(self.space, np.outer([0, 1], np.ones(self.space.dim)), self.axes)
+        return np.asarray(np.maximum(lows, self.total - (highs.sum() - highs)))
+
+    @property
+    def side(self) -> float:
+        """By how much each component changes from its edge to its corner."""
+        return self.total - float(self.lows.sum())
+
+    def project(self, points: Array, height: float = 0.5) -> tuple[Array, Array]:
+        """A point off the slice keeps the proportions of the three."""
+        parts = amounts(self.space, points, self.axes)
+        sums = parts.sum(axis=1, keepdims=True)
+        _, right, top = (
+            (parts * self.total / np.where(sums, sums, np.inf) - self.lows) / self.side
+        ).T
+        return np.where(sums[:, 0], right + top / 2, -1), top
+
+    def lift(self, x: Array, y: Array) -> Array:
+        """Places beside the triangle count as on its edge, so that regions reach that edge."""
+        weights = np.maximum(_weights(x, y), 0)
+        parts = self.lows[:, None] + self.side * weights / weights.sum(axis=0)
+        points = np.tile(self.anchor, (len(x), 1))
+        return with_amounts(self.space, points, dict(zip(self.axes, parts, strict=True)))
+
+    def covers(self, x: Array, y: Array) -> Array:
+        return np.asarray((_weights(x, y) >= -_OVERHANG).all(axis=0))
+
+    def position(self, side: int, fraction: Array) -> Array:
+        return np.asarray(fraction * HEIGHT if side else fraction)
+
+
+def _weights(x: Array, y: Array) -> Array:
+    return np.array([1 - x - y / 2, x - y / 2, y])
+
+
+Plane: TypeAlias = Rectangle | Triangle
+
+
+def passes_bounds(plane: Plane, name: str) -> bool:
+    """Whether a component leaves its bounds somewhere in the slice."""
+    corners = plane.lift(np.array([0, 1, 0.5, 0, 1]), np.array([0, 0, 1, 1, 1]))
+    return bool((np.abs(corners[:, plane.space.names.index(name)] - 0.5) > 0.5 + 1e-9).any())
