@@ -108,7 +108,8 @@ def _feasible_gap(chart: Map, tried: Array, starts: list[int]) -> Gap | None:
         margin = 0 if parameter.step or space.has_candidates else MARGIN * np.ptp(whole)
         low = max(column.min() - margin, 0, *(at + SAME for at, side in own if side > 0))
         high = min(column.max() + margin, 1, *(at - SAME for at, side in own if side < 0))
-        if not own and low <= whole.min() + 2 * margin and high >= whole.max() - 2 * margin:
+        near = 2 * MARGIN * np.ptp(whole)
+        if not own and low <= whole.min() + near and high >= whole.max() - near:
             continue
         if space.has_candidates:
             first, last = space.decode(inside[[column.argmin(), column.argmax()]])

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from activelearn.arrays import Array, one_thread
 from activelearn.maps import Map
 from activelearn.plots.canvas import new_figure
-from activelearn.plots.layers import REGION_LAYERS, Marks, all_marks, draw_candidates
+from activelearn.plots.layers import REGION_LAYERS, all_marks, draw_candidates
 from activelearn.plots.panel import Panel
 from activelearn.plots.planes import Triangle, component, components, passes_bounds
 from activelearn.plots.slices import Slices, choose_slices
@@ -90,7 +90,11 @@ def plot_map(
     else:
         figure.suptitle(_title(chart), color=INK, fontsize=12)
     _add_key(figure, [*(group.key() for group in marks), *regions.items()])
-    caption = [*_held(slices), *_rules(slices, regions), *_left_out(slices, marks, shown)]
+    caption = [
+        *_held(slices),
+        *_rules(slices, regions),
+        *_left_out(slices, np.hstack([np.empty((count, 0)), *nearness])),
+    ]
     if crowded:
         caption.append("Candidates are not drawn where they are too many.")
     if caption:
@@ -188,20 +192,22 @@ def _rules(slices: Slices, regions: Mapping[str, Any]) -> list[str]:
     return ["Allowed:", *(f"{rule};" for rule in rules[:-1]), f"{rules[-1]}."]
 
 
-def _left_out(slices: Slices, marks: list[Marks], shown: int) -> list[str]:
+def _left_out(slices: Slices, nearness: Array) -> list[str]:
     phrases = []
     for name, values in slices.varied.items():
         parameter = slices.space.parameters[name]
         if isinstance(parameter, Choice) and len(values) < len(parameter.values):
             phrases.append(f"{len(values)} of {len(parameter.values)} choices of {literal(name)}.")
-    total = sum(len(group.points) for group in marks)
+    nearest = nearness.max(axis=0)
+    total, shown = len(nearest), np.count_nonzero(nearest)
+    faded = ((nearest > 0) & (nearest < 1 - 1e-6)).any()
     sliced = bool(slices.fixed or slices.varied)
-    if sliced and total:
+    if faded:
         phrases.append("Points fade with their distance from the slice.")
-    if total and len(slices.axes) == 3 and len(components(slices.space)) > 3:
+    if faded and len(slices.axes) == 3 and len(components(slices.space)) > 3:
         phrases.append("Each keeps its proportions of the three.")
     if shown < total:
-        where = "too far from it to show" if sliced else "beyond the axes"
+        where = "off the slices shown" if sliced else "beyond the axes"
         phrases.append(f"Points {where}: {total - shown:,} of {total:,}.")
     return phrases
 

@@ -11,6 +11,7 @@ from matplotlib.patches import Polygon
 from activelearn.arrays import Array
 from activelearn.plots.planes import HEIGHT, Triangle
 from activelearn.plots.style import BLANK, INK, literal
+from activelearn.space import Integer
 
 CORNERS = np.array([[0, 0], [1, 0], [0.5, HEIGHT]])
 # For the left, bottom and right side: the slant of its numbers, and its title's slant and arrow.
@@ -24,7 +25,8 @@ def draw_frame(ax: Axes, plane: Triangle, alone: bool) -> None:
     ax.add_patch(Polygon(CORNERS, facecolor=BLANK, linewidth=0, zorder=0))
     ax.add_patch(Polygon(CORNERS, fill=False, edgecolor=INK, linewidth=0.9, zorder=4.8))
     font, side_points = (9.0, 330) if alone else (8.0, 175)
-    scales = [_ticks(low, plane.side, 10 if alone else 5) for low in plane.lows]
+    whole = all(isinstance(plane.space.parameters[name], Integer) for name in plane.axes)
+    scales = [_ticks(low, plane.side, 10 if alone else 5, whole) for low in plane.lows]
     digits = max(len(text) for scale in scales for text in scale)
     reach = _TICK + 3 + _DIGIT * font * digits
     for index, (name, scale) in enumerate(zip(plane.axes, scales, strict=True)):
@@ -49,7 +51,7 @@ def draw_frame(ax: Axes, plane: Triangle, alone: bool) -> None:
     margin = (reach + 2.2 * font) / side_points
     ax.set(
         xlim=(-0.7 * margin, 1 + 0.7 * margin),
-        ylim=(-margin, HEIGHT + (0.9 if alone else 0.4) * margin),
+        ylim=(-margin, HEIGHT + (0.9 if alone else 0.5) * margin),
         aspect="equal",
     )
 
@@ -61,12 +63,14 @@ def _name_corner(ax: Axes, index: int, name: str, reach: float) -> None:
     _write(ax, name, CORNERS[index], offset, size=10.5, weight="bold", ha="center")
 
 
-def _ticks(low: float, side: float, most: int) -> dict[str, float]:
+def _ticks(low: float, side: float, most: int, whole: bool) -> dict[str, float]:
     """Round amounts as text, and how far along the side each stands."""
-    values = np.asarray(ticker.MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, low + side))
+    locator = ticker.MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole)
+    values = np.asarray(locator.tick_values(low, low + side))
     shares = (values - low) / side
+    digits = max(0, -int(np.floor(np.log10(values[1] - values[0]) + 1e-6)))
     return {
-        f"{value + 0:.10g}": float(share)
+        f"{abs(value):.{digits}f}": float(share)
         for value, share in zip(values, shares, strict=True)
         if abs(share - 0.5) <= 0.5 + 1e-6
     }
