@@ -1,7 +1,6 @@
 """Looking at a study without changing it: `status`, `plot` and `export`."""
 
 import json
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,11 +12,9 @@ from activelearn.cli.console import (
     PICTURE_SUFFIXES,
     check_suffix,
     save_picture,
-    say,
     typed,
-    writing,
 )
-from activelearn.cli.tables import to_csv
+from activelearn.cli.tables import Output, Overwrite, deliver
 from activelearn.errors import ActiveLearnError
 
 if TYPE_CHECKING:
@@ -37,7 +34,7 @@ def status(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")] = False,
 ) -> None:
     """Summarise the results so far."""
-    with _viewing(study) as opened:
+    with viewing(study) as opened:
         summary = opened.summary()
     print(json.dumps(summary.to_dict(), indent=2) if as_json else summary)
 
@@ -64,38 +61,22 @@ def plot(
         raise ActiveLearnError("--progress draws no map, so it takes no --axes or --at.")
     check_suffix(output, PICTURE_SUFFIXES)
     names = None if axes is None else [name.strip() for name in axes.split(",")]
-    with _viewing(study) as opened:
+    with viewing(study) as opened:
         held = _held_values(opened.space, at or [])
         save_picture(opened, output, progress=progress, axes=names, at=held)
 
 
 @commands.command()
-def export(
-    study: StudyPath,
-    output: Annotated[
-        Path | None,
-        typer.Option("-o", "--output", metavar="FILE", help="A .csv. Default: standard output."),
-    ] = None,
-) -> None:
+def export(study: StudyPath, output: Output = None, overwrite: Overwrite = False) -> None:
     """Write every trial as a table."""
-    if output is not None:
-        check_suffix(output, (".csv",))
-    with _viewing(study, fits=False) as opened:
-        frame = opened.to_frame()
-    frame["study"] = _tag(study) if len(frame) else ""
-    text = to_csv(frame)
-    if output is None:
-        sys.stdout.buffer.write(text.encode())
-        sys.stdout.buffer.flush()
-        return
-    with writing(output):
-        # Excel garbles °C and µL without a byte-order mark.
-        output.write_bytes(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
-    say(f"Wrote {len(frame):,} row{'s' * (len(frame) != 1)} to {output}")
+    from activelearn import sheets
+
+    with viewing(study, fits=False) as opened:
+        deliver(sheets.export(opened, output, overwrite=overwrite))
 
 
 @contextmanager
-def _viewing(path: Path, fits: bool = True) -> Iterator["Study"]:
+def viewing(path: Path, fits: bool = True) -> Iterator["Study"]:
     from activelearn.config import StudyFile
     from activelearn.study import Study
 
@@ -104,15 +85,6 @@ def _viewing(path: Path, fits: bool = True) -> Iterator["Study"]:
     else:
         with StudyFile.read(path).view(fits=fits) as study:
             yield study
-
-
-def _tag(path: Path) -> str:
-    """The short mark that tells this study's rows from another's."""
-    from activelearn.study.opening import load_log
-
-    store = load_log(path if path.suffix.lower() == ".db" else path.with_suffix(".db")).store
-    with store.transaction():
-        return str(store.get("tag"))
 
 
 def _held_values(space: "Space", settings: list[str]) -> dict[str, Any]:

@@ -1,24 +1,31 @@
-"""Tables as CSV that is safe to open in a spreadsheet."""
+"""Where a command's table goes: to a file, or as CSV to standard output."""
 
-import csv
-import io
-import re
-from typing import Any
+import codecs
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-_FORMULA = re.compile(r"\s*[=+\-@].|[\t\r]", re.DOTALL)
-_NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+import typer
+
+from activelearn.cli.console import say
+
+if TYPE_CHECKING:
+    from activelearn.sheets import Sheet
+
+Output = Annotated[
+    Path | None,
+    typer.Option(
+        "-o", "--output", metavar="SHEET", help="A .xlsx or .csv. Default: CSV on standard output."
+    ),
+]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
 
 
-def to_csv(frame: Any) -> str:
-    cells = frame.astype(object).where(frame.notna(), None)
-    text = io.StringIO()
-    rows = [frame.columns, *cells.itertuples(index=False)]
-    csv.writer(text).writerows([_as_text(cell) for cell in row] for row in rows)
-    return text.getvalue()
-
-
-def _as_text(cell: Any) -> Any:
-    """A leading apostrophe stops a spreadsheet from running text as a formula."""
-    if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
-        return f"'{cell}"
-    return cell
+def deliver(sheet: "Sheet") -> None:
+    if sheet.path is not None:
+        say(str(sheet))
+        return
+    sys.stdout.buffer.write(sheet.data.removeprefix(codecs.BOM_UTF8))
+    sys.stdout.buffer.flush()
+    for warning in sheet.warnings:
+        say(f"Warning: {warning}")

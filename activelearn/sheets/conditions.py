@@ -88,3 +88,15 @@ def read_conditions(
             for name, each in space.parameters.items()
         }
     )
+
+
+def outside(space: Space, points: list[dict[str, Any]]) -> list[str | None]:
+    """For each point, why it is not in the study's region, or None."""
+    try:
+        within = list(space.within(space.encode(points))) if points else []
+    except ActiveLearnError:  # a choice that has been removed
+        within = [False] * len(points)
+    return [
+        None if inside else " ".join(space.misfits(point)) or None
+        for point, inside in zip(points, within, strict=True)
+    ]

@@ -1,0 +1,141 @@
+"""The sheets that a study makes: batches, exports and predictions."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from activelearn.errors import ActiveLearnError
+from activelearn.sheets.conditions import outside, read_points
+from activelearn.sheets.files import Percent, Source, Unreadable
+from activelearn.sheets.problems import name_rows
+from activelearn.sheets.reports import Sheet
+from activelearn.sheets.writing import Destination, Rows, Target, to_csv, to_xlsx
+from activelearn.study import Study, Trial
+from activelearn.study.bulk import Mark, tag_of
+from activelearn.study.internal import log_of
+from activelearn.study.table import number_columns
+from activelearn.study.wording import name_trials
+
+
+def ask(
+    study: Study, n: int, to: Target = None, *, format: str | None = None, overwrite: bool = False
+) -> Sheet:
+    """Ask for `n` experiments, as a sheet to fill in.
+
+    `to` is a path ending in .csv or .xlsx, which is not replaced without `overwrite`. With no
+    path, the sheet is only in the result's `data`, as "csv" or in the `format` "xlsx".
+    """
+    destination = Destination(to, format, overwrite)
+    trials = study.ask(n)
+    if not trials:
+        raise ActiveLearnError("There is no untried point left to ask for, so no sheet was made.")
+    try:
+        return _batch(study, trials, destination)
+    except ActiveLearnError as error:
+        raise ActiveLearnError(
+            f"{error}\nThe batch is kept as {name_trials([trial.id for trial in trials])}. "
+            "Write it again with ask --pending."
+        ) from None
+
+
+def pending(
+    study: Study,
+    to: Target = None,
+    *,
+    ids: Iterable[int] | None = None,
+    format: str | None = None,
+    overwrite: bool = False,
+) -> Sheet:
+    """The trials that wait for a person, or those among `ids`, as `ask` writes them."""
+    destination = Destination(to, format, overwrite)
+    chosen = None if ids is None else set(ids)
+    trials = [
+        trial
+        for trial in study.trials
+        if trial.state == "pending"
+        and (trial.origin != "run" if chosen is None else trial.id in chosen)
+    ]
+    if not trials:
+        raise ActiveLearnError("No trial is waiting for a result. Ask for a new batch.")
+    return _batch(study, trials, destination)
+
+
+def export(
+    study: Study, to: Target = None, *, format: str | None = None, overwrite: bool = False
+) -> Sheet:
+    """Every trial, with the columns of `Study.to_frame` and the study's tag. See `ask`."""
+    destination = Destination(to, format, overwrite)
+    frame, tag = study.to_frame(), tag_of(log_of(study))
+    cells = frame.astype(object).where(frame.notna(), None)
+    rows = [[*row, tag] for row in cells.itertuples(index=False)]
+    return _trials(study, [*frame.columns, "study"], rows, destination)
+
+
+def predict(
+    study: Study,
+    source: Source,
+    to: Target = None,
+    *,
+    sheet: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    format: str | None = None,
+    overwrite: bool = False,
+) -> Sheet:
+    """A sheet of conditions, with the columns predicted, probability and outside added.
+
+    `source`, `sheet` and `columns` are as in `tell`, and the rest as in `ask`.
+    """
+    destination = Destination(to, format, overwrite)
+    space = study.space
+    table, points = read_points(source, space, sheet, columns)
+    with log_of(study).store.lock:
+        labels, chances = study.predict(points).tolist(), study.predict_proba(points)
+        classes = study.classes
+    reasons = outside(space, points)
+    header = list(table.header)
+    for title in ("predicted", "probability", "outside"):
+        while title in (taken.casefold() for taken in header):
+            title = f"new_{title}"
+        header.append(title)
+    rows: list[Sequence[Any]] = [header]
+    for i, (_, cells) in enumerate(table.rows):
+        row = [str(c) if isinstance(c, Percent | Unreadable) else c for c in cells]
+        for name, place in table.places.items():
+            row[place] = points[i][name]
+        chance = round(float(chances[i, classes.index(labels[i])]), 4)
+        rows.append([*row[: len(table.header)], labels[i], chance, reasons[i]])
+    warnings = list(table.remarks)
+    if flagged := [number for (number, _), why in zip(table.rows, reasons, strict=True) if why]:
+        warnings.append(f"Outside the study's region, where the map guesses: {name_rows(flagged)}.")
+    return _save(rows, destination, warnings=warnings)
+
+
+def _batch(study: Study, trials: Sequence[Trial], destination: Destination) -> Sheet:
+    log = log_of(study)
+    with log.reading():
+        names, tag = log.settings.space.names, tag_of(log)
+        blanks = [*number_columns(log.settings).values(), "outcome", "note"]
+    rows = [
+        [trial.id, *(trial.params[name] for name in names), *[None] * len(blanks), tag]
+        for trial in trials
+    ]
+    return _trials(study, ["id", *names, *blanks, "study"], rows, destination)
+
+
+def _trials(study: Study, header: list[str], rows: Rows, destination: Destination) -> Sheet:
+    if destination.format == "csv":  # scripts look columns up by their bare names
+        return _save([header, *rows], destination)
+    log = log_of(study)
+    with log.reading():
+        space, rule = log.settings.space, log.settings.rule
+        labels = () if rule.limits else rule.outcomes or rule.ordered(log.counts)
+    header = [space.title(name) if name in space.names else name for name in header]
+    offered = list(dict.fromkeys([*labels, *(mark.value for mark in Mark)]))
+    return _save([header, *rows], destination, offered)
+
+
+def _save(
+    rows: Rows, destination: Destination, offered: Sequence[Any] = (), warnings: Sequence[str] = ()
+) -> Sheet:
+    data = to_csv(rows) if destination.format == "csv" else to_xlsx(rows, offered)
+    destination.save(data)
+    return Sheet(data, len(rows) - 1, destination.path, tuple(warnings))

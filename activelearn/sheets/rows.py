@@ -1,0 +1,230 @@
+"""The rows of a sheet of results, each read on its own."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from activelearn.errors import ActiveLearnError, suggest
+from activelearn.sheets.cells import fold, natural, pick, read_number
+from activelearn.sheets.conditions import parameter_columns, read_point, read_value
+from activelearn.sheets.files import Cell
+from activelearn.sheets.layout import Table, Wanted
+from activelearn.sheets.problems import name_rows
+from activelearn.study.bulk import Mark, Past, tag_of
+from activelearn.study.log import Log
+from activelearn.study.outcomes import MAX_CLASSES
+from activelearn.study.settings import Settings
+from activelearn.study.table import number_columns
+
+_MARKS = {mark.value: mark for mark in Mark} | {"spoilt": Mark.SPOILED, "canceled": Mark.CANCELLED}
+_TAG = re.compile(r"s[0-9a-f]{6}")
+_FOREIGN = "If the sheet's ids are your own, leave them out with --column id="
+
+
+@dataclass(slots=True)
+class Row:
+    """`past` is the trial that its id names. Then `point` has only the cells that are filled."""
+
+    number: int
+    past: Past | None
+    point: dict[str, Any]
+    answer: Any
+    note: str | None
+    tagged: bool
+
+
+def result_columns(settings: Settings) -> list[Wanted]:
+    rule = settings.rule
+    numbers = [Wanted(title, True) for title in number_columns(settings).values()]
+    if rule.threshold is not None:
+        numbers = [Wanted("value", True)]
+    outcome = Wanted("outcome", rule.threshold is not None, labels=rule.outcomes or ())
+    others = [Wanted(name) for name in ("note", "state", "study")]
+    return [Wanted("id", True), *parameter_columns(settings.space), outcome, *numbers, *others]
+
+
+class RowReader:
+    def __init__(self, table: Table, log: Log, pasts: Sequence[Past]) -> None:
+        self.table, self.pasts, self.tag = table, pasts, tag_of(log)
+        self.space, self.rule = log.settings.space, log.settings.rule
+        self.numbers = number_columns(log.settings)
+        self.labels = list(self.rule.outcomes or log.counts)
+        self.warnings: list[str] = []
+        self._label_of: dict[tuple[type, Cell], Any] = {}
+        self._first_row: dict[int, int] = {}
+
+    def read(self) -> tuple[list[Row], int]:
+        """The rows that have an id or an answer, and the count of conditions with neither."""
+        table = self.table
+        if self.rule.specs:
+            table.require(list(self.numbers.values()))
+        elif "value" not in table.places:
+            table.require(["outcome"])
+        self._refuse_other_studies()
+        rows, idle, gaps = [], 0, []
+        for number, cells in table.rows:
+            before = len(table.problems)
+            past = table.attempt(number, "id", self._trial, number, table.cell(cells, "id"))
+            named = len(table.problems) == before
+            answer = self._answer(number, cells, past)
+            if not named:
+                continue
+            if past is not None:
+                point = self._filled(number, cells, past)
+                if answer not in (None, Mark.CANCELLED) and any(
+                    name in table.places and table.cell(cells, name) is None
+                    for name in self.space.names
+                ):
+                    gaps.append(number)
+            elif answer is None and len(table.problems) == before:
+                idle += any(table.cell(cells, name) is not None for name in self.space.names)
+                continue
+            else:
+                table.require([n for n in self.space.names if n not in self.space.fixed])
+                point = read_point(table, self.space, number, cells)
+            if len(table.problems) == before:
+                note, tagged = (
+                    table.cell(cells, "note"),
+                    fold(table.cell(cells, "study")) == self.tag,
+                )
+                rows.append(Row(number, past, point, answer, _note(note), tagged))
+        absent = [name for name in self.space.names if name not in table.places]
+        if absent and any(row.past for row in rows):
+            self.warnings.append(f"There is no column for {absent}, so the study's values stand.")
+        if gaps:
+            self.warnings.append(f"The study's values stand for empty cells in {name_rows(gaps)}.")
+        return rows, idle
+
+    def _refuse_other_studies(self) -> None:
+        tags: dict[str, list[int]] = {}
+        for number, cells in self.table.rows:
+            if _TAG.fullmatch(tag := fold(self.table.cell(cells, "study"))) and tag != self.tag:
+                tags.setdefault(tag, []).append(number)
+        for tag, numbers in tags.items():
+            self.table.complain(
+                numbers[0],
+                "study",
+                f"{tag!r}, in {name_rows(numbers)}, marks another study; this one is {self.tag!r}. "
+                "Tell it to its own study or, to add it here, delete its columns id and study.",
+            )
+        if tags:
+            self.table.refuse_if_wrong()
+
+    def _trial(self, row: int, cell: Cell) -> Past | None:
+        if cell is None:
+            return None
+        try:
+            number = read_number(cell, self.table.mark)
+        except ActiveLearnError:
+            number = math.nan
+        if not (number.is_integer() and 1 <= number <= len(self.pasts)):
+            known = f"Ids run from 1 to {len(self.pasts)}" if self.pasts else "None was asked yet"
+            raise ActiveLearnError(
+                f"No trial has the id {str(cell)!r}. {known}. Leave the id empty for a result that "
+                f"was not asked for. {_FOREIGN}"
+            )
+        if (first := self._first_row.setdefault(int(number), row)) != row:
+            raise ActiveLearnError(
+                f"The id {int(number)} is also in row {first}. For a replicate, leave the id empty."
+            )
+        return self.pasts[int(number) - 1]
+
+    def _filled(self, row: int, cells: list[Cell], past: Past) -> dict[str, Any]:
+        table, stored = self.table, past.record.params
+        return {
+            name: table.attempt(row, name, read_value, table, self.space, name, cell, stored[name])
+            for name in self.space.names
+            if (cell := table.cell(cells, name)) is not None
+        }
+
+    def _answer(self, row: int, cells: list[Cell], past: Past | None) -> Any:
+        table, cell = self.table, self.table.cell(cells, "outcome")
+        if fold(cell) in _MARKS and fold(cell) not in map(fold, self.labels):
+            return _MARKS[fold(cell)]
+        if (state := _MARKS.get(fold(table.cell(cells, "state")))) is not None:
+            return state
+        stored = past.answers[-1] if past else None
+        if self.rule.specs:
+            return self._numbers(row, cells, stored if isinstance(stored, dict) else {})
+        if self.rule.threshold is None:
+            return None if cell is None else table.attempt(row, "outcome", self._label, cell)
+        # An export has the label under outcome, and the number under value.
+        exported = cell is None or fold(cell) in ("above", "below")
+        name = "value" if exported and table.cell(cells, "value") is not None else "outcome"
+        if table.cell(cells, name) is None:
+            return None
+        number = self._number(row, cells, name, stored)
+        if name == "value" and cell and number is not None:
+            self._compare(row, cell, number)
+        return number
+
+    def _number(self, row: int, cells: list[Cell], name: str, stored: Any) -> Any:
+        table = self.table
+        cell, unit = table.cell(cells, name), table.units[name]
+        return table.attempt(row, name, read_number, cell, table.mark, unit, stored)
+
+    def _numbers(self, row: int, cells: list[Cell], stored: dict[str, Any]) -> Any:
+        label = self.table.cell(cells, "outcome")
+        if all(self.table.cell(cells, title) is None for title in self.numbers.values()):
+            if label is not None:
+                mend = f"Fill in {', '.join(self.numbers.values())}, or write spoiled or cancelled."
+                self.table.complain(row, "outcome", f"{str(label)!r} has no numbers. {mend}")
+            return None
+        numbers = {
+            name: self._number(row, cells, title, stored.get(name))
+            for name, title in self.numbers.items()
+        }
+        if label is not None and None not in numbers.values():
+            self._compare(row, label, numbers)
+        return numbers
+
+    def _compare(self, row: int, written: Cell, answer: Any) -> None:
+        if (label := self.rule.read(answer).label) != fold(written):
+            self.warnings.append(
+                f"Row {row} says {str(written)!r}, but its numbers count, and they give {label!r}."
+            )
+
+    def _label(self, cell: Cell) -> Any:
+        key = type(cell), cell
+        if key not in self._label_of:
+            self._label_of[key] = self._find_label(cell)
+        return self._label_of[key]
+
+    def _find_label(self, cell: Cell) -> Any:
+        label = pick(cell, self.labels, self.table.mark)
+        former = dict(self.rule.renamed)
+        if label is None and (old := pick(cell, list(former), self.table.mark)) is not None:
+            return self.rule.current(old)
+        if label is None and self.rule.outcomes is not None:
+            raise ActiveLearnError(
+                f"{str(cell)!r} is not among the outcomes. {suggest(cell, self.labels)}"
+            )
+        if label is None:
+            label = self._new_label(cell)
+        if self.rule.outcomes is None and isinstance(label, str) and label != str(cell):
+            self.warnings.append(
+                f"{str(cell)!r} was read as {label!r}. If they differ, list both in outcomes and "
+                "tell the sheet again."
+            )
+        return label
+
+    def _new_label(self, cell: Cell) -> Any:
+        if len(self.labels) >= MAX_CLASSES:
+            raise ActiveLearnError(
+                f"{str(cell)!r} would be one class more than the {MAX_CLASSES} that a map holds. "
+                "Merge some or, for numbers, give the study a threshold."
+            )
+        label = natural(cell, self.table.mark)
+        if isinstance(label, str):
+            column = (self.table.cell(cells, "outcome") for _, cells in self.table.rows)
+            spellings = Counter(c for c in column if isinstance(c, str) and fold(c) == fold(label))
+            label = spellings.most_common(1)[0][0] if spellings else label
+        self.labels.append(label)
+        return label
+
+
+def _note(cell: Cell) -> str | None:
+    return None if cell is None else str(cell)

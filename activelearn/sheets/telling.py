@@ -1,0 +1,269 @@
+"""A sheet of results goes into a study, whole or not at all."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, TypeAlias, get_args
+
+from activelearn.errors import ActiveLearnError, StorageError, suggest
+from activelearn.sheets.cells import agrees, fold
+from activelearn.sheets.conditions import outside, plain
+from activelearn.sheets.files import Source
+from activelearn.sheets.identity import Index, Recogniser, check_ids, same_answer, same_value
+from activelearn.sheets.layout import Table, read_table
+from activelearn.sheets.problems import name_rows
+from activelearn.sheets.reports import Receipt
+from activelearn.sheets.rows import Row, RowReader, result_columns
+from activelearn.study import Study
+from activelearn.study.bulk import Mark, Past, answered, created, pasts
+from activelearn.study.internal import log_of
+from activelearn.study.log import Log
+from activelearn.study.store import Event
+from activelearn.study.wording import counted, name_trials
+
+TreatAs: TypeAlias = Literal["corrections", "replicates", "new"]
+
+MOST_RESULTS = 20_000
+
+
+def tell(
+    study: Study,
+    source: Source,
+    *,
+    sheet: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    treat_as: TreatAs | None = None,
+    revert: bool = False,
+) -> Receipt:
+    """Record a sheet's results, or raise a `SheetError` that lists its problems.
+
+    Parameters
+    ----------
+    source : the path of a CSV or XLSX file, or its bytes.
+    sheet : the tab to read, if several fit.
+    columns : your header for a name, as in `{"outcome": "Result"}`; "" leaves a column out.
+    treat_as : for rows without an id that look like edits of earlier ones: "corrections" or
+        "replicates". "new" adds every row without an id, even one that was told before.
+    revert : take outcomes and values that have since been corrected, instead of passing over them.
+    """
+    if treat_as is not None and treat_as not in get_args(TreatAs):
+        raise ActiveLearnError(
+            f"Rows cannot be treated as {treat_as!r}. {suggest(treat_as, get_args(TreatAs))}"
+        )
+    log = log_of(study)
+    with log.reading():
+        wanted = result_columns(log.settings)
+    table = read_table(source, wanted, sheet, columns)
+    if len(table.rows) > MOST_RESULTS:
+        raise ActiveLearnError(
+            f"{table.name} has {len(table.rows):,} rows, and the limit for results is "
+            f"{MOST_RESULTS:,}. Split it."
+        )
+    name = None if isinstance(source, bytes) else Path(source).stem
+    try:
+        with log.writing() as events:
+            if result_columns(log.settings) != wanted:
+                raise ActiveLearnError("The study's settings have just changed. Tell it again.")
+            intake = Intake(log, table, name, revert)
+            intake.take(treat_as)
+            events += intake.events
+    except StorageError as error:
+        raise StorageError(
+            f"{error}\nNone of the sheet was saved. Keep it to tell again."
+        ) from error
+    with log.reading():
+        intake.receipt.warnings += filter(None, [log.objection()])
+    return intake.receipt
+
+
+class Intake:
+    """Works out the events that a table calls for, under the log's write lock."""
+
+    def __init__(self, log: Log, table: Table, name: str | None, revert: bool) -> None:
+        self.log, self.table, self.name, self.revert = log, table, name, revert
+        self.space = log.settings.space
+        self.events: list[Event] = []
+        self.receipt = Receipt(details=[*table.remarks])
+        self._placed: list[tuple[Row, dict[str, Any]]] = []
+
+    def take(self, treat_as: TreatAs | None) -> None:
+        known = pasts(self.log)
+        reader = RowReader(self.table, self.log, known)
+        rows, idle = reader.read()
+        self.receipt.warnings += reader.warnings
+        if idle:
+            self.receipt.details.append(f"Left out {counted(idle, 'row')} with no id or outcome.")
+        check_ids(self.table, self.space, rows)
+        found = self._recognise(rows, known, treat_as)
+        for row in rows:
+            if past := row.past or found.get(row.number):
+                self._update(row, past)
+            elif row.answer is Mark.CANCELLED:
+                self.receipt.details.append(f"Row {row.number} is cancelled, and was left out.")
+            else:
+                self._add(row)
+        self._check_places()
+        self.table.refuse_if_wrong()
+        before = Index(self.space, [(p, p.points[-1]) for p in known if p.record.state == "done"])
+        fresh = (row for row in rows if row.past is None and row.number not in found)
+        if again := [row.number for row in fresh if before.at(row.point)]:
+            self.receipt.details.append(f"Replicates of earlier trials: {name_rows(again)}.")
+
+    def _recognise(
+        self, rows: Sequence[Row], known: Sequence[Past], treat_as: TreatAs | None
+    ) -> dict[int, Past]:
+        recogniser = Recogniser(self.space, rows, known, self.name)
+        found = recogniser.found
+        if treat_as != "new":
+            recogniser.known()
+        if found:
+            self.receipt.details.append(
+                f"Told before, without an id: {name_rows(sorted(found))}. If they are further "
+                "runs, tell them in a sheet of their own with --treat-as new."
+            )
+        told_before = set(found)
+        recogniser.pending()
+        for number in sorted(set(found) - told_before):
+            self.receipt.details.append(
+                f"Row {number} has no id, but fits pending trial {found[number].record.id}."
+            )
+        if treat_as in ("replicates", "new"):
+            return found
+        claimed: set[int] = set()
+        for row, likely in recogniser.edited():
+            ids, past = [each.record.id for each in likely], likely[0]
+            if treat_as and len(ids) == 1 and ids[0] not in claimed:
+                claimed.add(ids[0])
+                found[row.number] = past
+                continue
+            mend = "Say which with --treat-as corrections or --treat-as replicates."
+            self.table.complain(
+                row.number,
+                None,
+                f"{_shown(row.answer)} at {_shown(row.point)} has no id, and may correct "
+                f"{name_trials(ids)} ({_shown(past.answers[-1])} at {_shown(past.points[-1])}) or "
+                f"be a further run. {'Give it the id that it corrects.' if treat_as else mend}",
+            )
+        return found
+
+    def _add(self, row: Row) -> None:
+        trial_id = self.log.next_id + len(self.receipt.added)
+        point = self.space.check(plain(row.point))
+        told = answered(trial_id, plain(row.answer), note=row.note, sheet=self._origin(row))
+        self.events += [created(trial_id, point), told]
+        self.receipt.added.append(trial_id)
+        self._placed.append((row, point))
+
+    def _update(self, row: Row, past: Past) -> None:
+        record, receipt, current = past.record, self.receipt, past.answers[-1]
+        about = f"Row {row.number}, trial {record.id}:"
+        if row.answer is None:
+            (receipt.pending if record.state == "pending" else receipt.unchanged).append(record.id)
+            return
+        moved, stale = self._moves(row, past)
+        answer = plain(row.answer)
+        changed = not same_answer(row.answer, current)
+        if changed and not self.revert and any(same_answer(row.answer, a) for a in past.answers):
+            stale.insert(0, f"{_shown(answer)} has since become {_shown(current)}")
+            changed, moved, outdated = False, {}, True
+        else:
+            outdated = False
+        if stale:
+            receipt.warnings.append(
+                f"{about} {'; '.join(stale)}, which stands. To go back, tell it with --revert."
+            )
+        notes = [record.note] if self.revert else [told.note for told in record.history]
+        noted = row.note is not None and not any(_same_note(row.note, old) for old in notes)
+        if outdated or not (changed or ((moved or noted) and answer is not Mark.CANCELLED)):
+            (receipt.stale if stale else receipt.unchanged).append(record.id)
+            return
+        if answer is Mark.CANCELLED:
+            self._cancel(row, past)
+            return
+        point = self.space.check(record.params | moved) if moved else None
+        if not changed and answer is not Mark.SPOILED:
+            answer = record.history[-1].outcome  # with all its digits
+        elif isinstance(answer, dict) and isinstance(current, dict):
+            answer = current | {
+                k: v for k, v in answer.items() if not agrees(row.answer[k], current.get(k))
+            }
+        note = row.note if noted else None
+        self.events.append(
+            answered(record.id, answer, params=point, note=note, sheet=self._origin(row))
+        )
+        if point:
+            self._placed.append((row, point))
+        first = record.state == "pending"
+        said = [
+            f"{name} {_shown(record.params[name])} is now {_shown(moved[name])}" for name in moved
+        ]
+        if changed and not first:
+            said.insert(0, f"{_shown(current)} is corrected to {_shown(answer)}")
+        if noted and not first:
+            said.append("the note is new")
+        if said:
+            receipt.details.append(f"{about} {'; '.join(said)}.")
+        spoiled = changed and answer is Mark.SPOILED
+        (receipt.spoiled if spoiled else receipt.told if first else receipt.corrected).append(
+            record.id
+        )
+
+    def _moves(self, row: Row, past: Past) -> tuple[dict[str, Any], list[str]]:
+        """The values that the row changes, and words on those that it has from before a change."""
+        moved, stale, record = {}, [], past.record
+        # A first result is learned where it says. An audit would count any move as a miss.
+        exacting = record.state == "pending" and record.origin != "audit"
+        for name, value in row.point.items():
+            now = record.params[name]
+            earlier = [point[name] for point in past.points if point[name] != now]
+            if agrees(value, now):
+                continue
+            was = any(agrees(value, old) for old in earlier)
+            if not was and not exacting and same_value(self.space, name, value, now):
+                continue
+            if not self.revert and any(same_value(self.space, name, value, old) for old in earlier):
+                stale.append(f"{name} {_shown(value)} has since become {_shown(now)}")
+            else:
+                moved[name] = plain(value)
+        return moved, stale
+
+    def _cancel(self, row: Row, past: Past) -> None:
+        record = past.record
+        if record.state != "pending" and record.origin != "add":
+            self.table.complain(
+                row.number,
+                "outcome",
+                f"Trial {record.id} has been carried out, so it cannot be 'cancelled'. If its "
+                "result is not to be trusted, write spoiled.",
+            )
+        self.events.append(answered(record.id, Mark.CANCELLED))
+        self.receipt.cancelled.append(record.id)
+
+    def _check_places(self) -> None:
+        reasons = outside(self.space, [point for _, point in self._placed])
+        for (row, point), why in zip(self._placed, reasons, strict=True):
+            if row.answer is not Mark.SPOILED and (misfit := self.space.mixture_misfit(point)):
+                self.table.complain(row.number, None, f"{misfit} Mend the amounts.")
+            elif why:
+                self.receipt.warnings.append(f"Row {row.number}: {why} It is kept.")
+
+    def _origin(self, row: Row) -> dict[str, Any] | None:
+        """What helps to know a row without an id when its sheet comes back edited."""
+        return None if row.past else {"id": self.log.version, "name": self.name, "row": row.number}
+
+
+def _same_note(written: str, stored: str | None) -> bool:
+    return stored is not None and fold(written) == fold(stored)
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{name}={_shown(each)}" for name, each in value.items())
+    if isinstance(value, Mark):
+        return str(value.value)
+    return (
+        "no result"
+        if value is None
+        else f"{value:.10g}"
+        if isinstance(value, float)
+        else repr(value)
+    )
