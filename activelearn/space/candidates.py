@@ -16,7 +16,7 @@ TREE_FEATURES = 8  # with more, a tree prunes too little
 
 
 class Candidates(Domain):
-    """`rows` are distinct, and meet the rules as nearly as a user's rows must."""
+    """`rows` are distinct, and meet the rules."""
 
     is_box = False
 

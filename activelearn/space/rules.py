@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from activelearn.arrays import Array
-from activelearn.space.constraints import Constraint
+from activelearn.space.constraints import TINY, Constraint
 from activelearn.space.domain import TOLERANCE
 from activelearn.space.mixture import Mixture, Simplex
 from activelearn.space.parameters import Choice, Parameter
@@ -13,6 +13,7 @@ from activelearn.space.parameters import Choice, Parameter
 # The user's own rows were weighed and rounded by hand, so they get some leeway.
 SUM_LEEWAY = 0.01  # of a mixture's total
 AXIS_LEEWAY = 0.005  # of each parameter's range, to meet a constraint
+CANDIDATE_LEEWAY = 1e-6
 
 
 class Rules:
@@ -61,11 +62,16 @@ class Rules:
             self.held(points) & self.adds_up(points) & (self.slacks(points) <= 0).all(axis=0)
         )
 
-    def nearly_hold(self, points: Array) -> Array:
-        constraints = self.nearly_met(points).all(axis=0)
+    def admit(self, candidates: Array) -> Array:
+        """Candidates are proposed, so they may miss a constraint by rounded digits alone."""
+        on_strict_edge = (self.slacks(candidates) == TINY).any(axis=0)
+        return np.asarray(self.nearly_hold(candidates, CANDIDATE_LEEWAY) & ~on_strict_edge)
+
+    def nearly_hold(self, points: Array, leeway: float = AXIS_LEEWAY) -> Array:
+        constraints = self.nearly_met(points, leeway).all(axis=0)
         return np.asarray(self.held(points) & self.adds_up(points, SUM_LEEWAY) & constraints)
 
-    def nearly_met(self, points: Array) -> Array:
+    def nearly_met(self, points: Array, leeway: float = AXIS_LEEWAY) -> Array:
         """(constraints, points): whether each would hold if every number moved a little."""
         slacks = self.slacks(points)
         met = slacks <= 0
@@ -74,7 +80,7 @@ class Rules:
             moved = points[rows]
             for axis, (name, parameter) in enumerate(self.parameters.items()):
                 if len(rows) and name in constraint.names and parameter.kind == "real":
-                    nudge = AXIS_LEEWAY * (np.arange(points.shape[1]) == axis)
+                    nudge = leeway * (np.arange(points.shape[1]) == axis)
                     up, down = self.slacks(moved + nudge)[index], self.slacks(moved - nudge)[index]
                     moved = moved + np.sign(down - up)[:, None] * nudge
             met[index, rows] = self.slacks(moved)[index] <= 0

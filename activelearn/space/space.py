@@ -93,7 +93,7 @@ class Space:
                 if isinstance(each, Choice):
                     known &= [value in each.values for value in columns[name].tolist()]
             unit = self.encode({name: column[known] for name, column in columns.items()})
-        inside = np.flatnonzero(self.within(unit))
+        inside = np.flatnonzero(self._box.contains(unit) & self._rules.admit(unit))
         self.left_out = len(known) - len(inside)
         if not len(inside):
             raise ActiveLearnError(

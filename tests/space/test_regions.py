@@ -139,3 +139,9 @@ def test_spec_rebuilds_every_rule():
 def test_mistakes_are_named(rules, message):
     with pytest.raises(ActiveLearnError, match=message):
         Space(AB, **rules)
+
+
+def test_candidates_may_miss_a_constraint_by_rounded_digits_alone():
+    rows = [[0.3, 0.700000003], [0.3, 0.702], [0.5, 0.1]]
+    space = Space(AB, candidates=rows, constraints=["a + b <= 1", "a < 0.5"])
+    assert space.decode(space.domain.listed) == [{"a": 0.3, "b": 0.700000003}]
