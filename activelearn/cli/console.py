@@ -29,12 +29,12 @@ def command(*words: object) -> str:
 
 
 def plain_warnings() -> None:
-    """Show a study's warnings as one line each, with no source code."""
+    """Show a study's warnings with no source code."""
     usual = warnings.showwarning
 
     def show(message: Warning | str, category: type[Warning], *args: Any, **kwargs: Any) -> None:
         if issubclass(category, StudyWarning):
-            say(f"Warning: {' '.join(str(message).splitlines())}")
+            say("Warning: " + "\n  ".join(str(message).splitlines()))
         else:
             usual(message, category, *args, **kwargs)
 

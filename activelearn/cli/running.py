@@ -1,6 +1,5 @@
 """Calling the oracle: `run` and `audit`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,7 @@ import typer
 
 from activelearn.cli.calling import Scheduler, Workers, calling, resumable, show_calls, show_errors
 from activelearn.cli.console import command, say, typed
-from activelearn.cli.tables import to_csv
+from activelearn.cli.tables import deliver
 from activelearn.errors import ActiveLearnError
 
 commands = typer.Typer()
@@ -36,19 +35,26 @@ def run(
         ),
     ] = None,
 ) -> None:
-    """Run a study until its budget is spent, or resume it."""
+    """Run a study until its budget is spent, or resume it.
+
+    With no [oracle], you are shown each point and type its outcome.
+    """
     flags = {"--workers": workers, "--scheduler": scheduler, "--target-error": target_error}
     with resumable("run", study, flags):
         from activelearn.config import StudyFile
+        from activelearn.study.interview import check_present
         from activelearn.study.stopping import check_target
+        from oracles import Person
 
         file = StudyFile.read(study)
         target = file.settings.target_error
         if target_error is not None:
             target = check_target("--target-error", target_error)
         # First, so that a mistake here leaves no database behind.
-        oracle = file.oracle(keep=calls == 1)
+        oracle = Person() if file.settings.oracle is None else file.oracle(keep=calls == 1)
         with calling(file, oracle, workers, scheduler) as how:
+            if isinstance(oracle, Person):
+                check_present(oracle, **{"--retry-errors": retry_errors})
             opened = file.open()
             before, folders = opened.trials, set(file.calls_folder.glob("*"))
             summary = opened.run(
@@ -61,6 +67,8 @@ def run(
             )
         known = {trial.id: len(trial.history) for trial in before}
         made = [trial for trial in opened.trials if len(trial.history) > known.get(trial.id, 0)]
+    if isinstance(oracle, Person):
+        made = []  # they have seen every one
     if calls == 1 and made:
         show_calls(made, sorted(set(file.calls_folder.glob("*")) - folders), study)
         if made[-1].state == "error":
@@ -72,6 +80,8 @@ def run(
     show_errors(made, study)
     if summary.stopped == "budget":
         say(f"To go on, raise the budget in {study} and run again.")
+    elif summary.stopped == "quit":
+        say(f"To go on: {command('run', study)}")
     elif summary.stopped == "target":
         say(f"To check the estimate with random calls: {command('audit', study, '-n', 59)}")
     say(f"To see the map: {command('plot', study, '-o', study.with_suffix('.png'))}")
@@ -108,8 +118,7 @@ def audit(
     if oracle is not None:
         print(verdict)
         return
-    frame = opened.to_frame()
-    waiting = frame[frame["id"].isin(verdict.ids) & (frame["state"] == "pending")]
-    sys.stdout.buffer.write(to_csv(waiting[["id", *opened.space.names]]).encode())
-    sys.stdout.buffer.flush()
+    from activelearn import sheets
+
+    deliver(sheets.pending(opened, ids=verdict.ids))
     say(f"{verdict}\nOnce they are told, the verdict is in: {command('status', study)}")

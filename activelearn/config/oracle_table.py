@@ -14,12 +14,14 @@ def make_program(
     table: OracleTable, settings: Settings, home: Path, calls_folder: Path, keep: bool
 ) -> Callable[..., Any]:
     """The checked program, set to answer as the study's outcomes, threshold or specs need."""
-    rule = Rule.checked(settings.outcomes, settings.threshold, settings.specs)
+    rule = settings.rule()
     options = table.model_dump(exclude_unset=True, exclude={*RUN_KEYS})
     options |= _reading(table, rule) | {"keep": keep or table.keep, "calls_folder": calls_folder}
+    old_names = [old for old, _ in rule.renamed]  # the program may still answer with them
+    outcomes = rule.outcomes and (*rule.outcomes, *old_names)
     try:
         program = Program(
-            **options, home=home, numeric=rule.threshold is not None, outcomes=rule.outcomes
+            **options, home=home, numeric=rule.threshold is not None, outcomes=outcomes
         )
         program.check(list(settings.parameters))
     except ValueError as error:

@@ -1,13 +1,23 @@
 """The keys of a study file. What their values may be is for `Study` and the parameters to say."""
 
+import difflib
 import json
-from collections.abc import Mapping
-from typing import Any, Self
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    WrapValidator,
+    field_validator,
+    model_validator,
+)
 
 from activelearn.errors import ActiveLearnError, suggest
-from activelearn.space import Choice, Integer, Parameter, Real
+from activelearn.space import Choice, Integer, Mixture, Parameter, Real
+from activelearn.study.outcomes import Rule
 from activelearn.study.stopping import check_target
 
 _EXPECTED = {
@@ -25,6 +35,8 @@ _EXAMPLES = {
     "parameters": "Add a [parameters] section, with lines such as `x = { low = 0, high = 1 }`.",
 }
 RUN_KEYS = ("function", "workers", "retries")  # the keys of [oracle] that a program does not take
+_NEVER_FIXED = ("function", "command", "timeout", "workers", "retries")
+_LONG_KEYS = ("threshold", "batch_size", "target_error", "candidates", "constraints")
 
 
 class _Table(BaseModel):
@@ -39,13 +51,36 @@ class _Table(BaseModel):
             if key in Settings.model_fields:
                 raise _misplaced(key)
             if key in OracleTable.model_fields:
-                raise ActiveLearnError(f"{key!r} does not belong here. Move it under [oracle].")
+                raise _misplaced(key, "under [oracle]")
             raise ActiveLearnError(f"Unknown key {key!r}. {suggest(key, cls.model_fields)}")
         return given
 
 
-def _misplaced(key: str) -> ActiveLearnError:
-    return ActiveLearnError(f"{key!r} does not belong here. Move it above the first [section].")
+def _misplaced(key: str, home: str = "above the first [section]") -> ActiveLearnError:
+    return ActiveLearnError(f"{key!r} does not belong here. Move it {home}.")
+
+
+class SheetTable(_Table):
+    """A spreadsheet: its path alone, or with its tab and the user's own headers."""
+
+    file: str
+    sheet: str | None = None
+    columns: dict[str, str] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand_path(cls, given: Any) -> Any:
+        if not isinstance(given, str | dict):
+            raise ActiveLearnError(f'Name a sheet, such as "library.xlsx", not {given!r}.')
+        return {"file": given} if isinstance(given, str) else given
+
+
+class MixtureTable(_Table):
+    components: list[str]
+    total: float
+
+    def build(self) -> Mixture:
+        return Mixture(self.components, self.total)
 
 
 class ParameterTable(_Table):
@@ -87,6 +122,7 @@ class ParameterTable(_Table):
 class OracleTable(_Table):
     function: str | None = None
     command: list[str] | None = None
+    table: SheetTable | None = None
     templates: list[str] = []
     files: list[str] = []
     result: str | None = None
@@ -119,14 +155,22 @@ class OracleTable(_Table):
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if (self.function is None) == (self.command is None):
+        kinds = self.model_fields_set & {"function", "command", "table"}
+        if len(kinds) != 1:
             raise ActiveLearnError(
-                'Give either `command = ["solver", "{x}"]` or `function = "model.py:name"`.'
+                'Give either `command = ["solver", "{x}"]` or `function = "model.py:name"` '
+                'or `table = "data.csv"`.'
             )
-        extra = sorted(self.model_fields_set - {*RUN_KEYS, "timeout"})
-        if self.function is not None and extra:
-            raise ActiveLearnError(f"`{extra[0]}` goes with `command`, not `function`. Remove it.")
+        extra = sorted(self.model_fields_set - {*RUN_KEYS, "timeout", "table"})
+        if self.command is None and extra:
+            raise ActiveLearnError(
+                f"`{extra[0]}` goes with `command`, not `{kinds.pop()}`. Remove it."
+            )
         return self
+
+
+def _unless_fixed(given: Any, as_table: Callable[[Any], ParameterTable]) -> Any:
+    return given if isinstance(given, str | int | float) else as_table(given)
 
 
 class Settings(_Table):
@@ -140,8 +184,24 @@ class Settings(_Table):
     outcomes: list[Any] | None = None
     threshold: float | None = None
     specs: list[str] = []
-    parameters: dict[str, ParameterTable]
+    constraints: list[str] = []
+    mixture: MixtureTable | None = None
+    candidates: SheetTable | None = None
+    shared: list[str] = []
+    past: dict[str, Any] = {}
+    renamed: dict[str, Any] = {}
+    parameters: dict[str, Annotated[ParameterTable, WrapValidator(_unless_fixed)]]
     oracle: OracleTable | None = None
+
+    def space(self) -> dict[str, Any]:
+        """Each parameter, or the value at which it is fixed."""
+        return {
+            name: each.build() if isinstance(each, ParameterTable) else each
+            for name, each in self.parameters.items()
+        }
+
+    def rule(self) -> Rule:
+        return Rule.checked(self.outcomes, self.threshold, self.specs, self.renamed)
 
     @model_validator(mode="after")
     def _check_target(self) -> Self:
@@ -149,13 +209,20 @@ class Settings(_Table):
             check_target("target_error", self.target_error)
         return self
 
-    @field_validator("parameters", mode="before")
+    @field_validator("parameters", "renamed", mode="before")
     @classmethod
     def _refuse_strays(cls, given: Any) -> Any:
         """`outcomes = [0, 1]` added at the end of the file must not become a parameter."""
         for key, value in given.items() if isinstance(given, dict) else ():
-            if key in cls.model_fields and not isinstance(value, dict):
+            if isinstance(value, dict):
+                continue
+            if key in cls.model_fields:
                 raise _misplaced(key)
+            if key in _NEVER_FIXED and not (isinstance(value, list) and key != "command"):
+                raise _misplaced(key, "under [oracle]")
+            near = difflib.get_close_matches(key, _LONG_KEYS, n=1, cutoff=0.9)
+            if near and not isinstance(value, list):
+                raise _misplaced(key, f"above the first [section], as {near[0]!r}")
         return given
 
 

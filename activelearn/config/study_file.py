@@ -8,12 +8,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
+from activelearn.config.data_sheets import read_candidates, read_measured, remember
 from activelearn.config.oracle_table import make_program
 from activelearn.config.plugins import FileFunction, load_object
 from activelearn.config.reading import read_toml
 from activelearn.config.schema import Settings, check_settings
 from activelearn.errors import ActiveLearnError, StorageError
 from activelearn.study import Study
+from activelearn.study.internal import log_of
 from activelearn.study.vetting import check_oracle
 from oracles import Program
 
@@ -75,6 +77,9 @@ class StudyFile:
                     'There is nothing to run. Add [oracle], with command = ["solver", "{x}"] '
                     'or function = "model.py:name".'
                 )
+            if table.table is not None:
+                with _about("oracle.table"):
+                    return read_measured(self.settings, self.folder, self.storage)
             if table.function is None:
                 with _about("oracle"):
                     return make_program(table, self.settings, self.folder, self.calls_folder, keep)
@@ -101,17 +106,28 @@ class StudyFile:
 
     def _study(self, storage: Path, **plugins: Any) -> Study:
         settings = self.settings
-        return Study(
-            {name: table.build() for name, table in settings.parameters.items()},
+        with _about("candidates" if settings.candidates else "oracle.table"):
+            candidates, mark = read_candidates(settings, self.folder, storage)
+        study = Study(
+            settings.space(),
             budget=settings.budget,
             seed=settings.seed,
             storage=storage,
             design=settings.design,
+            constraints=settings.constraints,
+            mixture=settings.mixture.build() if settings.mixture else None,
+            candidates=candidates,
+            shared=settings.shared,
             outcomes=settings.outcomes,
             threshold=settings.threshold,
             specs=settings.specs,
+            past=settings.past,
+            renamed=settings.renamed,
             **plugins,
         )
+        if mark:
+            remember(log_of(study).store, mark)
+        return study
 
 
 @contextmanager

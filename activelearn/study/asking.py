@@ -14,6 +14,7 @@ from activelearn.study.wording import counted
 
 MAX_BATCH = 10_000
 UNLOCKED_TRIES = 3
+_WIDEN = "Widen the bounds or refine the steps"
 
 
 def ask(log: Log, n: int, *, origin: str, model: Any, strategy: Any) -> list[Trial]:
@@ -69,10 +70,16 @@ def _try_asking(
                 for trial in trials
             ]
     notices = []
-    if len(trials) < n:
+    if 0 < len(trials) < n and settings.space.shared:
+        if origin != "run":
+            notices.append(
+                f"The batch has {counted(len(trials), 'trial')}, not {n}: no other untried point "
+                f"has the same {', '.join(settings.space.shared)}. Ask again for another batch."
+            )
+    elif len(trials) < n:
         notices.append(
             f"The space has run out: {counted(len(trials), 'untried point')} left, of {n} asked "
-            "for. Widen the bounds or refine the steps to go on."
+            f"for. {'Add candidates' if settings.space.has_candidates else _WIDEN} to go on."
         )
     if len(trials) > remaining:
         notices.append(

@@ -13,22 +13,24 @@ from activelearn.errors import ActiveLearnError, warn, whole_number
 from activelearn.maps import Map, check_model
 from activelearn.maps.history import learning_curve
 from activelearn.pool import Pool, choose_pool
-from activelearn.space import Space
+from activelearn.space import Mixture, Space
 from activelearn.strategies import check_strategy
 from activelearn.study import asking, table, telling
 from activelearn.study.auditing import open_audit
 from activelearn.study.evidence import Evidence, gather
 from activelearn.study.guarding import orderly_signals, sole_runner
-from activelearn.study.log import Log
+from activelearn.study.interview import Interview, check_present
+from activelearn.study.log import Log, is_inside, locate
 from activelearn.study.opening import load_log, open_log
 from activelearn.study.outcomes import Rule
 from activelearn.study.running import Run
-from activelearn.study.settings import Settings
+from activelearn.study.settings import Settings, make_space
 from activelearn.study.stopping import Target, check_target
 from activelearn.study.summary import Summary, summarise
 from activelearn.study.trial import Label, Trial
 from activelearn.study.verdicts import Audit, verdicts
 from activelearn.study.vetting import check_oracle, note_fingerprint
+from oracles import Person
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -39,16 +41,23 @@ class Study:
 
     Parameters
     ----------
-    space : each name with a `Real`, `Integer`, `Choice` or a pair `(low, high)`.
+    space : each name with a `Real`, `Integer`, `Choice` or a pair `(low, high)`; or with one
+        number or text, which fixes it.
     budget : the number of experiments to spend.
     seed : the same seed and results give the same questions.
     storage : a file that keeps each result as it arrives. The same path resumes the study.
     model : a built-in name, or a scikit-learn classifier.
     strategy : a built-in name, or an object with `propose(view, n, rng)`.
     design : the name of the design for the first points.
+    constraints : such as `["salt + polymer <= 12"]`. Every point asked for meets them.
+    mixture : a `Mixture` of parameters that sum to a total.
+    candidates : the only points to ask for, as a DataFrame or an array in parameter order.
+    shared : the names of parameters that have one value in a whole batch.
     outcomes : the only labels allowed.
     threshold : answers are numbers, labelled "above" if greater than this and else "below".
     specs : such as `["gain > 40"]`. Answers are dicts of numbers, labelled "pass" or "fail".
+    past : for a parameter added to a stored study, its value in earlier trials: `{"time": 30}`.
+    renamed : old outcomes with their new names, such as `{"jelly": "gel"}`. Several may merge.
     """
 
     def __init__(
@@ -61,13 +70,32 @@ class Study:
         model: Any = "auto",
         strategy: Any = "boundary",
         design: str = "minimax",
+        constraints: Iterable[str] = (),
+        mixture: Mixture | None = None,
+        candidates: Any = None,
+        shared: Iterable[str] = (),
         outcomes: Iterable[Label] | None = None,
         threshold: float | None = None,
         specs: Iterable[str] = (),
+        past: Mapping[str, Any] | None = None,
+        renamed: Mapping[Any, Label] | None = None,
     ) -> None:
-        rule = Rule.checked(outcomes, threshold, specs)
-        settings = Settings.checked(space, budget, seed, model, strategy, design, rule)
-        self._attach(open_log(storage, settings), model, strategy)
+        rule = Rule.checked(outcomes, threshold, specs, renamed)
+
+        def settle(stored: Settings | None) -> Settings:
+            region = make_space(
+                space,
+                stored.space if stored else None,
+                constraints=constraints,
+                mixture=mixture,
+                candidates=candidates,
+                shared=shared,
+            )
+            return Settings.checked(
+                region, budget, seed, model, strategy, design, rule, past, stored
+            )
+
+        self._attach(open_log(storage, settle), model, strategy)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, model: Any = None, strategy: Any = None) -> Self:
@@ -114,7 +142,7 @@ class Study:
 
     def run(
         self,
-        oracle: Callable[..., object],
+        oracle: Callable[..., object] | Person,
         *,
         calls: int | None = None,
         batch_size: int = 1,
@@ -139,6 +167,8 @@ class Study:
 
         With `target_error`, a fraction, the run also stops once the estimated error of every
         class, as a share of that class, has stayed at or below it for several checks.
+
+        With an `oracles.Person`, you see each point, pending ones first, and type its outcome.
         """
         calls = None if calls is None else whole_number("calls", calls, least=0)
         batch_size = whole_number("batch_size", batch_size, most=asking.MAX_BATCH)
@@ -147,22 +177,31 @@ class Study:
         if target_error is not None:
             target_error = check_target("target_error", target_error)
             target = Target(self._log, target_error, self._model, self._map)
-        with self._calling(oracle, workers, executor, timeout) as pool:
-            run = Run(
-                self._log,
-                pool,
-                mine=lambda record: record.origin == "run",
-                ask=lambda n: self._ask(n, "run"),
-                enough=lambda: target is not None and target.reached(),
-                retries=retries,
-                retry_errors=retry_errors,
-            )
-            stopped = run.go(calls, batch_size, progress)
+
+        def enough() -> bool:
+            return target is not None and target.reached()
+
+        if isinstance(oracle, Person):
+            with self._asking(oracle, workers, executor, timeout, retries, retry_errors):
+                interview = Interview(self._log, oracle, lambda record: True, self.ask, enough)
+                stopped = interview.go(calls, batch_size)
+        else:
+            with self._calling(oracle, workers, executor, timeout) as pool:
+                run = Run(
+                    self._log,
+                    pool,
+                    mine=lambda record: record.origin == "run",
+                    ask=lambda n: self._ask(n, "run"),
+                    enough=enough,
+                    retries=retries,
+                    retry_errors=retry_errors,
+                )
+                stopped = run.go(calls, batch_size, progress)
         return replace(self.summary(), stopped=stopped, target_error=target_error)
 
     def audit(
         self,
-        oracle: Callable[..., object] | None = None,
+        oracle: Callable[..., object] | Person | None = None,
         *,
         n: int | None = None,
         within: Label | None = None,
@@ -183,6 +222,12 @@ class Study:
         retries = whole_number("retries", retries, least=0)
         if oracle is None:
             index = open_audit(self._log, self._map, n, within)
+        elif isinstance(oracle, Person):
+            with self._asking(oracle, workers, executor, timeout, retries, retry_errors=False):
+                index = open_audit(self._log, self._map, n, within)
+                with self._log.reading():
+                    ids = set(self._log.audits[index].predictions)
+                Interview(self._log, oracle, lambda record: record.id in ids).go(None, 1)
         else:
             with self._calling(oracle, workers, executor, timeout) as pool:
                 index = open_audit(self._log, self._map, n, within)
@@ -209,11 +254,12 @@ class Study:
 
         `params` holds the values that were really used, where they differ from those asked.
         """
-        return telling.tell(self._log, id, outcome, params, note)
+        trial = telling.tell(self._log, id, outcome, params, note)
+        return trial if params is None else self._held_to_rules(trial)
 
     def add(self, params: Mapping[str, Any], outcome: object, *, note: str | None = None) -> Trial:
         """Record a result that was not asked for. It spends no budget."""
-        return telling.add(self._log, params, outcome, note)
+        return self._held_to_rules(telling.add(self._log, params, outcome, note))
 
     def cancel(self, id: int) -> None:
         """Give up a pending trial, which refunds its budget, or withdraw an added result."""
@@ -271,6 +317,34 @@ class Study:
         with orderly_signals(), sole_runner(self._log.store):
             note_fingerprint(self._log, oracle)
             yield pool
+
+    @contextmanager
+    def _asking(
+        self,
+        person: Person,
+        workers: int,
+        executor: Any,
+        timeout: float | None,
+        retries: int,
+        retry_errors: bool,
+    ) -> Iterator[None]:
+        check_present(
+            person,
+            workers=workers != 1,
+            executor=executor is not None,
+            timeout=timeout,
+            retries=retries,
+            retry_errors=retry_errors,
+        )
+        with orderly_signals(), sole_runner(self._log.store):
+            yield
+
+    def _held_to_rules(self, trial: Trial) -> Trial:
+        space = self.space
+        # `telling` has already spoken of a point outside the bounds.
+        if is_inside(locate(space, trial.params)) and (reasons := space.misfits(trial.params)):
+            warn(f"Trial {trial.id} lies outside the region, and is kept. {' '.join(reasons)}")
+        return trial
 
     def _ask(self, n: int, origin: str) -> list[Trial]:
         return asking.ask(self._log, n, origin=origin, model=self._model, strategy=self._strategy)

@@ -3,7 +3,8 @@
 Memory changes only by reading committed events back, so it never runs ahead of the file, and
 this process's events take the same road as any other's. The kinds of event:
 
-    settings     settings             the study was made, or opened with other settings
+    settings     settings             the study was made, or opened with other settings; if labels
+                                      change, `relabelled` pairs each old one with its new ones
     audit        within, results, settings    the audit trials that follow belong together
     created      id, params, origin   a new trial; an audit's also has its `predicted` label
     oracle       fingerprint          what makes the calls that follow, by part
@@ -12,6 +13,7 @@ this process's events take the same road as any other's. The kinds of event:
     retried      id                   the call erred, and the trial is pending again
     excused      id                   its error ended a run, and may belong to an outage
     told         id, outcome, error, by ("run" or "user"), and perhaps params and note
+    undone       id                   a person took the answer back, and the trial is pending again
     cancelled    id
 
 A told event that is `spoiled` is an error that says nothing about its place. Any other keys of
@@ -53,6 +55,20 @@ def is_inside(point: Array | None) -> bool:
     return point is not None and bool(abs(point - 0.5).max() <= 0.5 + 1e-9)
 
 
+def is_within(space: Space, point: Array | None) -> bool:
+    """Whether a user's row keeps the bounds and the rules, with the tolerance that it is due."""
+    return point is not None and bool(space.within(point[None])[0])
+
+
+def can_ask(space: Space, point: Array | None) -> bool:
+    """Whether a point is in the feasible region, as those that the study asks for must be."""
+    if point is None or not is_within(space, point):
+        return False
+    if space.has_candidates:
+        return bool(abs(space.domain.snap(point[None]) - point).max() <= 1e-8)
+    return bool(space.domain.contains(point[None])[0])
+
+
 @dataclass(slots=True)
 class Record:
     """The log's own, changing view of a trial."""
@@ -67,6 +83,7 @@ class Record:
     unfinished: int = 0  # attempts since the last one that ended
     fingerprint: dict[str, str] = field(default_factory=dict)
     history: list[Telling] = field(default_factory=list)
+    assumed: frozenset[str] = frozenset()  # parameters added since, which have their past values
     source: dict[str, Any] = field(default_factory=dict)
     extras: list[dict[str, Any]] = field(default_factory=list)  # one per telling
 
@@ -103,7 +120,7 @@ class Record:
         )
 
 
-@dataclass(frozen=True)
+@dataclass
 class AuditRecord:
     """A frozen map: by trial id, the point that was drawn and the label predicted there."""
 
@@ -111,6 +128,15 @@ class AuditRecord:
     results: int
     settings: dict[str, Any]
     predictions: dict[int, tuple[dict[str, Any], Label]] = field(default_factory=dict)
+    regrouped: bool = False  # outcomes have been merged or split since
+
+    def relabel(self, pairs: list[tuple[Label, Label]]) -> None:
+        """Follow a renaming. Anything but one name for another changes what counts as right."""
+        names = dict(pairs)
+        self.regrouped |= len(set(names.values())) < len(pairs)
+        self.within = None if self.within is None else names.get(self.within, self.within)
+        for trial_id, (params, label) in self.predictions.items():
+            self.predictions[trial_id] = params, names.get(label, label)
 
 
 class Log:
@@ -178,7 +204,7 @@ class Log:
                 # Every label and unit point may differ now, so all are derived afresh.
                 events = self.store.events_after(0) if self.version else events
                 self._forget()
-                self.settings = Settings.from_spec(self.store.get("settings"))
+                self.settings = Settings.stored(self.store)
             for number, time, event in events:
                 self._apply(event, time)
                 self.version = number
@@ -189,6 +215,8 @@ class Log:
     def _apply(self, event: Event, time: str) -> None:
         kind = event["kind"]
         if kind == "settings":
+            for audit in self.audits:
+                audit.relabel(event.get("relabelled", []))
             return
         if kind == "oracle":
             self.fingerprint = event["fingerprint"]
@@ -197,12 +225,13 @@ class Log:
             self.audits.append(AuditRecord(event["within"], event["results"], event["settings"]))
             return
         if kind == "created":
+            source = {k: v for k, v in event.items() if k not in _CREATED_KEYS}
+            record = Record(event["id"], {}, event["origin"], None, source=source)
+            self._place(record, event["params"])
             if "predicted" in event:
-                self.audits[-1].predictions[event["id"]] = event["params"], event["predicted"]
-            point = locate(self.settings.space, event["params"])
-            self.records.append(Record(event["id"], event["params"], event["origin"], point))
-            self.records[-1].source = {k: v for k, v in event.items() if k not in _CREATED_KEYS}
-            self._count(self.records[-1], 1)
+                self.audits[-1].predictions[record.id] = record.params, event["predicted"]
+            self.records.append(record)
+            self._count(record, 1)
             return
         record = self.records[event["id"] - 1]
         self._count(record, -1)
@@ -214,7 +243,7 @@ class Log:
             record.attempts -= 1
             record.unfinished -= 1
             self.outages.drop(record.id)
-        elif kind == "retried":
+        elif kind in ("retried", "undone"):
             record.state, record.reading, record.unfinished = "pending", Reading(), 0
             self.outages.drop(record.id)
         elif kind == "excused":
@@ -226,11 +255,15 @@ class Log:
             self._tell(record, event, time)
         self._count(record, 1)
 
+    def _place(self, record: Record, params: dict[str, Any]) -> None:
+        record.params = self.settings.completed(params)
+        record.assumed = frozenset(record.params.keys() - params.keys())
+        record.point = locate(self.settings.space, record.params)
+
     def _tell(self, record: Record, event: Event, time: str) -> None:
         outcome, error = event["outcome"], event["error"]
         if "params" in event:
-            record.params = event["params"]
-            record.point = locate(self.settings.space, record.params)
+            self._place(record, event["params"])
         note = event.get("note", record.note)
         record.history.append(Telling(outcome, error, record.params, note, time))
         record.extras.append({k: v for k, v in event.items() if k not in _TOLD_KEYS})

@@ -5,7 +5,7 @@ import operator
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import Enum
 from functools import cached_property
@@ -18,6 +18,7 @@ import pandas as pd
 from activelearn.errors import ActiveLearnError, suggest
 from activelearn.maps import Limit
 from activelearn.pool.base import reason
+from activelearn.study.renaming import follow, resolve
 from activelearn.study.trial import Label
 
 MAX_CLASSES = 30
@@ -81,9 +82,12 @@ class Rule:
     outcomes: tuple[Label, ...] | None = None
     threshold: float | None = None
     specs: tuple[Spec, ...] = ()
+    renamed: tuple[tuple[Label, Label], ...] = ()  # each old name, and the label that it means
 
     @classmethod
-    def checked(cls, outcomes: object, threshold: object, specs: object) -> "Rule":
+    def checked(
+        cls, outcomes: object, threshold: object, specs: object, renamed: object = None
+    ) -> "Rule":
         rule = cls(_check_outcomes(outcomes), _check_threshold(threshold), _check_specs(specs))
         given = [name for name, value in rule.spec().items() if value not in (None, [])]
         if len(given) > 1:
@@ -91,13 +95,29 @@ class Rule:
                 f"{' and '.join(given)} cannot be combined. Give outcomes for labels, "
                 "threshold for one number, or specs for several."
             )
-        return rule
+        names = _check_renamed(renamed)
+        if names and rule.limits:
+            raise ActiveLearnError(
+                f"renamed is for labels, and cannot be combined with {given[0]}."
+            )
+        return replace(rule, renamed=resolve(names, rule.outcomes))
+
+    @classmethod
+    def from_spec(cls, spec: Mapping[str, Any]) -> "Rule":
+        return cls.checked(
+            spec["outcomes"], spec["threshold"], spec["specs"], dict(spec["renamed"])
+        )
+
+    def current(self, label: Label) -> Label:
+        """What a label is called now."""
+        return follow(self.renamed, label)
 
     def spec(self) -> dict[str, Any]:
         return {
             "outcomes": None if self.outcomes is None else list(self.outcomes),
             "threshold": self.threshold,
             "specs": [spec.text for spec in self.specs],
+            "renamed": [list(pair) for pair in self.renamed],
         }
 
     @cached_property
@@ -135,7 +155,7 @@ class Rule:
                 "is not a label. Answer with one word, number or bool; "
                 'for a dict of numbers, give specs such as ["gain > 40"].',
             )
-        label = outcome.strip() if isinstance(outcome, str) else outcome
+        label = self.current(outcome.strip() if isinstance(outcome, str) else outcome)
         if self.outcomes is None:
             return Reading(label)
         if label not in self.outcomes:
@@ -178,7 +198,8 @@ class Rule:
         if len(counts) > MAX_CLASSES:
             return (
                 f"There are {len(counts)} different outcomes, and a map holds at most "
-                f"{MAX_CLASSES} classes. Merge some or, for numbers, give threshold=NUMBER."
+                f"{MAX_CLASSES} classes. Merge some with renamed or, for numbers, give "
+                "threshold=NUMBER."
             )
         return None
 
@@ -219,6 +240,20 @@ def _check_outcomes(outcomes: object) -> tuple[Label, ...] | None:
     raise ActiveLearnError(
         f"outcomes must list 2 to {MAX_CLASSES} different labels, such as "
         f'["gel", "liquid"], not {_shown(outcomes)}.'
+    )
+
+
+def _check_renamed(renamed: object) -> dict[Label, Label]:
+    if renamed is None:
+        return {}
+    if isinstance(renamed, Mapping):
+        pairs = [[Rule().read(plain(name)).label for name in pair] for pair in renamed.items()]
+        names = {old: new for old, new in pairs if old is not None and new is not None}
+        if len(names) == len(renamed):
+            return names
+    raise ActiveLearnError(
+        'renamed must give each old label its new one, such as {"jelly": "gel"}, '
+        f"not {_shown(renamed)}."
     )
 
 

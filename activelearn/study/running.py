@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 from activelearn.errors import RunStopped, StorageError, warn
 from activelearn.pool import Finished, Pool
-from activelearn.study.log import Log, Record, is_inside
+from activelearn.study.log import Log, Record, can_ask
 from activelearn.study.outcomes import Reading, split_answer
 from activelearn.study.progress import progress_bar
 from activelearn.study.telling import finish
@@ -14,7 +14,7 @@ from activelearn.study.trial import Trial
 from activelearn.study.wording import counted, name_trials
 
 MAX_ATTEMPTS = 5
-Ending: TypeAlias = Literal["target", "budget", "calls", "exhausted"]
+Ending: TypeAlias = Literal["target", "budget", "calls", "exhausted", "quit"]
 _RETRY = "retry_errors=True (--retry-errors) repeats them at no cost."
 
 
@@ -82,7 +82,8 @@ class Run:
             erred = [r for r in log.records if self._mine(r) and r.state == "error"]
             # An outage's errors first: they show soonest whether it is over.
             erred.sort(key=lambda record: record.id not in log.outages.ids)
-        if outside := [record.id for record in left if not is_inside(record.point)]:
+            space = log.settings.space
+        if outside := [record.id for record in left if not can_ask(space, record.point)]:
             with log.writing() as events:
                 events += [{"kind": "cancelled", "id": trial_id} for trial_id in outside]
             warn(f"Cancelled unfinished calls outside the space: {name_trials(outside)}.")
@@ -96,7 +97,7 @@ class Run:
             else:
                 todo.append(record.id)
         if self._retry_errors:
-            repeats = [record.id for record in erred if is_inside(record.point)]
+            repeats = [record.id for record in erred if can_ask(space, record.point)]
             self._errors_to_repeat.update(repeats)
             todo += repeats
         self._queue.extend(todo[:calls])
@@ -153,8 +154,9 @@ class Run:
             self._ending, self._unasked = "target", 0
             return
         self._queue.extend(trial.id for trial in self._ask(n))
-        self._unasked -= n
-        if len(self._queue) < n:
+        self._unasked -= len(self._queue)
+        # With shared parameters, a short batch only means that their values have run out.
+        if len(self._queue) < (1 if self._log.settings.space.shared else n):
             with self._log.reading():  # another process may have spent the budget
                 self._ending = "exhausted" if self._log.remaining else "budget"
             self._unasked = 0

@@ -53,10 +53,11 @@ class Target:
         ]
         earliest = stages[-1]
         answered, errored = (
-            int(space.domain.contains(points).sum())
-            for points in (earliest.points, earliest.errored)
+            int(space.within(points).sum()) for points in (earliest.points, earliest.errored)
         )
-        least = max(LEAST_RESULTS, LEAST_PER_PARAMETER * space.dim, seed_size - errored)
+        least = max(
+            LEAST_RESULTS, LEAST_PER_PARAMETER * seen.settings.free_dim, seed_size - errored
+        )
         if answered < least or not _knows_every_class(earliest, results):
             return False
         for back, stage in enumerate(stages):

@@ -32,7 +32,7 @@ class Summary:
     audits : every `Audit`, oldest first.
     last_error : the reason of the latest trial that gave no answer.
     problem : why the results cannot be mapped, if they cannot.
-    stopped : from `run` only, why it ended: "target", "budget", "calls" or "exhausted".
+    stopped : from `run` only, why it ended: "target", "budget", "calls", "exhausted" or "quit".
     target_error : from `run` only, the target that it had.
     """
 
@@ -117,6 +117,7 @@ class Summary:
             "budget": "the budget is spent",
             "calls": "it had made the calls asked for",
             "exhausted": "no untried point is left",
+            "quit": "you ended it",
         }[str(self.stopped)]
         unmet = f", before {target} was confirmed" if self.target_error else ""
         return f"The run stopped because {cause}{unmet}."

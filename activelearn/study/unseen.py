@@ -14,7 +14,8 @@ def describe_unseen(space: Space, dispersion: float | None, gap: Gap | None) -> 
         f"A region could still be unseen. The widest gap found is {percent(gap.share)} of the "
         "space, with no call at:"
     ]
-    for name, parameter in space.parameters.items():
+    varied = {name: each for name, each in space.parameters.items() if name not in space.fixed}
+    for name, parameter in varied.items():
         if name in gap.ranges:
             assert isinstance(parameter, Real)
             low, high = (f"{end:.12g}" for end in gap.ranges[name])
@@ -22,13 +23,11 @@ def describe_unseen(space: Space, dispersion: float | None, gap: Gap | None) -> 
             lines.append(f"  {name} {span} {parameter.unit or ''}".rstrip())
         elif name in gap.choices:
             lines.append(f"  {name} {_listed(gap.choices[name])}")
-    if free := [name for name in space.names if name not in gap.ranges | gap.choices]:
+    if free := [name for name in space.names if name not in gap.ranges | gap.choices | space.fixed]:
         lines.append(f"  any {', '.join(free)}")
     # From half a range on, one result in the middle would do, so the sentence says nothing.
     if dispersion and dispersion < 0.5:
-        reaches = [
-            _reach(name, parameter, dispersion) for name, parameter in space.parameters.items()
-        ]
+        reaches = [_reach(name, parameter, dispersion) for name, parameter in varied.items()]
         lines.append(f"Every point has a result within about: {'; '.join(reaches)}.")
     return "\n".join(lines)
 

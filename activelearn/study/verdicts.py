@@ -8,7 +8,7 @@ from typing import Any
 from scipy.special import betaincinv
 
 from activelearn.study.log import AuditRecord, Log, Record
-from activelearn.study.settings import Settings
+from activelearn.study.outcomes import Rule
 from activelearn.study.trial import Label
 from activelearn.study.wording import counted
 
@@ -28,7 +28,7 @@ class Audit:
     unanswered : errors, cancelled trials, and those carried out at another point.
     bound : with 95% confidence, the map was wrong on at most this fraction of where the calls
         were drawn, counting `unanswered` as wrong. None while any is pending, or if `outdated`.
-    outdated : the space, threshold or specs have changed since.
+    outdated : the space, threshold or specs have changed since, or outcomes were merged or split.
     """
 
     ids: tuple[int, ...]
@@ -48,7 +48,7 @@ class Audit:
         )
         calls = counted(len(self.ids), "random call")
         if self.outdated:
-            return f"{title} no verdict, because the space, threshold or specs have changed since."
+            return f"{title} no verdict, because the space or the classes have changed since."
         if self.bound is None:
             return f"{title} no verdict yet, with {self.pending:,} of {calls} pending."
         missed = ""
@@ -74,8 +74,8 @@ def verdicts(log: Log) -> tuple[Audit, ...]:
 
 
 def _verdict(log: Log, audit: AuditRecord) -> Audit:
-    then = Settings.from_spec(audit.settings)
-    outdated = _question(then) != _question(log.settings)
+    then = Rule.from_spec(audit.settings)
+    outdated = audit.regrouped or _question(audit.settings) != _question(log.settings.spec())
     tally = Counter(
         _judge(log.find(trial_id), params, predicted, then)
         for trial_id, (params, predicted) in audit.predictions.items()
@@ -94,22 +94,25 @@ def _verdict(log: Log, audit: AuditRecord) -> Audit:
     )
 
 
-def _judge(record: Record, params: dict[str, Any], predicted: Label, then: Settings) -> str:
+def _judge(record: Record, params: dict[str, Any], predicted: Label, then: Rule) -> str:
     if record.state == "pending":
         return "pending"
     if record.state == "cancelled" or record.params != params:
         return "unanswered"
     label = record.reading.label
-    if then.rule.limits:  # the prediction was about the limits of that time
-        label = then.rule.read(record.history[-1].outcome).label
+    if then.limits:  # the prediction was about the limits of that time
+        label = then.read(record.history[-1].outcome).label
     return "unanswered" if label is None else "right" if label == predicted else "wrong"
 
 
-def _question(settings: Settings) -> object:
+def _question(settings: dict[str, Any]) -> object:
     """What decides where random points fall, and which label is right there."""
-    space = {
+    space, rule = settings["space"], Rule.from_spec(settings)
+    ranges = {
         name: spec | {"unit": None, "values": set(spec.get("values", ()))}
-        for name, spec in settings.space.spec().items()
+        for name, spec in space["parameters"].items()
+        if name not in space["fixed"]
     }
-    specs = {(spec.name, spec.sign, spec.bound) for spec in settings.rule.specs}
-    return space, settings.rule.threshold, specs
+    specs = {(spec.name, spec.sign, spec.bound) for spec in rule.specs}
+    region = space["fixed"], set(space["constraints"]), space["mixture"], space["candidates"]
+    return ranges, region, rule.threshold, specs

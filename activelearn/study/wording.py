@@ -1,6 +1,9 @@
 """Small pieces of messages."""
 
 from collections.abc import Sequence
+from typing import Any
+
+from activelearn.space import Space
 
 
 def counted(n: int, noun: str) -> str:
@@ -11,6 +14,14 @@ def name_trials(ids: Sequence[int]) -> str:
     listed = ", ".join(map(str, ids[:10]))
     more = f" and {len(ids) - 10:,} more" if len(ids) > 10 else ""
     return f"trial{'' if len(ids) == 1 else 's'} {listed}{more}"
+
+
+def show_value(space: Space, name: str, value: Any) -> str:
+    """With its unit. A number is rounded only if it has more digits than anyone would type."""
+    text = str(value)
+    if isinstance(value, float):
+        text = f"{value:.12g}" if float(f"{value:.9g}") == value else f"{value:.6g}"
+    return f"{text} {space.parameters[name].unit or ''}".rstrip()
 
 
 def percent(share: float) -> str:

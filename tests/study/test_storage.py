@@ -1,3 +1,4 @@
+import re
 import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +9,8 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 from activelearn import ActiveLearnError, Choice, Real, StorageError, Study, StudyWarning
-from activelearn.study import store
+from activelearn.study import log, store
+from activelearn.study.internal import log_of
 
 MIDDLE = {"x": 0.5, "y": 0.5}
 OVEN = {"heat": Real(20, 90, unit="°C"), "salt": (0, 1)}
@@ -79,7 +81,7 @@ def test_other_bounds_and_budget_go_on(quick, path):
     first = quick(storage=path, budget=8)
     first.run(lambda x, y: x > y)
     seed_size = execute(path, "SELECT value FROM meta WHERE key = 'seed_size'")
-    with pytest.warns(StudyWarning, match="outside the new bounds are kept"):
+    with pytest.warns(StudyWarning, match="outside the new bounds or rules are kept"):
         study = quick({"y": (0, 1), "x": (0.5, 2)}, storage=path, budget=200)
     assert study.run(lambda x, y: x > y, calls=4).done == 12
     assert all(0.5 <= trial.params["x"] <= 2 for trial in study.trials[8:])
@@ -215,20 +217,34 @@ def test_thinking_holds_no_lock_and_sees_what_was_asked_meanwhile(quick, path):
 
 def test_format_1_opens_whole(path):
     shutil.copy(Path(__file__).parents[1] / "fixtures" / "format-1.db", path)
+    kinds = {kind for (kind,) in execute(path, "SELECT json_extract(event, '$.kind') FROM events")}
+    assert kinds == set(re.findall(r"^    (\w+) ", log.__doc__, re.MULTILINE))
     study = Study.load(path)
-    assert (study.budget, study.space.title("heat")) == (12, "heat (°C)")
-    assert [(t.origin, t.state, t.label, t.value, t.attempts) for t in study.trials] == [
-        ("add", "done", "above", float("inf"), 0),
-        ("run", "done", "below", 1.5, 1),
-        ("run", "error", None, None, 1),
-        ("ask", "done", "above", 3.0, 0),
-        ("ask", "cancelled", None, None, 0),
-        ("ask", "pending", None, None, 0),
-        ("run", "pending", None, None, 0),
+    space = study.space
+    assert (study.budget, study.outcomes, space.title("heat")) == (14, ("set", "sol"), "heat (°C)")
+    assert (space.fixed, space.shared, space.domain.size) == ({"time": 30}, ("heat",), 48)
+    assert (space.constraints, str(space.mixture)) == (("oil <= 8 * layers",), "oil + soap = 10")
+    assert [(t.origin, t.state, t.label, t.attempts) for t in study.trials] == [
+        ("add", "done", "set", 0),
+        *[("run", "done", "sol", 1)] * 3,
+        ("run", "done", "set", 2),
+        *[("run", "error", None, 1)] * 3,
+        ("ask", "done", "set", 0),
+        ("ask", "cancelled", None, 0),
+        ("ask", "error", None, 0),
+        ("ask", "pending", None, 0),
+        ("add", "done", "sol", 0),
+        ("audit", "done", "set", 0),
+        ("audit", "done", "sol", 0),
+        ("run", "pending", None, 0),
     ]
-    added, _, failed, corrected, *_ = study.trials
-    assert added.params == {"heat": 25.5, "salt": 0.1, "layers": 2, "solvent": "water"}
+    added, failed, corrected = (study.trials[i] for i in (0, 5, 8))
+    assert list(added.params.values()) == [25.5, 0.1, 2, "water", 4, 6, 20]
     assert failed.error == "RuntimeError: no convergence"
-    assert [telling.outcome for telling in corrected.history] == [0.3, 3.0]
+    assert [telling.outcome for telling in corrected.history] == ["sol", "gel"]
     assert (corrected.note, corrected.params["heat"]) == ("misread", 30.4)
-    assert study.run(lambda heat, **others: heat / 25).spent == 12
+    records = log_of(study).records
+    assert records[10].spoiled and (records[12].source or records[12].extras[0])
+    (audit,) = study.summary().audits
+    assert (audit.within, audit.right, audit.wrong, audit.outdated) == ("set", 1, 1, False)
+    assert study.run(lambda heat, **others: "gel" if heat < 40 else "sol").spent == 14

@@ -1,0 +1,178 @@
+"""The sheets that a study file names: its candidates, and a measured table as its oracle."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from activelearn.config.schema import Settings, SheetTable
+from activelearn.errors import ActiveLearnError, warn
+from activelearn.sheets.cells import natural, pick, read_number, refuse_faults
+from activelearn.sheets.conditions import parameter_columns, plain, read_point
+from activelearn.sheets.files import MOST_BYTES, Cell
+from activelearn.sheets.layout import Table, Wanted, read_table
+from activelearn.space import Choice, Space
+from activelearn.study.opening import stored_log
+from activelearn.study.outcomes import Rule
+from activelearn.study.store import Store
+from activelearn.study.wording import counted
+from oracles import Table as Replay
+
+SOURCE = "source of the candidates"
+
+
+def read_candidates(settings: Settings, folder: Path, storage: Path) -> tuple[Any, str | None]:
+    """The candidates and, if their sheet had to be read, a mark of it for `remember`.
+
+    A large workbook takes seconds to read, so the stored rows stand in while nothing has changed.
+    """
+    measured = settings.oracle.table if settings.oracle else None
+    if (sheet := settings.candidates or measured) is None:
+        return None, None
+    mark = _mark(settings, _path(sheet, folder))
+    if log := stored_log(storage):
+        with log.store.transaction():
+            source = log.store.get(SOURCE)
+            if mark and source and source["mark"] == mark:
+                rows = log.store.get(f"candidates {source['digest']}")
+                return _as_frame(rows), None
+    if settings.candidates is None:
+        return read_measured(settings, folder, storage).candidates, mark
+    axes = _axes(settings, storage)
+    with _in_study_file():
+        table = _open(sheet, folder, axes, [])
+        return _frame(table, axes, {}), mark
+
+
+def remember(store: Store, mark: str) -> None:
+    with store.transaction(write=True):
+        store.put(SOURCE, {"mark": mark, "digest": store.get("settings")["space"]["candidates"]})
+
+
+def read_measured(settings: Settings, folder: Path, storage: Path) -> Replay:
+    """The oracle that replays the column "outcome" or, with specs, those that they name."""
+    assert settings.oracle is not None and settings.oracle.table is not None
+    rule, axes = settings.rule(), _axes(settings, storage)
+    names = list(dict.fromkeys(spec.name for spec in rule.specs)) or ["outcome"]
+    wanted = [Wanted(name, bool(rule.limits), labels=rule.outcomes or ()) for name in names]
+    with _in_study_file():
+        table = _open(settings.oracle.table, folder, axes, wanted)
+        answers = {
+            name: [
+                table.attempt(row, name, _answer, table.cell(cells, name), table, name, rule)
+                for row, cells in table.rows
+            ]
+            for name in names
+        }
+        frame = _frame(table, axes, answers)
+    try:
+        return Replay(frame, axes.names, names if rule.specs else "outcome", seed=settings.seed)
+    except ValueError as error:
+        raise ActiveLearnError(str(error)) from None
+
+
+def _answer(cell: Cell, table: Table, name: str, rule: Rule) -> Any:
+    if cell is None:
+        return None
+    if rule.limits:
+        return float(read_number(cell, table.mark, table.units[name]))
+    refuse_faults(cell)
+    known = [*(rule.outcomes or ()), *(old for old, _ in rule.renamed)]
+    label = pick(cell, known, table.mark)
+    label = natural(cell, table.mark) if label is None else label
+    if problem := rule.read(label).error:
+        raise ActiveLearnError(problem)
+    return label
+
+
+def _path(sheet: SheetTable, folder: Path) -> Path:
+    return folder / Path(sheet.file).expanduser()
+
+
+def _as_frame(columns: dict[str, list[Any]]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            name: pd.Series(values, dtype=float if set(map(type, values)) == {float} else object)
+            for name, values in columns.items()
+        }
+    )
+
+
+def _mark(settings: Settings, path: Path) -> str | None:
+    keys = ("parameters", "constraints", "mixture", "candidates", "oracle", "specs")
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            return None
+        content = path.read_bytes()
+    except OSError:
+        return None  # the reader says what is wrong
+    return hashlib.sha256(
+        content + repr([getattr(settings, key) for key in keys]).encode()
+    ).hexdigest()
+
+
+def _axes(settings: Settings, storage: Path) -> Space:
+    """The parameters without their rules. A fixed one has the unit and choices that it had."""
+    earlier = None
+    if log := stored_log(storage):
+        with log.store.transaction():
+            bare = {"constraints": [], "mixture": None, "candidates": None}
+            earlier = Space.from_spec(log.store.get("settings")["space"] | bare)
+    return Space(settings.space(), earlier=earlier)
+
+
+def _open(sheet: SheetTable, folder: Path, axes: Space, others: list[Wanted]) -> Table:
+    wanted = [*parameter_columns(axes), *others]
+    table = read_table(_path(sheet, folder), wanted, sheet.sheet, sheet.columns)
+    table.require([each.name for each in wanted if each.name not in axes.fixed])
+    places = table.places.values()
+    table.rows = [row for row in table.rows if any(row[1][i] is not None for i in places)]
+    for name, parameter in axes.parameters.items():
+        if isinstance(parameter, Choice) and name in table.places:
+            _drop_other_choices(table, name, parameter)
+    return table
+
+
+def _drop_other_choices(table: Table, name: str, choice: Choice) -> None:
+    """A library may hold more choices than a study uses. They are named, in case of a typo."""
+
+    def is_other(cell: Cell) -> bool:
+        try:
+            return cell is not None and pick(cell, choice.values, table.mark) is None
+        except ActiveLearnError:
+            return False  # reading the row reports it
+
+    cells = dict.fromkeys(table.cell(cells, name) for _, cells in table.rows)
+    if others := dict.fromkeys(filter(is_other, cells)):
+        before = len(table.rows)
+        table.rows = [row for row in table.rows if table.cell(row[1], name) not in others]
+        warn(
+            f"Left out of {table.name.rstrip(',')}: {counted(before - len(table.rows), 'row')} "
+            f"whose {name} is not among the choices, such as "
+            f"{', '.join(repr(str(cell)) for cell in list(others)[:5])}."
+        )
+
+
+def _frame(table: Table, axes: Space, answers: dict[str, list[Any]]) -> pd.DataFrame:
+    points = [plain(read_point(table, axes, *row)) for row in table.rows]
+    table.refuse_if_wrong()
+    if not points:
+        raise ActiveLearnError(f"{table.name} has no usable rows under its header. Add some.")
+    return _as_frame({name: [point[name] for point in points] for name in axes.names} | answers)
+
+
+@contextmanager
+def _in_study_file() -> Iterator[None]:
+    """The reader's advice names the options of `tell`. Here they are keys."""
+    try:
+        yield
+    except ActiveLearnError as error:
+        if "--sheet" not in str(error) and "--column" not in str(error):
+            raise
+        raise ActiveLearnError(
+            f"{error}\nIn a study file, --sheet and --column are written as "
+            '{ file = "FILE", sheet = "TAB", columns = { NAME = "HEADER" } }.'
+        ) from None
