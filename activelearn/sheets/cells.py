@@ -15,6 +15,7 @@ _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,3})?")
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([., '’])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d+))?")
 _FAULT = re.compile(r"#[A-ZÄÖÜ¡/0.]+[!?]|#N/[AD]|#NV|#{3,}|(Err|Fehler):\d{3}")
+_WIDE = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _TRUTH = {
     **dict.fromkeys(["true", "wahr", "vrai", "verdadero", "vero", "waar", "verdadeiro"], True),
     **dict.fromkeys(["false", "falsch", "faux", "falso", "onwaar"], False),
@@ -30,6 +31,11 @@ class Written(float):
 
 def fold(text: object) -> str:
     return " ".join(unicodedata.normalize("NFKC", str(text)).casefold().split())
+
+
+def narrow(text: str) -> str:
+    """Full-width forms as ASCII. Normalising in full would turn 10² into 102."""
+    return text.translate(_WIDE)
 
 
 def unit_key(unit: str) -> str:
@@ -133,9 +139,9 @@ def natural(cell: Cell, mark: str | None) -> Any:
 
 def pick(cell: Cell, options: Sequence[Any], mark: str | None) -> Any:
     """The option that the cell names, or None."""
-    refuse_faults(cell)
     if isinstance(cell, str) and cell in options:
         return cell
+    refuse_faults(cell)
     found = [option for option in options if fold(option) == fold(cell)]
     if not found:
         meanings = []
@@ -160,4 +166,4 @@ def _meaning(option: Any) -> Any:
 def _bare(text: str) -> str:
     if text.isascii():
         return text.removeprefix("'")
-    return re.sub(r"\s", " ", text).replace("−", "-")
+    return re.sub(r"\s", " ", narrow(text)).replace("−", "-")

@@ -72,7 +72,7 @@ class TextFile:
 
     def _rows(self, delimiter: str, strict: bool) -> Iterator[list[Cell]]:
         # Spaces after a closing quote would be an error to the strict reader.
-        text = re.sub(rf'" +(?=[{re.escape(delimiter)}\r\n]|\Z)', '"', self._text)
+        text = re.sub(rf'(?<!")" +(?=[{re.escape(delimiter)}\r\n]|\Z)', '"', self._text)
         lines = io.StringIO(text, newline="")
         number = 1
         try:
@@ -140,7 +140,9 @@ class Workbook:
                     f"{self.name} unpacks to more than the limit of {MOST_UNPACKED // 10**6} MB. "
                     "Copy the rows that matter to a new workbook."
                 )
-            tabs = (archive.read(name) for name in names if "worksheets/" in name)
+            tabs = [archive.read(name) for name in names if "worksheets/" in name]
+            for tab in tabs:  # counting is quick, and parsing is not
+                _check_size(self.name, tab.count(b"</c></row>"), tab.count(b"</c>"))
             return any(re.search(rb"<(\w+:)?f[ >]", tab) for tab in tabs)
 
     def _load(self, values: bool) -> Any:
@@ -189,12 +191,16 @@ def _limited(rows: Iterable[list[Cell]], name: str) -> list[list[Cell]]:
     for row in rows:
         cells += len(row) or 1
         filled += (used := any(cell is not None for cell in row))
-        if filled > MOST_ROWS + HEADER_WITHIN or cells > MOST_CELLS:
-            raise ActiveLearnError(
-                f"{name} is past the limit of {MOST_ROWS:,} rows or {MOST_CELLS:,} cells. Split it."
-            )
+        _check_size(name, filled, cells)
         kept.append(row if used else [])
     return kept
+
+
+def _check_size(name: str, rows: int, cells: int) -> None:
+    if rows > MOST_ROWS + HEADER_WITHIN or cells > MOST_CELLS:
+        raise ActiveLearnError(
+            f"{name} is past the limit of {MOST_ROWS:,} rows or {MOST_CELLS:,} cells. Split it."
+        )
 
 
 def _unprotected(text: str) -> str:

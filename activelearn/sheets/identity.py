@@ -174,7 +174,7 @@ class Recogniser:
         kin = np.array([any(s["id"] in related for s in p.sheets) for p in missing], dtype=bool)
         named = np.array([any(s["name"] == self.name for s in p.sheets) for p in missing], bool)
         places = np.array([past.sheets[-1]["row"] if past.sheets else 0 for past in missing])
-        suspects = []
+        suspects, by_name = [], []
         for row in self.left if missing else []:
             count, in_place = index.differences(row.point), places == row.number
             near = [
@@ -182,11 +182,19 @@ class Recogniser:
                 for i in np.flatnonzero((count == 1) & (kin | (named & in_place)))
                 if same_answer(row.answer, missing[i].answers[-1])
             ]
+            replaced = kin & in_place & (named | (2 * count <= self.space.dim + 1))
             likely = (
-                list(np.flatnonzero(count == 0)) or near or list(np.flatnonzero(kin & in_place))
+                list(np.flatnonzero(count == 0))
+                or [i for i in near if kin[i]]
+                or list(np.flatnonzero(replaced))
             )
             if likely := [i for i in likely if in_place[i]] or likely:
                 suspects.append((row, [missing[i] for i in likely]))
+            elif near and self.name is not None:
+                by_name.append((row, [missing[i] for i in near]))
+        # A name alone is weak evidence, as a file may be used afresh each day.
+        if len(suspects) + len(by_name) == len(self.left):
+            suspects += by_name
         # A trial that one row fits in its old place is no candidate for the others.
         settled = {
             pasts[0].record.id: row.number

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from activelearn.errors import ActiveLearnError, suggest
-from activelearn.sheets.cells import evident_marks, fold, unit_key
+from activelearn.sheets.cells import evident_marks, fold, narrow, unit_key
 from activelearn.sheets.files import Cell, Source, TextFile, Workbook, open_file
 from activelearn.sheets.problems import Problem, SheetError
 
@@ -183,7 +183,7 @@ def _match(
         if not text or len(text) > 300:
             continue
         stem, unit = text, None
-        if split := _BRACKETED.fullmatch(text) or _SEPARATED.fullmatch(text):
+        if split := _BRACKETED.fullmatch(narrow(text)) or _SEPARATED.fullmatch(text):
             stem, unit = split[1], split[split.lastindex or 2]
         tests = [text, stem, _key(text), _key(stem)]
         fits = []
@@ -191,13 +191,7 @@ def _match(
             name = own.get(each.name, each.name).strip()
             forms = [name, name, _key(name), _key(name)]
             for rank, (form, test) in enumerate(zip(forms, tests, strict=True)):
-                if form == test and (
-                    rank % 2 == 0
-                    or each.numeric
-                    or not split
-                    or split[0] != text
-                    or split.re is _BRACKETED
-                ):
+                if form == test:
                     fits.append((each.name not in own, rank, each.name))
         if fits:
             by_name, rank, name = min(fits)

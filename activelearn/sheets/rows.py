@@ -144,7 +144,8 @@ class RowReader:
         table, cell = self.table, self.table.cell(cells, "outcome")
         if fold(cell) in _MARKS and fold(cell) not in map(fold, self.labels):
             return _MARKS[fold(cell)]
-        if (state := _MARKS.get(fold(table.cell(cells, "state")))) is not None:
+        state = _MARKS.get(fold(table.cell(cells, "state")))
+        if state is not None and not (past and state in past.answers):  # else an export said so
             return state
         stored = past.answers[-1] if past else None
         if self.rule.specs:
@@ -152,7 +153,8 @@ class RowReader:
         if self.rule.threshold is None:
             return None if cell is None else table.attempt(row, "outcome", self._label, cell)
         # An export has the label under outcome, and the number under value.
-        exported = cell is None or fold(cell) in ("above", "below")
+        blank = cell is None and ("state" in table.places or "outcome" not in table.places)
+        exported = blank or fold(cell) in ("above", "below")
         name = "value" if exported and table.cell(cells, "value") is not None else "outcome"
         if table.cell(cells, name) is None:
             return None

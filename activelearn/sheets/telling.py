@@ -1,11 +1,12 @@
 """A sheet of results goes into a study, whole or not at all."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, get_args
 
 from activelearn.errors import ActiveLearnError, StorageError, suggest
-from activelearn.sheets.cells import agrees, fold
+from activelearn.sheets.cells import agrees
 from activelearn.sheets.conditions import outside, plain
 from activelearn.sheets.files import Source
 from activelearn.sheets.identity import Index, Recogniser, check_ids, same_answer, same_value
@@ -252,7 +253,9 @@ class Intake:
 
 
 def _same_note(written: str, stored: str | None) -> bool:
-    return stored is not None and fold(written) == fold(stored)
+    """A file does not keep every space or control character."""
+    ours, theirs = (re.sub(r"[\s\x00-\x1f\u200b]", "", text or "") for text in (stored, written))
+    return ours == theirs
 
 
 def _shown(value: Any) -> str:

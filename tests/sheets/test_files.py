@@ -110,6 +110,12 @@ def test_a_file_that_cannot_be_trusted_gets_its_reason(data, words):
         read(data)
 
 
+def test_full_width_forms_are_read_but_powers_are_not():
+    assert read("x\uff08mm\uff09\n\uff11\uff0e\uff15", X) == [[1.5]]
+    with pytest.raises(sheets.SheetError, match="not a number"):
+        read("x\n10²", X)
+
+
 def test_milli_is_not_mega():
     space = Space({"p": Real(0, 1, unit="mW")})
     with pytest.raises(sheets.SheetError, match="'MW'"):
@@ -150,6 +156,10 @@ def test_archives_are_refused_unopened(monkeypatch, entry, limit, words):
 def test_size_limits():
     with pytest.raises(ActiveLearnError, match="limit of 50 MB"):
         read(bytes(files.MOST_BYTES + 1))
+    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", "<row><c><v>1</v></c></row>" * 201_000)
+    with pytest.raises(ActiveLearnError, match="limit of 200,000 rows"):
+        read(data.getvalue(), X)
     with pytest.raises(ActiveLearnError, match="limit of 200,000 rows"):
         read("x\n" + "1\n" * 201_000, X)
 
@@ -184,7 +194,7 @@ CATALYSTS = [f"P1-L{i}" for i in range(1, 8)] + ["P2-L1"]
             "levitation_units_row.csv",
             {"Droplet volume": Real(5, 400, unit="µL")},
             "Upper limit",
-            29,
+            30,
             [5, 1896],
             [400, 950],
         ),

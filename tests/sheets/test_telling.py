@@ -217,7 +217,7 @@ def test_an_export_told_back_adds_nothing(format, rule, answers):
     study = make({"x": Real(1e-9, 1e3, log=True), "c": Choice(["-a", "007", 2, False])}, **rule)
     trials = study.ask(len(answers) + 3)
     for trial, answer in zip(trials, [*answers, None], strict=False):
-        study.tell(trial.id, answer, note="=note,\nof two lines ")
+        study.tell(trial.id, answer, note='="note" ,\nof\x1b two lines ')
     study.cancel(trials[-1].id)
     study.cancel(study.add({"x": 5, "c": 2}, answers[0]).id)
     before = study.trials
@@ -225,6 +225,7 @@ def test_an_export_told_back_adds_nothing(format, rule, answers):
     assert study.trials == before and not receipt.warnings
 
 
+@pytest.mark.filterwarnings("ignore::activelearn.errors.StudyWarning")
 def test_an_old_sheet_may_use_a_label_that_was_renamed(tmp_path):
     study = make(outcomes=["jelly", "liquid"], storage=tmp_path / "s.db")
     rows = batch(study, "jelly", "Jelly")
@@ -232,6 +233,30 @@ def test_an_old_sheet_may_use_a_label_that_was_renamed(tmp_path):
     study = make(renamed={"jelly": "gel"}, storage=tmp_path / "s.db")
     receipt = sheets.tell(study, dump(rows))
     assert (receipt.unchanged, receipt.told, labels(study)) == ([1], [2], ["gel", "gel"])
+
+
+def test_a_file_saved_again_under_its_name(tmp_path):
+    study, path = make(), tmp_path / "today.csv"
+    for lines in (["30,1,gel", "40,2,gel"], ["35,1,gel", "70,7,gel"]):
+        path.write_bytes(bare(*lines))
+        assert len(sheets.tell(study, path).added) == 2
+    path.write_bytes(bare("35,1.5,gel", "70,7.5,gel"))
+    assert [problem.row for problem in refused(study, path).problems] == [2, 3]
+
+
+def test_the_columns_state_and_value_of_an_export():
+    study = make(threshold=1)
+    sheets.tell(study, dump(batch(study, "cancelled", "2", "")))
+    assert sheets.tell(study, b"id,outcome,Value\n3,,99").pending == [3]
+    rows = parse(sheets.export(study))
+    rows[0]["outcome"], rows[1]["value"], rows[2]["state"] = "5", "0.5", "cancelled"
+    assert "says 'above'" in str(sheets.tell(study, dump(rows)))
+    sheets.tell(study, dump(rows))
+    assert [(t.state, t.value) for t in study.trials] == [
+        ("done", 5),
+        ("done", 0.5),
+        ("cancelled", None),
+    ]
 
 
 def test_too_many_results_are_refused():
