@@ -289,3 +289,11 @@ def test_two_processes_that_tell_fifty_each_leave_a_hundred(tmp_path):
     assert [teller.wait(60) for teller in tellers] == [0, 0]
     found = sorted((t.params["T"], t.params["salt"]) for t in study.trials)
     assert found == [(20 + i, salt) for i in range(50) for salt in (1, 2)]
+
+
+def test_a_broken_constraint_is_kept_and_named_from_a_sheet_and_from_python():
+    study = make(constraints=["T + salt <= 50"])
+    assert "breaks the constraint 'T + salt <= 50'" in str(sheets.tell(study, bare("60,1,gel")))
+    with pytest.warns(UserWarning, match="breaks the constraint"):
+        study.add({"T": 70, "salt": 1}, "gel")
+    assert labels(study) == ["gel", "gel"]
