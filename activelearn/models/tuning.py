@@ -13,7 +13,8 @@ from activelearn.arrays import Array
 from activelearn.models.kernels import EXACT, FAMILIES, Kernel
 from activelearn.models.propagation import Fit, propagate
 
-SHARED_SPREAD, AXIS_SPREAD, TREND_SPREAD = 0.8, 0.7, 4.0  # prior sds of the logs
+SHARED_SPREAD, AXIS_SPREAD, TREND_SPREAD = 0.9, 0.9, 4.0  # prior sds of the logs
+TAILS = 3  # degrees of freedom
 NOISE_PENALTY = 3.0  # nats that noise must earn before it is believed
 USUAL_BLUR, BLUR_SPREAD = 1e-3, 2.0
 REACH = 8  # nats that an untuned rival may trail by, and still be tuned
@@ -27,10 +28,14 @@ def log_prior(kernel: Kernel) -> tuple[float, Array]:
     dim = len(kernel.scales)
     logs = np.log(kernel.scales) - math.log(Kernel.usual(dim).scales[0] * STRETCH[kernel.family])
     common = logs.mean()
-    slope = -(logs - common) / AXIS_SPREAD**2 - common / (AXIS_SPREAD**2 + dim * SHARED_SPREAD**2)
+    # Student's tails let an axis that does not matter take a very long scale at little cost.
+    ratios = (logs - common) / AXIS_SPREAD
+    pulls = (TAILS + 1) * ratios / (TAILS + ratios**2) / AXIS_SPREAD
+    slope = pulls.mean() - pulls - common / SHARED_SPREAD**2 / dim
+    scales = -(TAILS + 1) * np.log1p(ratios**2 / TAILS).sum() - (common / SHARED_SPREAD) ** 2
     trend = math.log(kernel.trend)
     blur = 0 if kernel.exact else math.log(kernel.noise / USUAL_BLUR)
-    value = (slope @ logs - (trend / TREND_SPREAD) ** 2 - (blur / BLUR_SPREAD) ** 2) / 2
+    value = (scales - (trend / TREND_SPREAD) ** 2 - (blur / BLUR_SPREAD) ** 2) / 2
     value -= NOISE_PENALTY * (not kernel.exact)
     return float(value), np.append(slope, [-trend / TREND_SPREAD**2, -blur / BLUR_SPREAD**2])
 
@@ -43,7 +48,7 @@ def climb(start: Fit, refit: Fitter, steps: int) -> Fit:
     """Raise the merit over the kernel's continuous settings, in at most `steps` fits."""
     kernel, dim = start.kernel, len(start.kernel.scales)
     origin = np.log([*kernel.scales, kernel.trend, kernel.noise])
-    limits = [(0.02, 50.0)] * dim + [(1e-4, 1e7)]
+    limits = [(0.02, 500.0)] * dim + [(1e-4, 1e7)]
     limits.append((1e-9, 2.0) if kernel.noise > EXACT else (EXACT, EXACT))
     # The merit changes several times faster with a scale than with the weights.
     stride = np.array([0.3] * dim + [1.5, 1.0])
