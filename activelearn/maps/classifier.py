@@ -9,14 +9,14 @@ from sklearn.base import clone, is_regressor
 
 from activelearn.arrays import Array
 from activelearn.errors import ActiveLearnError, warn
+from activelearn.maps.numbers import fit_numbers
 from activelearn.maps.results import Results
 from activelearn.models import make_model
 from activelearn.models.base import CubeClassifier
 from activelearn.models.bayes import BayesPoint
 from activelearn.models.knn import NearestNeighbours
-from activelearn.models.limits import fit_limit
 from activelearn.models.pieces import Memo, Pieces
-from activelearn.models.posterior import Border, Posterior
+from activelearn.models.posterior import Posterior
 from activelearn.models.propagation import Fit
 from activelearn.models.svm import SupportVectorMachine
 from activelearn.space import Domain
@@ -65,36 +65,11 @@ class Classifier:
     @cached_property
     def numbers(self) -> Posterior | None:
         """A model of each number that has a limit, if the oracle answers with numbers."""
-        results = self._results
-        if results.values is None or not len(results.points):
+        if self._results.values is None or not len(self._X):
             return None
-        met = np.array([label == results.met for label in results.classes])[results.labels]
-        memos = list(self.memo.get("limits") or [None] * len(results.limits))
-        pieces, behind, inside = [], [], 1
-        for index, limit in enumerate(results.limits):
-            side = 1 if limit.above else -1
-            excess = side * (results.values[:, index] - limit.bound)
-            signs = np.where(met | (excess > 0), 1.0, -1.0)
-            latents, inside, memos[index] = fit_limit(
-                self._X,
-                excess,
-                signs,
-                side * limit.bound,
-                memos[index],
-                self._retune,
-                len(memos) == 1,
-            )
-            pieces += latents
-            behind += [index] * len(latents)
+        found, memos = fit_numbers(self._X, self._results, self.memo.get("limits"), self._retune)
         self.memo = self.memo | {"limits": memos}
-        # Inside is where the limits are met, unless a lone limit's labels found it the other way.
-        code = int(self._codes[met][0]) if met.any() else 1
-        code = code if inside > 0 else 1 - code
-        return (
-            Posterior(2, (Border(code, 1 - code, tuple(pieces)),), tuple(behind))
-            if pieces
-            else None
-        )
+        return found
 
     def predict(self, points: Array) -> Array:
         if len(self.present) < 2 or not len(points):
