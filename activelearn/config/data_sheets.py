@@ -119,7 +119,7 @@ def _axes(settings: Settings, storage: Path) -> Space:
     earlier = None
     if log := stored_log(storage):
         with log.store.transaction():
-            bare = {"constraints": [], "mixture": None, "candidates": None}
+            bare: dict[str, Any] = {"constraints": [], "mixture": None, "candidates": None}
             earlier = Space.from_spec(log.store.get("settings")["space"] | bare)
     return Space(settings.space(), earlier=earlier)
 

@@ -100,7 +100,10 @@ def _region_changes(before: Settings, after: Settings) -> Iterator[str]:
     if set(old.shared) != set(new.shared):
         yield f"A batch now shares {', '.join(new.shared) or 'no parameter'}."
     if before.space_spec["candidates"] != after.space_spec["candidates"]:
-        if new.has_candidates:
+        if old.has_candidates and new.has_candidates and old.domain.size == new.domain.size:
+            if set(old.names) == set(new.names) and old.fixed == new.fixed:
+                yield "The list of candidates has changed, and is as long as before."
+        elif new.has_candidates:
             was = f", and had {old.domain.size:,}" if old.has_candidates else ""
             yield f"The list of candidates now has {counted(new.domain.size or 0, 'row')}{was}."
         else:

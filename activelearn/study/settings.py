@@ -60,7 +60,7 @@ class Settings:
         check_design(design)
         spec = dict(space.spec())
         if spec["candidates"] is not None:
-            text = json.dumps(spec["candidates"])
+            text = json.dumps(spec["candidates"], sort_keys=True)
             spec["candidates"] = hashlib.sha256(text.encode()).hexdigest()[:24]
         return cls(
             space,

@@ -153,7 +153,8 @@ def test_a_warning_is_one_plain_line(cli):
     write()
     cli("run s.toml --calls 4")
     write(STUDY.replace("high = 1", "high = 0.5"))
-    (line,) = cli("status s.toml").err.splitlines()
+    change, line = cli("status s.toml").err.splitlines()
+    assert change == "Warning: x is now from 0 to 0.5. It was from 0 to 1."
     assert line.startswith("Warning: ") and "outside" in line
 
 

@@ -234,8 +234,8 @@ def test_format_1_opens_whole(path):
         ("ask", "error", None, 0),
         ("ask", "pending", None, 0),
         ("add", "done", "sol", 0),
-        ("audit", "done", "set", 0),
-        ("audit", "done", "sol", 0),
+        ("audit", "done", "set", 1),
+        ("audit", "done", "sol", 1),
         ("run", "pending", None, 0),
     ]
     added, failed, corrected = (study.trials[i] for i in (0, 5, 8))
@@ -244,7 +244,7 @@ def test_format_1_opens_whole(path):
     assert [telling.outcome for telling in corrected.history] == ["sol", "gel"]
     assert (corrected.note, corrected.params["heat"]) == ("misread", 30.4)
     records = log_of(study).records
-    assert records[10].spoiled and (records[12].source or records[12].extras[0])
+    assert records[10].spoiled and records[12].extras[0]["sheet"]["row"] == 2
     (audit,) = study.summary().audits
     assert (audit.within, audit.right, audit.wrong, audit.outdated) == ("set", 1, 1, False)
     assert study.run(lambda heat, **others: "gel" if heat < 40 else "sol").spent == 14
