@@ -93,7 +93,8 @@ class RowReader:
                 rows.append(Row(number, past, point, answer, _note(note), tagged))
         absent = [name for name in self.space.names if name not in table.places]
         if absent and any(row.past for row in rows):
-            self.warnings.append(f"There is no column for {absent}, so the study's values stand.")
+            names = ", ".join(absent)
+            self.warnings.append(f"There is no column for {names}, so the study's values stand.")
         if gaps:
             self.warnings.append(f"The study's values stand for empty cells in {name_rows(gaps)}.")
         return rows, idle

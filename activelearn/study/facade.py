@@ -20,7 +20,7 @@ from activelearn.study.auditing import open_audit
 from activelearn.study.evidence import Evidence, gather
 from activelearn.study.guarding import orderly_signals, sole_runner
 from activelearn.study.interview import Interview, check_present
-from activelearn.study.log import Log, is_inside, locate
+from activelearn.study.log import Log
 from activelearn.study.opening import load_log, open_log
 from activelearn.study.outcomes import Rule
 from activelearn.study.running import Run
@@ -254,12 +254,11 @@ class Study:
 
         `params` holds the values that were really used, where they differ from those asked.
         """
-        trial = telling.tell(self._log, id, outcome, params, note)
-        return trial if params is None else self._held_to_rules(trial)
+        return telling.tell(self._log, id, outcome, params, note)
 
     def add(self, params: Mapping[str, Any], outcome: object, *, note: str | None = None) -> Trial:
         """Record a result that was not asked for. It spends no budget."""
-        return self._held_to_rules(telling.add(self._log, params, outcome, note))
+        return telling.add(self._log, params, outcome, note)
 
     def cancel(self, id: int) -> None:
         """Give up a pending trial, which refunds its budget, or withdraw an added result."""
@@ -338,13 +337,6 @@ class Study:
         )
         with orderly_signals(), sole_runner(self._log.store):
             yield
-
-    def _held_to_rules(self, trial: Trial) -> Trial:
-        space = self.space
-        # `telling` has already spoken of a point outside the bounds.
-        if is_inside(locate(space, trial.params)) and (reasons := space.misfits(trial.params)):
-            warn(f"Trial {trial.id} lies outside the region, and is kept. {' '.join(reasons)}")
-        return trial
 
     def _ask(self, n: int, origin: str) -> list[Trial]:
         return asking.ask(self._log, n, origin=origin, model=self._model, strategy=self._strategy)

@@ -51,10 +51,6 @@ def locate(space: Space, params: dict[str, Any]) -> Array | None:
     return point
 
 
-def is_inside(point: Array | None) -> bool:
-    return point is not None and bool(abs(point - 0.5).max() <= 0.5 + 1e-9)
-
-
 def is_within(space: Space, point: Array | None) -> bool:
     """Whether a user's row keeps the bounds and the rules, with the tolerance that it is due."""
     return point is not None and bool(space.within(point[None])[0])

@@ -7,7 +7,7 @@ from typing import Any
 
 from activelearn.errors import ActiveLearnError, StorageError, warn
 from activelearn.pool import Finished
-from activelearn.study.log import Log, Record, is_inside, locate
+from activelearn.study.log import Log, Record, locate
 from activelearn.study.outcomes import MAX_CLASSES, Reading, split_answer
 from activelearn.study.store import Event
 from activelearn.study.trial import Trial
@@ -105,8 +105,8 @@ def _repeats(record: Record, event: Event) -> bool:
 def _told(log: Log, trial_id: int, objected: str | None, *, placed: bool) -> Trial:
     with log.reading():
         record, objection = log.find(trial_id), log.objection()
-    if placed and not is_inside(record.point):
-        warn(f"Trial {record.id} at {record.params} lies outside the bounds. It is kept.")
+    if placed and (reasons := log.settings.space.misfits(record.params)):
+        warn(f"Trial {record.id} lies outside the region, and is kept. {' '.join(reasons)}")
     if objection and not objected:
         warn(objection)
     return record.trial()

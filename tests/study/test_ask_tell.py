@@ -89,7 +89,7 @@ def test_bad_params_add_nothing(quick, params):
 
 def test_a_result_outside_the_bounds_is_kept(quick):
     study = quick()
-    with pytest.warns(StudyWarning, match="outside the bounds"):
+    with pytest.warns(StudyWarning, match="is kept. x is 2, outside 0 to 1"):
         study.add({"x": 2, "y": 0.5}, "far")
     assert study.classes == ("far",)
 
