@@ -7,6 +7,7 @@ from activelearn.errors import ActiveLearnError
 
 MAX_DIM = 20
 MAX_POINTS = 1_000_000
+MAX_ARRANGED = 20_000  # putting points in a well-spread order takes n² steps
 MAX_COORDINATE = 1e100  # squares must not overflow
 
 
@@ -31,5 +32,24 @@ def as_points(name: str, value: object) -> Array:
         raise ActiveLearnError(
             f"{name}[{row}, {column}] is {points[row, column]}. "
             f"Coordinates must be numbers within ±{MAX_COORDINATE:g}."
+        )
+    return points
+
+
+def in_cube(value: object, most: int) -> Array:
+    """`value` as one to `most` points of the unit cube."""
+    points = as_points("points", value)
+    n, d = points.shape
+    if not 1 <= n <= most:
+        raise ActiveLearnError(f"points has {n:,} rows. It must have from 1 to {most:,}.")
+    if d > MAX_DIM:
+        raise ActiveLearnError(
+            f"points has {d:,} columns; the limit is {MAX_DIM}. Each row must be one point."
+        )
+    outside = (points < 0) | (points > 1)
+    if outside.any():
+        row, column = np.argwhere(outside)[0]
+        raise ActiveLearnError(
+            f"points[{row}, {column}] is {points[row, column]}. Scale each axis to run from 0 to 1."
         )
     return points

@@ -47,3 +47,12 @@ def farthest_first(cloud: Array, n: int, gaps: Array | None = None) -> Array:
         squares[row] = -np.inf
         row = squares.argmax()
     return chosen
+
+
+def spread_order(points: Array, rng: np.random.Generator) -> Array:
+    """The points under a random symmetry of the cube, with every prefix well spread."""
+    n, d = points.shape
+    turned = points[rng.permutation(n)][:, rng.permutation(d)]
+    turned = np.where(rng.random(d) < 0.5, 1 - turned, turned)
+    ordered: Array = turned[farthest_first(turned, n)]
+    return ordered

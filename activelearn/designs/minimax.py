@@ -4,7 +4,7 @@ import numpy as np
 
 from activelearn.arrays import Array
 from activelearn.designs.descent import descend, evenly_spaced, lists_holes, round_cost
-from activelearn.designs.distances import farthest_first, nearest
+from activelearn.designs.distances import farthest_first, nearest, spread_order
 from activelearn.designs.holes import all_holes, climb, scatter
 from activelearn.designs.lattices import best_grid, best_staggered
 from activelearn.designs.measures import dispersion
@@ -18,8 +18,8 @@ LATTICE_SEED_FROM = {2: 20, 3: 900, 4: 1800}
 def minimax(n: int, d: int, rng: np.random.Generator) -> Array:
     """The lowest dispersion that a few seconds find. Never above that of a centred grid."""
     if d == 1 or n == 1:
-        return _shuffled(_diagonal(n, d), rng)
-    return _shuffled(_search(n, d, EFFORT, rng), rng)
+        return spread_order(_diagonal(n, d), rng)
+    return spread_order(_search(n, d, EFFORT, rng), rng)
 
 
 def quick_minimax(n: int, d: int, rng: np.random.Generator) -> Array:
@@ -29,7 +29,7 @@ def quick_minimax(n: int, d: int, rng: np.random.Generator) -> Array:
     and a classifier would learn little of where on an axis the outcome changes.
     """
     if d == 1 or n == 1:
-        return _shuffled(_diagonal(n, d), rng)
+        return spread_order(_diagonal(n, d), rng)
     effort = min((3e4 if d == 2 else 1.8e5) + 800 * n, 9e5)
     rounds = int(np.clip(effort / round_cost(n, d), 2, 120))
     slack = None if d == 2 else AXIS_SLACK
@@ -42,7 +42,7 @@ def quick_minimax(n: int, d: int, rng: np.random.Generator) -> Array:
     points = descend(start, rounds, rng, steps=steps, sharpness=sharpness, slack=slack)[0]
     if slack is not None:
         points = 0.9 * points + 0.1 * evenly_spaced(points)  # parts equal values
-    return _shuffled(points, rng)
+    return spread_order(points, rng)
 
 
 def _search(n: int, d: int, effort: float, rng: np.random.Generator) -> Array:
@@ -125,12 +125,3 @@ def _filled(points: Array, n: int, rng: np.random.Generator) -> Array:
     inset = 0.25 * n ** (-1 / d)
     cloud = np.vstack([np.clip(holes, inset, 1 - inset), rng.random((2 * spare, d))])
     return np.vstack([points, cloud[farthest_first(cloud, spare, nearest(cloud, points)[0])]])
-
-
-def _shuffled(points: Array, rng: np.random.Generator) -> Array:
-    """The points under a random symmetry of the cube, with every prefix well spread."""
-    n, d = points.shape
-    turned = points[rng.permutation(n)][:, rng.permutation(d)]
-    turned = np.where(rng.random(d) < 0.5, 1 - turned, turned)
-    ordered: Array = turned[farthest_first(turned, n)]
-    return ordered

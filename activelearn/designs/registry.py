@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.stats import qmc
 
 from activelearn.arrays import Array, one_thread
-from activelearn.designs.checks import MAX_DIM, MAX_POINTS
+from activelearn.designs import classic
+from activelearn.designs.checks import MAX_ARRANGED, MAX_DIM, MAX_POINTS
 from activelearn.designs.minimax import minimax, quick_minimax
+from activelearn.designs.springs import spring_design
 from activelearn.errors import ActiveLearnError, suggest, whole_number
 
 Builder = Callable[[int, int, np.random.Generator], Array]
@@ -21,41 +22,35 @@ class Design:
 
     build: Builder
     quick: Builder | None = None
-    most: int = MAX_POINTS
-
-
-def _sobol(n: int, d: int, rng: np.random.Generator) -> Array:
-    # scipy warns unless it is asked for a power of two.
-    points: Array = qmc.Sobol(d, rng=rng).random_base2((n - 1).bit_length())
-    return points[:n]
-
-
-def _halton(n: int, d: int, rng: np.random.Generator) -> Array:
-    points: Array = qmc.Halton(d, rng=rng).random(n)
-    return points
-
-
-def _random(n: int, d: int, rng: np.random.Generator) -> Array:
-    return rng.random((n, d))
+    most: int = MAX_ARRANGED
 
 
 DESIGNS: dict[str, Design] = {
-    "minimax": Design(minimax, quick_minimax, most=20_000),
-    "sobol": Design(_sobol),
-    "halton": Design(_halton),
-    "random": Design(_random),
+    "minimax": Design(minimax, quick_minimax),
+    "sobol": Design(classic.sobol, most=MAX_POINTS),
+    "halton": Design(classic.halton, most=MAX_POINTS),
+    "faure": Design(classic.faure, most=MAX_POINTS),
+    "random": Design(classic.random, most=MAX_POINTS),
+    "hammersley": Design(classic.hammersley),
+    "lhs": Design(classic.lhs),
+    "grid": Design(classic.grid),
+    "sukharev": Design(classic.sukharev),
+    "farthest": Design(classic.farthest),
+    "spring": Design(spring_design),
 }
 
-# With the same seed, a longer design of these kinds starts with the shorter one.
-SEQUENCES = ("sobol", "halton", "random")
+# With the same seed, a longer design of these kinds starts with the shorter one, and is cheap.
+SEQUENCES = ("sobol", "halton", "faure", "random")
 
 
 def make_design(name: str, n: int, d: int, seed: int = 0) -> Array:
     """n points in the d-dimensional unit cube, the same for the same seed.
 
     `minimax` seeks the lowest dispersion and nothing else, and may take a few seconds. In many
-    dimensions that draws its points towards the centre. `sobol` and `halton` are scrambled.
-    The limits are 20 dimensions and 1,000,000 points (20,000 for `minimax`).
+    dimensions that draws its points towards the centre. The low-discrepancy designs are scrambled.
+    A grid is the fullest that n allows, with spare points in its gaps; below 2^d points, it is a
+    well-spread part of the two-level grid. Every prefix of a design is spread over the cube.
+    The limits are 20 dimensions and 20,000 points (1,000,000 for the `SEQUENCES`).
     """
     design, n, d, seed = _checked(name, n, d, seed)
     return _build(design.build, n, d, seed)
