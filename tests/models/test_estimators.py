@@ -8,9 +8,10 @@ from activelearn import ActiveLearnError
 from activelearn.models import MODELS, make_model
 
 NAMES = [name for name in MODELS if name != "auto"]
+QUICK = {"aggregate": {"splits": 2, "grid": "slides"}}
 
 
-@parametrize_with_checks([make_model(name) for name in NAMES])
+@parametrize_with_checks([make_model(name, **QUICK.get(name, {})) for name in NAMES])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 
@@ -26,7 +27,7 @@ def test_svm_is_exact_when_opposite_labels_lie_a_millionth_apart(seed, dim):
     assert (make_model("svm").fit(X, y).predict(X) == y).all()
 
 
-@pytest.mark.parametrize("name", ["svm", "knn", "bayes"])
+@pytest.mark.parametrize("name", NAMES)
 def test_a_class_of_one_example_is_mapped(name):
     X = np.random.default_rng(0).random((60, 2))
     y = np.where(X[:, 0] > 0.5, "right", "left").astype("U6")
