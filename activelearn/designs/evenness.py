@@ -5,11 +5,11 @@ from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
 from activelearn.arrays import Array
-from activelearn.designs.checks import MAX_POINTS, in_cube
+from activelearn.designs.checks import MAX_ARRANGED, MAX_POINTS, in_cube
 from activelearn.designs.distances import TREE_DIM
 from activelearn.errors import ActiveLearnError
 
-MAX_COMPARED = 100_000  # where the work grows as the square of the points
+MAX_COUNTED = 100_000  # in the plane, the work grows as the square of the points
 WORK = 4_000_000  # coordinates times the boxes that are improved side by side
 
 
@@ -17,11 +17,11 @@ def separation(points: ArrayLike, walls: bool = False) -> float:
     """The least distance between two points in the unit cube. Larger is better.
 
     With `walls`, a point's distance to the nearest face counts too. The limit is 1,000,000
-    points, or 100,000 above 10 dimensions.
+    points, or 20,000 above 10 dimensions.
     """
     checked = in_cube(points, MAX_POINTS)
     if checked.shape[1] > TREE_DIM:
-        in_cube(checked, MAX_COMPARED)
+        in_cube(checked, MAX_ARRANGED)
     if len(checked) == 1 and not walls:
         raise ActiveLearnError("points has one row. Separation needs two, or walls=True.")
     if len(np.unique(checked, axis=0)) < len(checked):
@@ -39,7 +39,7 @@ def star_discrepancy(points: ArrayLike) -> float:
     Exact in 1 and 2 dimensions. Above that it is a lower bound: the gap of the worst box that a
     repeatable search finds. The limit is 100,000 points.
     """
-    checked = in_cube(points, MAX_COMPARED)
+    checked = in_cube(points, MAX_COUNTED)
     n, d = checked.shape
     if d == 1:
         return float(0.5 / n + np.abs(np.sort(checked[:, 0]) - (np.arange(n) + 0.5) / n).max())

@@ -13,6 +13,11 @@ from activelearn.errors import ActiveLearnError
 EXACT_UP_TO = {2: 100_000, 3: 30_000, 4: 10_000, 5: 300, 6: 60}
 
 
+def is_exact(n: int, d: int) -> bool:
+    """Whether the dispersion of n distinct points is exact, and not a lower bound."""
+    return d == 1 or n <= EXACT_UP_TO.get(d, 0)
+
+
 def dispersion(points: ArrayLike) -> float:
     """The farthest that any place in the unit cube lies from its nearest point (Euclidean).
 
@@ -42,7 +47,7 @@ def largest_empty_ball(points: ArrayLike) -> tuple[Array, float]:
         if d == 1:
             middles = (distinct[1:] + distinct[:-1]) / 2
             centres = np.vstack([[[0.0], [1.0]], np.clip(middles, 0, 1)])
-        elif len(distinct) <= EXACT_UP_TO.get(d, 0):
+        elif is_exact(len(distinct), d):
             centres = all_holes(distinct)[0]
         else:
             centres = search_holes(distinct)

@@ -73,14 +73,19 @@ def _thin_edges(points: Array, reach: float, rng: np.random.Generator) -> None:
     """A point is on an edge when all its other coordinates are held at the margin."""
     d = points.shape[1]
     most = math.ceil(1 / reach - 1e-9)
+    high = points >= 1 - reach / 4
+    free = ~high & (points > reach / 4)
+    near = np.flatnonzero(free.sum(axis=1) <= 1)
+    if len(near) <= most:
+        return
     for axis in range(d):
-        others = np.delete(points, axis, axis=1)
-        high = others >= 1 - reach / 4
-        rows = np.flatnonzero((high | (others <= reach / 4)).all(axis=1))
-        edges = high[rows] @ 2 ** np.arange(d - 1)
+        rows = near[~np.delete(free[near], axis, axis=1).any(axis=1)]
+        edges = np.delete(high[rows], axis, axis=1) @ 2 ** np.arange(d - 1)
         names, counts = np.unique(edges, return_counts=True)
         for edge in names[counts > most]:
-            points[rng.choice(rows[edges == edge])] = rng.uniform(0.25, 0.75, d)
+            row = rng.choice(rows[edges == edge])
+            points[row] = rng.uniform(0.25, 0.75, d)
+            near = near[near != row]
 
 
 def _part_twins(points: Array, reach: float, rng: np.random.Generator) -> None:
