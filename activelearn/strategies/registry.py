@@ -9,6 +9,7 @@ from activelearn.arrays import Array
 from activelearn.designs import DESIGNS
 from activelearn.errors import ActiveLearnError, suggest
 from activelearn.strategies.lookahead import lookahead
+from activelearn.strategies.modal import QUERIES, Modal, is_modal_style
 from activelearn.strategies.spread import spread
 from activelearn.strategies.view import View
 
@@ -21,6 +22,7 @@ def boundary(view: View, n: int, rng: np.random.Generator) -> Array:
 
 
 ADAPTIVE: dict[str, Propose] = {"boundary": boundary, "lookahead": lookahead, "spread": spread}
+ADAPTIVE |= {name: Modal(name).propose for name in QUERIES}
 STRATEGIES = (*ADAPTIVE, *DESIGNS)
 
 
@@ -44,6 +46,9 @@ def check_design(design: Any) -> None:
 
 
 def proposer(strategy: Any) -> Propose:
-    return (
-        ADAPTIVE[strategy] if isinstance(strategy, str) else getattr(strategy, "propose", strategy)
-    )
+    if isinstance(strategy, str):
+        return ADAPTIVE[strategy]
+    if is_modal_style(strategy):
+        return Modal(strategy).propose
+    propose: Propose = getattr(strategy, "propose", strategy)
+    return propose
