@@ -1,0 +1,131 @@
+"""Learning curves with confidence bands, a panel per problem."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
+
+from activelearn.bench.statistics import ALPHA
+from activelearn.plots.style import BULK, INK, colour, literal, marker
+
+_COLOUR_CODES = (0, 1, 2, 3, 4, 5, 7, 8, 9)  # all but yellow, which is too pale for a line
+_DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)))
+_STYLE: Any = {
+    "font.size": 8,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "activelearn",
+    "text.usetex": False,
+}
+
+
+def save_curves(
+    curves: pd.DataFrame, problems: list[str], methods: list[str], folder: Path
+) -> None:
+    """Writes curves.png and curves.svg."""
+    with mpl.rc_context(_STYLE):
+        figure = draw_curves(curves, problems, methods)
+        figure.savefig(folder / "curves.png", dpi=200)
+        figure.set_layout_engine("none")  # laying out is the slow part, and is done
+        figure.savefig(folder / "curves.svg", metadata={"Date": None})
+
+
+def draw_curves(curves: pd.DataFrame, problems: list[str], methods: list[str]) -> Figure:
+    columns = len(problems) if len(problems) <= 3 else math.ceil(math.sqrt(len(problems)))
+    rows = math.ceil(len(problems) / columns)
+    width = max(5.0, 3.0 * columns)
+    labels = [literal(method) for method in methods]
+    across = max(1, min(len(methods), int(width / (0.7 + 0.07 * max(map(len, labels))))))
+    height = (3.2 if columns == 1 else 2.6) * rows + 0.19 * math.ceil(len(methods) / across) + 0.4
+    figure = Figure(figsize=(width, height), layout="constrained")
+    for place, problem in enumerate(problems):
+        axes = figure.add_subplot(rows, columns, place + 1)
+        _draw_panel(axes, curves[curves["problem"] == problem], methods)
+        axes.set_title(literal(problem, 36))
+        if place % columns == 0:
+            axes.set_ylabel("Error")
+        if place + columns >= len(problems):
+            axes.set_xlabel("Calls")
+    fewest, most = curves["seeds"].min(), curves["seeds"].max()
+    seeds = f"{most}" if fewest == most else f"{fewest} to {most}"
+    caption = f"Mean of {seeds} seeds, with {1 - ALPHA:.0%} confidence bands"
+    figure.legend(
+        [Line2D([], [], **line_style(index)) for index in range(len(methods))],
+        # Some versions of Matplotlib drop a label that starts with an underscore.
+        [f" {label}" if label.startswith("_") else label for label in labels],
+        loc="outside lower center",
+        ncols=across,
+        frameon=False,
+        handlelength=3.6,
+        title=caption if most > 1 else "One seed",
+    )
+    return figure
+
+
+def line_style(index: int) -> dict[str, Any]:
+    """The first method is bold and dark. Shape and dashes tell 28 methods apart without colour."""
+    ink = colour(_COLOUR_CODES[(index - 1) % len(_COLOUR_CODES)]) if index else INK
+    return {
+        "color": ink,
+        "linestyle": _DASHES[index % len(_DASHES)],
+        "linewidth": 1.1 if index else 1.8,
+        "marker": marker(index),
+        "markersize": 4.6 * math.sqrt(BULK.get(marker(index), 1.0)),
+        "markerfacecolor": "white" if index // 7 % 2 else ink,
+        "markeredgewidth": 0.8,
+        "zorder": 3 if index else 4,
+    }
+
+
+def _draw_panel(axes: Axes, curves: pd.DataFrame, methods: list[str]) -> None:
+    positive = curves[curves["error"] > 0]
+    least, most = positive["error"].agg(["min", "max"]) if len(positive) else (0.01, 0.1)
+    # The bands of few seeds can span decades, and would flatten the curves.
+    bottom = np.nanmin([least, max(positive["low"].min(), least / 2)]) / 1.15
+    top = np.nanmax([most, min(positive["high"].max(), most * 2)]) * 1.15
+    zero = bottom / (top / bottom) ** 0.1
+    opacity = min(0.16, 0.9 / len(methods))
+    for method, line in curves.groupby("method", sort=False):
+        index = methods.index(method)
+        style = line_style(index)
+        step = math.ceil(len(line) / (8 if len(methods) <= 8 else 4))
+        marked = [*range(index % step, len(line) - 1, step), len(line) - 1]
+        calls, errors = line["calls"], line["error"].clip(lower=zero)
+        axes.plot(calls, errors, markevery=marked, **style)
+        low, high = (line[end].clip(lower=zero) for end in ("low", "high"))
+        axes.fill_between(calls, low, high, color=style["color"], alpha=opacity, linewidth=0)
+    axes.set(xscale="log", yscale="log")
+    ticks = {tick: f"{100 * tick:g}%" for tick in _ticks(bottom, top)} if len(positive) else {}
+    if len(positive) < len(curves):  # zero gets a row of its own, below a rule
+        ticks[zero] = "0"
+        axes.axhline(bottom, color=INK, linewidth=0.5, linestyle=(0, (2, 3)))
+        bottom = zero / (top / bottom) ** 0.05
+    axes.set_ylim(bottom, top)
+    _set_ticks(axes.yaxis, ticks)
+    first, last = curves["calls"].min() / 1.08, curves["calls"].max() * 1.08
+    axes.set_xlim(first, last)
+    _set_ticks(axes.xaxis, {t: f"{t:,.0f}" for t in _ticks(first, last) if t == round(t)})
+    axes.grid(color="#e5e7eb", linewidth=0.5)
+    axes.set_axisbelow(True)
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    """Round numbers for a log axis, however short or long it is."""
+    steps = (1.0,) if high / low > 500 else (1.0, 2.0, 5.0)
+    locator = LogLocator(subs=steps, numticks=20) if high / low > 6 else MaxNLocator(4)
+    return [float(tick) for tick in locator.tick_values(low, high) if low <= tick <= high]
+
+
+def _set_ticks(axis: Axis, labels: dict[float, str]) -> None:
+    axis.set_ticks(list(labels), list(labels.values()))
+    axis.set_minor_locator(NullLocator())

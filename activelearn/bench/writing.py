@@ -1,0 +1,95 @@
+"""Writes everything that follows from a benchmark's results."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from activelearn.bench import tables
+from activelearn.bench.curves import save_curves
+from activelearn.bench.statistics import Comparison, relative_error
+from activelearn.sheets.writing import to_csv
+
+_CSV_NOTE = (
+    "Each table's numbers are also in the folder `tables`, with errors as fractions. Columns that "
+    "end in `_low` and `_high` bound a figure: they are equal where it was measured, and "
+    "`calls_high` is `inf` where the error was not reached."
+)
+
+
+def write_summary(
+    results: pd.DataFrame, folder: Path, *, settings: dict[str, Any], failures: list[dict[str, Any]]
+) -> str:
+    """Writes summary.md, curves.png, curves.svg and tables/*.csv. Returns a short account."""
+    (folder / "tables").mkdir(parents=True, exist_ok=True)
+    listed = [tables.failure_table(failures), *tables.settings_tables(settings)]
+    data, warnings, headlines = {}, [], ["No run finished."]
+    if len(results):
+        found = compare(results, settings)
+        listed = tables.comparison_tables(found) + listed
+        data = {"curves": found.curves, "tests": tables.all_tests(found)}
+        warnings, headlines = found.warnings(), _headlines(found)
+        save_curves(found.curves, found.problems, found.methods, folder)
+    if failures:
+        warnings.append(f"Failed runs: {len(failures)}. The reasons are in summary.md.")
+    for name, frame in (data | {table.name: table.data for table in listed}).items():
+        cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+        (folder / "tables" / f"{name}.csv").write_bytes(to_csv([list(frame.columns), *cells]))
+
+    parts = ["# Benchmark", tables.escaped(headlines[0])]
+    parts.append("\n".join(f"- Against {tables.escaped(line)}" for line in headlines[1:]))
+    parts += [f"> **Warning.** {tables.escaped(warning)}" for warning in warnings]
+    if len(results):
+        parts += ["![Error against calls, for each problem and method](curves.png)", _CSV_NOTE]
+    for table in listed:
+        parts += [f"## {tables.escaped(table.title)}", tables.escaped(table.note), table.markdown]
+    (folder / "summary.md").write_text("\n\n".join(filter(None, parts)) + "\n", encoding="utf-8")
+
+    lines = [headlines[0], *(f"  against {line}" for line in headlines[1:])]
+    lines += [f"Warning: {warning}" for warning in warnings]
+    return "\n".join([*lines, f"Summary: {folder / 'summary.md'}"])
+
+
+def compare(results: pd.DataFrame, settings: dict[str, Any]) -> Comparison:
+    """Names each method by what sets it apart, in the order in which the user gave them."""
+
+    def in_order(column: str, setting: str) -> list[str]:
+        present = list(results[column].unique())
+        given = [name for name in settings.get(setting) or () if name in present]
+        return list(dict.fromkeys([*given, *present]))
+
+    results = results.astype({"problem": str, "strategy": str, "model": str})
+    strategies, models = in_order("strategy", "strategies"), in_order("model", "models")
+    names = {
+        (strategy, model): strategy if len(models) == 1 else f"{strategy} + {model}"
+        for strategy in strategies
+        for model in models
+    }
+    column = [names[pair] for pair in zip(results["strategy"], results["model"], strict=True)]
+    methods = [name for name in names.values() if name in column]
+    return Comparison(results.assign(method=column), in_order("problem", "problems"), methods)
+
+
+def _headlines(found: Comparison) -> list[str]:
+    """An opening, and then a line for each method that the first is compared with."""
+    if len(found.methods) == 1:
+        errors = found.errors[found.first].items()
+        listed = ", ".join(f"{tables.percent(error)} on {problem}" for problem, error in errors)
+        return [f"The final error of {found.first} is {listed}."]
+    lines = [
+        f"How {found.first} compares (final error as a geometric mean over problems; "
+        "calls for the other's final error as a median):"
+    ]
+    medians = tables.median_savings(found)
+    own = found.errors[found.first]
+    for row in medians[medians["method"] == found.first].itertuples():
+        other = found.errors[row.baseline]
+        ratio, count = relative_error(own, other)
+        error = f"{tables.number(ratio)} times the error" if count else "no ratio of errors"
+        if count < row.problems:
+            error += f" (an error of zero leaves out {row.problems - count} of {row.problems})"
+        lines.append(
+            f"{row.baseline}: {error}; times fewer calls: {tables.ratio_text(row.times_fewer)} "
+            f"(reached on {row.reached} of {row.problems})"
+        )
+    return lines
