@@ -1,0 +1,106 @@
+"""A problem as a run meets it: how to set up a study, what answers, and what is true."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+from pandas.api.types import is_bool_dtype, is_numeric_dtype
+from scipy.stats import qmc
+
+from activelearn.arrays import Array
+from activelearn.errors import ActiveLearnError
+from activelearn.space import Choice, Space
+from activelearn.study.outcomes import Rule
+from oracles import Table
+from oracles.problems import Problem
+
+TEST_POWER, CURVE_POINTS = 17, 2**15
+TEST_STREAM = (0x7E57, 1, 1)  # no study's seed gives it, so no design lies on the test points
+TABLE_BUDGET, MOST_CLASSES = 100, 20
+
+
+@dataclass(frozen=True)
+class Case:
+    """`truth()` gives test points in the unit cube, and their clean labels.
+
+    Before the last checkpoint only the first `early` of them are used; None means all.
+    `answers` holds the study's `threshold` or `specs`, and `flip` is the rate of label noise.
+    """
+
+    space: Space
+    budget: int
+    oracle: Callable[..., Any]
+    truth: Callable[[], tuple[Array, Array]]
+    early: int | None = None
+    answers: dict[str, Any] = field(default_factory=dict)
+    flip: float = 0.0
+
+
+def from_problem(problem: Problem, values: bool) -> Case:
+    if values and not problem.has_values:
+        raise ActiveLearnError(f"{problem.name} has labels only. Leave out +values.")
+    return Case(
+        Space(problem.bounds),
+        problem.budget,
+        problem.value if values else problem,
+        partial(_problem_truth, problem),
+        CURVE_POINTS,
+        {"threshold": problem.threshold, "specs": problem.specs} if values else {},
+    )
+
+
+@lru_cache(maxsize=2)
+def _test_points(dim: int) -> Array:
+    points = qmc.Sobol(dim, rng=np.random.default_rng(TEST_STREAM)).random_base2(TEST_POWER)
+    points.setflags(write=False)
+    return np.asarray(points)
+
+
+def _problem_truth(problem: Problem) -> tuple[Array, Array]:
+    unit = _test_points(len(problem.bounds))
+    low, high = np.array(list(problem.bounds.values()), dtype=float).T
+    labels = problem.label(low + unit * (high - low))
+    if labels.shape != (len(unit),):
+        raise ActiveLearnError(
+            f"{problem.name} gave labels of shape {labels.shape} for {len(unit):,} points. "
+            "Its function must return one for each row."
+        )
+    return unit, labels
+
+
+def from_table(table: Table) -> Case:
+    """A table of labels, whose columns give the space."""
+    parameters: dict[str, Any] = {}
+    for name, column in table.candidates.items():
+        levels = column.drop_duplicates().tolist()
+        if len(levels) == 1:
+            parameters[name] = levels[0]
+        elif is_numeric_dtype(column) and not is_bool_dtype(column):
+            parameters[name] = (min(levels), max(levels))
+        else:
+            parameters[name] = Choice(levels)
+    space = Space(parameters, candidates=table.candidates)
+    budget = min(TABLE_BUDGET, max(len(table.candidates) // 2, 1))
+    return from_rows(table, space, budget, Rule.checked(None, None, (), None))
+
+
+def from_rows(table: Table, space: Space, budget: int, rule: Rule) -> Case:
+    """Each allowed row may be asked for, and the map is scored on all of them."""
+    unit = space.domain.listed
+    assert unit is not None
+    readings = [rule.read(table(**params)) for params in space.decode(unit)]
+    labels = np.array([reading.label for reading in readings], dtype=object)
+    if failed := [reading.error for reading in readings if reading.label is None]:
+        raise ActiveLearnError(f"{len(failed):,} of the table's rows have no label: {failed[0]}")
+    if (count := len(set(labels))) > MOST_CLASSES:
+        raise ActiveLearnError(
+            f"The table has {count:,} different outcomes; the limit is {MOST_CLASSES}. Make labels "
+            "of the measurements, or name a study file that has the table and a threshold."
+        )
+    return Case(space, budget, partial(_row_label, table, rule), partial(tuple, (unit, labels)))
+
+
+def _row_label(table: Table, rule: Rule, /, **params: Any) -> Any:
+    return rule.read(table(**params)).label

@@ -1,0 +1,166 @@
+"""`compare`: every strategy with every model, on every problem, for several seeds."""
+
+import os
+import sys
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from activelearn.bench import fingerprints
+from activelearn.bench.cases import Case
+from activelearn.bench.dispatch import dispatch, progress_of
+from activelearn.bench.naming import Entry, Names
+from activelearn.bench.runs import SEED_DESIGN, Rows, Run, Runner, checkpoints
+from activelearn.bench.shelf import Shelf, write_whole, writing_to
+from activelearn.errors import ActiveLearnError, warn, whole_number
+from activelearn.pool import Finished, choose_pool
+from activelearn.strategies import DEFAULT_POOL
+from activelearn.strategies.modal import LARGEST_POOL
+from activelearn.study.asking import MAX_BATCH
+
+MEASURES = ("error", "balanced_error", "macro_f1", "dispersion", "discrepancy")
+COLUMNS = (*Run._fields, "calls", *MEASURES, "thinking_seconds", "estimated_error")
+MOST_CALLS, MOST_RUNS = 10_000, 1_000_000
+
+
+def compare(
+    problems: Any,
+    strategies: Any,
+    *,
+    models: Any = ("auto",),
+    seeds: int = 5,
+    budget: int | None = None,
+    batch_size: int = 1,
+    workers: int = 1,
+    executor: Any = None,
+    pool_size: int = DEFAULT_POOL,
+    output: str | os.PathLike[str] | None = None,
+    progress: bool | None = None,
+) -> pd.DataFrame:
+    """Run each strategy with each model on each problem, and score the maps as they grow.
+
+    Parameters
+    ----------
+    problems, strategies, models : lists of built-in names, of "file.py:name", or of your own
+        objects; or dicts that give each a name. A problem of your own is an
+        `oracles.problems.Problem` or an `oracles.Table`.
+    seeds : the number of repeats. They have the seeds 0, 1, and so on.
+    budget : the calls in a run. By default, each problem's own.
+    batch_size : the points that a strategy chooses before it sees their answers.
+    workers, executor : where runs are made, as in `Study.run`.
+    pool_size : the number of candidates that a modAL strategy chooses from.
+    output : a folder for results.csv, tables and figures. Runs that it holds are not made again.
+    progress : by default, shown on a terminal or in a notebook.
+
+    Returns
+    -------
+    A row for each run and checkpoint. A run that raised has no rows: it is warned of, and listed
+    in `attrs["failures"]`. With `output`, `attrs["summary"]` is the outcome in a few lines.
+    """
+    seeds = whole_number("seeds", seeds, most=MOST_RUNS)
+    batch_size = whole_number("batch_size", batch_size, most=MAX_BATCH)
+    pool_size = whole_number("pool_size", pool_size, most=LARGEST_POOL)
+    names = Names()
+    entries = (
+        names.problems(problems),
+        names.strategies(strategies, pool_size),
+        names.models(models),
+    )
+    cases = {name: _budgeted(name, entry.thing, budget) for name, entry in entries[0].items()}
+    runner = Runner(cases, _things(entries[1]), _things(entries[2]), batch_size)
+    if (count := seeds * len(cases) * len(runner.strategies) * len(runner.models)) > MOST_RUNS:
+        raise ActiveLearnError(f"That is {count:,} runs; the limit is {MOST_RUNS:,}.")
+    pool = choose_pool(runner, workers, executor, None)
+    runs = [Run(*each) for each in product(cases, runner.strategies, runner.models, range(seeds))]
+    versions = fingerprints.versions()
+
+    def key(run: Run) -> str:
+        marks = [group[name].fingerprint for group, name in zip(entries, run[:3], strict=True)]
+        return fingerprints.digest(marks, run.seed, cases[run.problem].budget, batch_size, versions)
+
+    folder = None if output is None else Path(output).expanduser()
+    shelf = None if folder is None else Shelf(folder / "runs")
+    done = {run: rows for run in runs if shelf and (rows := shelf.get(key(run)))}
+    if done and progress:
+        print(f"{len(done):,} of {len(runs):,} runs are already in {folder}.", file=sys.stderr)
+    reasons: dict[Run, str] = {}
+    # Seed by seed, so that an interrupted comparison is whole for fewer seeds.
+    missing = sorted((run for run in runs if run not in done), key=lambda run: run.seed)
+    with progress_of(len(missing), progress) as advance:
+
+        def keep(run: Run, call: Finished) -> None:
+            if isinstance(call.answer, list):
+                done[run] = call.answer
+                if shelf:
+                    shelf.put(key(run), run._asdict(), call.answer)
+            else:
+                reasons[run] = str(call.error)
+            ending = f": failed ({call.error})" if call.error else ""
+            advance(f"{run.problem}, {run.strategy}, {run.model}, seed {run.seed}{ending}")
+
+        dispatch(pool, missing, keep)
+    results = _frame(runs, done)
+    failures = [run._asdict() | {"reason": reasons[run]} for run in runs if run in reasons]
+    _warn_of(failures)
+    if folder is not None:
+        settings = _settings(runner, seeds) | {"pool_size": pool_size, "versions": versions}
+        results.attrs["summary"] = _write(results, folder, settings, failures)
+    results.attrs["failures"] = failures
+    return results
+
+
+def _things(entries: dict[str, Entry]) -> dict[str, Any]:
+    return {name: entry.thing for name, entry in entries.items()}
+
+
+def _budgeted(name: str, case: Case, budget: int | None) -> Case:
+    most = MOST_CALLS
+    if case.space.has_candidates:
+        most = min(most, int(case.space.domain.size))
+    wanted = case.budget if budget is None else budget
+    return replace(case, budget=whole_number(f"The budget for {name}", wanted, most=most))
+
+
+def _frame(runs: list[Run], done: dict[Run, Rows]) -> pd.DataFrame:
+    rows = [run._asdict() | row for run in runs for row in done.get(run, [])]
+    return pd.DataFrame(rows, columns=list(COLUMNS))
+
+
+def _warn_of(failures: list[dict[str, Any]]) -> None:
+    """Once for each strategy, with its first reason."""
+    for strategy in dict.fromkeys(failure["strategy"] for failure in failures):
+        own = [failure for failure in failures if failure["strategy"] == strategy]
+        warn(
+            "{count:,} of the runs of {strategy} failed. The first, on {problem} with the model "
+            "{model} and seed {seed}: {reason}".format(count=len(own), **own[0])
+        )
+
+
+def _settings(runner: Runner, seeds: int) -> dict[str, Any]:
+    cases, batch_size = runner.cases, runner.batch_size
+    return {
+        "problems": list(cases),
+        "strategies": list(runner.strategies),
+        "models": list(runner.models),
+        "seeds": seeds,
+        "batch_size": batch_size,
+        "design": SEED_DESIGN,
+        "budgets": {name: case.budget for name, case in cases.items()},
+        "checkpoints": {
+            name: checkpoints(case.budget, case.space.dim, batch_size)
+            for name, case in cases.items()
+        },
+    }
+
+
+def _write(
+    results: pd.DataFrame, folder: Path, settings: dict[str, Any], failures: list[dict[str, Any]]
+) -> str:
+    write_whole(folder / "results.csv", results.to_csv(index=False, lineterminator="\n"))
+    from activelearn.bench.writing import write_summary  # matplotlib is slow to import
+
+    with writing_to(folder):
+        return write_summary(results, folder, settings=settings, failures=failures)

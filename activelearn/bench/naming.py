@@ -1,0 +1,220 @@
+"""From the names and objects that a user gives, to problems, strategies and models."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from activelearn.bench import fingerprints
+from activelearn.bench.cases import Case, from_problem, from_rows, from_table
+from activelearn.config import StudyFile
+from activelearn.config.plugins import load_object
+from activelearn.errors import ActiveLearnError, suggest
+from activelearn.maps import check_model
+from activelearn.space import Space
+from activelearn.strategies import STRATEGIES, Modal, check_strategy, is_modal_style
+from oracles import Table
+from oracles.problems import PROBLEMS, Problem, hard, simple
+
+ALL = "all"
+_FAMILY = re.compile(r"(simple|hard)-(\d+)d-(\d+)")
+_OPTION = re.compile(r"\s*\+\s*([^+/\\:]*)$")
+_FLIP = re.compile(r"flip(\d*\.?\d+)")
+
+
+class Entry(NamedTuple):
+    """A thing to compare, and a digest that changes whenever it does."""
+
+    thing: Any
+    fingerprint: str
+
+
+class Names:
+    """Reads each of the user's files once, as it is now."""
+
+    def __init__(self) -> None:
+        self._files: dict[Path, str] = {}
+
+    def problems(self, given: Any) -> dict[str, Entry]:
+        named = []
+        for name, item in _labelled("problems", given):
+            base, plus, options = item.partition("+") if isinstance(item, str) else ("", "", "")
+            if base.strip() == ALL:
+                named += [(each + plus + options,) * 2 for each in _all_problems(options)]
+            else:
+                named.append((name, item))
+        return _entries("problems", named, self._problem)
+
+    def strategies(self, given: Any, pool_size: int) -> dict[str, Entry]:
+        def strategy(item: Any) -> Entry:
+            thing, fingerprint = self._resolve(item)
+            check_strategy(thing)
+            if thing.startswith("modal-") if isinstance(thing, str) else is_modal_style(thing):
+                return Entry(Modal(thing, pool_size), fingerprints.digest(fingerprint, pool_size))
+            return Entry(thing, fingerprint)
+
+        named = []
+        for name, item in _labelled("strategies", given):
+            everything = isinstance(item, str) and item == ALL
+            named += [(each, each) for each in STRATEGIES] if everything else [(name, item)]
+        return _entries("strategies", named, strategy)
+
+    def models(self, given: Any) -> dict[str, Entry]:
+        def model(item: Any) -> Entry:
+            entry = self._resolve(item)
+            check_model(entry.thing)
+            return entry
+
+        return _entries("models", _labelled("models", given), model)
+
+    def _resolve(self, item: Any) -> Entry:
+        if not isinstance(item, str):
+            return Entry(item, fingerprints.of_object(item))
+        if ".py" not in item:
+            return Entry(item, item)
+        file, colon, name = (part.strip() for part in item.rpartition(":"))
+        path = Path(file).expanduser().resolve()
+        if colon and path.suffix == ".py" and path not in self._files:
+            if not path.is_file():
+                raise ActiveLearnError(f"There is no file {path}. Check the path in {item!r}.")
+            files = fingerprints.own_files(path)
+            self._files[path] = fingerprints.of_files(files)
+            fingerprints.forget(files)
+        thing = load_object(item, Path.cwd())
+        try:
+            thing = thing() if isinstance(thing, type) else thing
+        except Exception as error:
+            raise ActiveLearnError(
+                f"{item} cannot be made with no arguments ({error}). Name an instance."
+            ) from error
+        return Entry(thing, fingerprints.digest(name, self._files[path], _data_of(thing)))
+
+    def _problem(self, item: Any) -> Entry:
+        values, flip = False, 0.0
+        if isinstance(item, str):
+            item, values, flip = _split_options(item)
+        if isinstance(item, str) and item.lower().endswith(".toml"):
+            case, fingerprint = _measured(Path(item).expanduser(), values)
+        else:
+            thing, fingerprint = self._resolve(item)
+            case = _case(_built_in(thing) if isinstance(thing, str) else thing, values)
+        return Entry(replace(case, flip=flip), fingerprints.digest(fingerprint, values, flip))
+
+
+def _data_of(thing: object) -> object:
+    """A table may have been read from a file that is not code."""
+    return thing.fingerprint if isinstance(thing, Table) else None
+
+
+def _all_problems(options: str) -> list[str]:
+    numeric = "values" in options
+    return [name for name, problem in PROBLEMS.items() if problem.has_values or not numeric]
+
+
+def _labelled(kind: str, given: Any) -> list[tuple[str, Any]]:
+    """Each item, with the name that it has in the results."""
+    if isinstance(given, Mapping):
+        named = [(str(name), item) for name, item in given.items()]
+    else:
+        if isinstance(given, str):
+            given = [word for word in given.split(",") if word.strip()]
+        # An ensemble can be iterated over, but is one model.
+        several = isinstance(given, Iterable) and not hasattr(given, "fit")
+        items = [i.strip() if isinstance(i, str) else i for i in (given if several else [given])]
+        named = [(_label(item), item) for item in items]
+    if not named:
+        raise ActiveLearnError(f"{kind} is empty. Name at least one.")
+    return named
+
+
+def _label(item: Any) -> str:
+    names = (item, getattr(item, "name", None), getattr(item, "__name__", None))
+    return next((name for name in names if isinstance(name, str)), type(item).__name__)
+
+
+def _entries(
+    kind: str, named: list[tuple[str, Any]], make: Callable[[Any], Entry]
+) -> dict[str, Entry]:
+    items: dict[str, Any] = {}
+    for name, item in named:
+        first = items.setdefault(name, item)
+        if first is not item and not (isinstance(item, str) and first == item):
+            raise ActiveLearnError(
+                f"Two {kind} are named {name!r}. Give a dict, with a name for each."
+            )
+    return {name: make(item) for name, item in items.items()}
+
+
+def _split_options(name: str) -> tuple[str, bool, float]:
+    base, values, flip = name, False, None
+    while (found := _OPTION.search(base)) and not base.lower().endswith(".toml"):
+        base, option = base[: found.start()], found[1]
+        if option == "values":
+            values = True
+        elif flip is None and (rate := _FLIP.fullmatch(option)) and float(rate[1]) <= 0.5:
+            flip = float(rate[1])
+        else:
+            raise ActiveLearnError(
+                f"The problem {name!r} cannot have +{option}. Write +values, or +flip once, with "
+                "a fraction from 0 to 0.5, such as +flip0.1."
+            )
+    if values and flip:
+        raise ActiveLearnError(f"{name!r}: +flip changes labels, so it cannot go with +values.")
+    return base, values, flip or 0.0
+
+
+def _built_in(name: str) -> Problem:
+    if name in PROBLEMS:
+        return PROBLEMS[name]
+    if family := _FAMILY.fullmatch(name):
+        try:
+            return (simple if family[1] == "simple" else hard)(int(family[2]), int(family[3]))
+        except ValueError as error:
+            raise ActiveLearnError(f"The problem {name!r}: {error}") from None
+    if name.lower().endswith((".csv", ".tsv", ".xlsx")):
+        raise ActiveLearnError(
+            f"{name} is a sheet. Name a study file that gives its parameters and its budget, "
+            f'and has table = "{name}" under [oracle].'
+        )
+    known = [*PROBLEMS, ALL, "simple-2d-0", "hard-3d-7"]
+    raise ActiveLearnError(f"There is no problem named {name!r}. {suggest(name, known)}")
+
+
+def _case(thing: object, values: bool) -> Case:
+    if isinstance(thing, Problem):
+        return from_problem(thing, values)
+    if not isinstance(thing, Table):
+        raise ActiveLearnError(
+            f"A problem must be a name, an oracles.problems.Problem or an oracles.Table, not "
+            f"{thing!r}: scoring needs its bounds, and the true label of many points."
+        )
+    if values:
+        raise ActiveLearnError("+values needs the table's threshold. Name a study file with both.")
+    return from_table(thing)
+
+
+def _measured(path: Path, values: bool) -> tuple[Case, str]:
+    """The table that a study file replays. The study's own results are left alone."""
+    file = StudyFile.read(path)
+    if file.settings.oracle is None or file.settings.oracle.table is None:
+        raise ActiveLearnError(
+            f'{path} needs table = "FILE" under [oracle]: scoring needs every true outcome.'
+        )
+    settings, table = file.settings, file.oracle()
+    assert isinstance(table, Table)
+    rule = settings.rule()
+    if values and not rule.limits:
+        raise ActiveLearnError(f"{path} has no threshold or specs. Leave out +values.")
+    space = Space(
+        settings.space(),
+        constraints=settings.constraints,
+        mixture=settings.mixture.build() if settings.mixture else None,
+        candidates=table.candidates,
+        shared=settings.shared,
+    )
+    case = from_rows(table, space, settings.budget, rule)
+    if values:
+        answers = {"threshold": settings.threshold, "specs": settings.specs}
+        case = replace(case, oracle=table, answers=answers)
+    return case, fingerprints.digest(table.fingerprint, space.spec(), rule.spec())

@@ -1,0 +1,110 @@
+"""One run: a strategy and a model on a problem, with one seed, scored at each checkpoint."""
+
+import copy
+import random
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from activelearn.arrays import one_thread
+from activelearn.bench.cases import Case
+from activelearn.bench.scoring import Truth
+from activelearn.designs import DESIGNS, SEQUENCES, seed_design
+from activelearn.errors import ActiveLearnError
+from activelearn.maps import Map
+from activelearn.strategies import seed_size
+from activelearn.study import Study
+from activelearn.study.evidence import gather
+from activelearn.study.internal import log_of
+from oracles import Noisy
+
+CHECKPOINTS, SEED_DESIGN = 8, "minimax"
+Rows = list[dict[str, float]]
+
+
+class Run(NamedTuple):
+    problem: str
+    strategy: str
+    model: str
+    seed: int
+
+
+@dataclass(frozen=True)
+class Runner:
+    """All that a worker needs, so that a run is asked for by its names alone."""
+
+    cases: dict[str, Case]
+    strategies: dict[str, Any]
+    models: dict[str, Any]
+    batch_size: int
+
+    def __call__(self, problem: str, strategy: str, model: str, seed: int) -> Rows:
+        # Copies, so that an object that remembers carries nothing from run to run.
+        chooser, learner = copy.deepcopy((self.strategies[strategy], self.models[model]))
+        with one_thread(), _global_generators(seed):
+            return _measure(self.cases[problem], chooser, learner, seed, self.batch_size)
+
+
+def checkpoints(budget: int, dim: int, batch_size: int) -> list[int]:
+    """Even in the log of calls, from the seed design to the budget, each at the end of a batch."""
+    marks = np.geomspace(seed_size(budget, dim), budget, CHECKPOINTS).round()
+    return sorted({min(-(-int(mark) // batch_size) * batch_size, budget) for mark in marks})
+
+
+def _measure(case: Case, strategy: Any, model: Any, seed: int, batch_size: int) -> Rows:
+    truth, dim = Truth(*case.truth()), case.space.dim
+    noise = Noisy(case.oracle, case.flip, truth.classes, seed=seed) if case.flip else None
+    is_design = isinstance(strategy, str) and strategy in DESIGNS
+    made_anew = is_design and strategy not in SEQUENCES
+    if not is_design and case.space.domain.is_box:
+        # The seed design is kept between runs, so only the first of them would be charged for it.
+        seed_design(SEED_DESIGN, seed_size(case.budget, dim), dim, seed)
+    rows: Rows = []
+    for calls in checkpoints(case.budget, dim, batch_size):
+        if made_anew or not rows:
+            study = Study(
+                case.space,
+                budget=calls if made_anew else case.budget,
+                seed=seed,
+                model=model,
+                strategy=strategy,
+                design=SEED_DESIGN,
+                **case.answers,
+            )
+            done, thinking = 0, 0.0
+        # A design ignores the answers, so it is asked for in one piece.
+        step = calls if is_design and not case.space.shared else batch_size
+        while done < calls:
+            start = time.perf_counter()
+            trials = study.ask(min(step, calls - done))
+            thinking += time.perf_counter() - start
+            if not trials:
+                raise ActiveLearnError(f"No untried point is left after {done:,} calls.")
+            for trial in trials:
+                answer = case.oracle(**trial.params)
+                # By the call's number, so that each strategy meets the same wrong answers.
+                study.tell(trial.id, answer if noise is None else noise.flip(answer, done))
+                done += 1
+        with _global_generators(seed):
+            seen = gather(log_of(study))
+            chart = Map(case.space, seen.results, model, seen.memo, final=True)
+            measures = truth.score(chart, None if calls == case.budget else case.early)
+        rows.append({"calls": calls, "thinking_seconds": thinking, **measures})
+    return rows
+
+
+@contextmanager
+def _global_generators(seed: int) -> Iterator[None]:
+    """Seeded inside, and as they were afterwards, for plug-ins that draw from them."""
+    python, numpy = random.getstate(), np.random.get_state()
+    random.seed(seed)
+    np.random.seed(seed)
+    try:
+        yield
+    finally:
+        random.setstate(python)
+        np.random.set_state(numpy)

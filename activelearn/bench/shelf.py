@@ -1,0 +1,50 @@
+"""Finished runs on disk, one file for each, named by all that decides its result."""
+
+import json
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from activelearn.bench.runs import Rows
+from activelearn.errors import StorageError
+
+
+class Shelf:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        with writing_to(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+
+    def get(self, key: str) -> Rows | None:
+        """None if the run is missing or damaged: it can be made again."""
+        try:
+            stored = json.loads((self._folder / f"{key}.json").read_bytes())
+        except (OSError, ValueError):
+            return None
+        return stored.get("rows") if isinstance(stored, dict) else None
+
+    def put(self, key: str, about: dict[str, object], rows: Rows) -> None:
+        write_whole(self._folder / f"{key}.json", json.dumps(about | {"rows": rows}))
+
+
+def write_whole(path: Path, text: str) -> None:
+    """A reader finds the old file or the new one, never a part."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    with writing_to(path):
+        try:
+            draft.write_bytes(text.encode())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(
+            f"Cannot write {error.filename2 or path}: {error.strerror or error}. Check that the "
+            "output is a writable folder, and that no program has its files open."
+        ) from None
