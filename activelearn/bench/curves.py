@@ -46,7 +46,8 @@ def draw_curves(curves: pd.DataFrame, problems: list[str], methods: list[str]) -
     width = max(5.0, 3.0 * columns)
     labels = [literal(method) for method in methods]
     across = max(1, min(len(methods), int(width / (0.7 + 0.07 * max(map(len, labels))))))
-    height = (3.2 if columns == 1 else 2.6) * rows + 0.19 * math.ceil(len(methods) / across) + 0.4
+    legend_rows = math.ceil(len(methods) / across)
+    height = (3.2 if columns == 1 else 2.6) * rows + 0.19 * legend_rows + 0.4
     figure = Figure(figsize=(width, height), layout="constrained")
     for place, problem in enumerate(problems):
         axes = figure.add_subplot(rows, columns, place + 1)
@@ -64,7 +65,7 @@ def draw_curves(curves: pd.DataFrame, problems: list[str], methods: list[str]) -
         # Some versions of Matplotlib drop a label that starts with an underscore.
         [f" {label}" if label.startswith("_") else label for label in labels],
         loc="outside lower center",
-        ncols=across,
+        ncols=math.ceil(len(methods) / legend_rows),
         frameon=False,
         handlelength=3.6,
         title=caption if most > 1 else "One seed",

@@ -109,7 +109,7 @@ def holm(p_values: ArrayLike) -> NDArray[np.float64]:
     order = np.argsort(raw)
     corrected = np.empty_like(raw)
     corrected[order] = np.maximum.accumulate(raw[order] * np.arange(raw.size, 0, -1))
-    return np.minimum(corrected, 1.0)
+    return corrected.clip(max=1.0)
 
 
 def pairs_needed(methods: int) -> int:
@@ -177,6 +177,14 @@ class Comparison:
         table = self.finals.groupby(["problem", "method"])[column].agg(how).unstack()
         return table.reindex(index=self.problems, columns=self.methods)
 
+    def short_of_seeds(self) -> list[str]:
+        """The problems on which some two methods share too few seeds to be told apart."""
+        return [
+            problem
+            for problem, tests in self.tests.items()
+            if len(tests) and tests["pairs"].min() < pairs_needed(len(self.ranks[problem]))
+        ]
+
     def warnings(self) -> list[str]:
         """Why the figures may say less than they seem to."""
         found = []
@@ -193,12 +201,7 @@ class Comparison:
         if len(self.methods) == 1:
             return found
         needed = pairs_needed(len(self.methods))
-        short = [
-            problem
-            for problem, tests in self.tests.items()
-            if len(tests) and tests["pairs"].min() < pairs_needed(len(self.ranks[problem]))
-        ]
-        if short:
+        if short := self.short_of_seeds():
             where = "" if len(short) == len(self.problems) else f" on {', '.join(short)}"
             found.append(
                 f"Too few seeds{where}: with {len(self.methods)} methods, a difference needs at "

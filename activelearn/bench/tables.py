@@ -14,11 +14,12 @@ from activelearn.bench.statistics import (
     Comparison,
     calls_needed,
     median_bounds,
+    pairs_needed,
     relative_error,
 )
 
 MISSING = "–"
-_LEVELS = (0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001, 0.0005, 0.0002, 0.0001)
+_LEVELS = (0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001, 0.0005, 0.0002, 0.0001)
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -119,6 +120,8 @@ def overall(found: Comparison) -> Table:
         f"errors, on the problems that every method finished ({len(complete)}). Rank is one more "
         "than the number of methods that are significantly better over problems."
     )
+    if len(found.problems) < pairs_needed(len(found.methods)):
+        note += " There are too few problems for the ranks to differ."
     shown = [(m, number(ratio), n, number(place), rank) for m, ratio, n, place, rank in rows]
     data = pd.DataFrame(rows, columns=[name.lower().replace(" ", "_") for name in header])
     return Table("overall", "Overall", note, markdown(header, shown), data)
@@ -154,6 +157,8 @@ def problem_ranks(found: Comparison) -> Table:
         "problem. The overall rank pairs the mean errors by problem. P-values are in tests.csv."
     )
     rows = _grid(found, lambda problem, method: found.ranks[problem][method])
+    short = found.short_of_seeds()
+    rows = [[f"{name} (too few seeds)" if name in short else name, *cells] for name, *cells in rows]
     tidy = [(p, m, rank) for p, ranks in found.ranks.items() for m, rank in ranks.items()]
     data = pd.DataFrame(tidy, columns=["problem", "method", "rank"])
     return Table("ranks", "Ranks", note, markdown(["Problem", *found.methods], rows), data)
@@ -166,13 +171,23 @@ def all_tests(found: Comparison) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["problem", *found.overall_tests.columns])
 
 
+def telling_levels(lowest_errors: pd.Series) -> list[float]:
+    """The lowest round errors that all methods, half of them and the best reach; at least three."""
+    reached = [level for level in _LEVELS if level >= lowest_errors.min()]
+    levels = {
+        min((level for level in reached if level >= error), default=_LEVELS[0])
+        for error in lowest_errors.quantile([0, 0.5, 1], interpolation="lower")
+    }
+    spare = [level for level in reversed(reached) if level not in levels]
+    return sorted([*levels, *spare[: 3 - len(levels)]], reverse=True)
+
+
 def calls_for_levels(found: Comparison) -> Table:
     rows, tidy = [], []
     for problem in found.problems:
         part = found.curves[found.curves["problem"] == problem]
         lines = dict(iter(part.groupby("method")))
-        # The three lowest round errors that some method reaches.
-        for level in [e for e in _LEVELS if e >= part["error"].min()][-3:] or _LEVELS[:1]:
+        for level in telling_levels(part.groupby("method")["error"].min()):
             needed = {
                 m: calls_needed(lines[m]["calls"], lines[m]["error"], level)
                 for m in found.methods
@@ -222,15 +237,14 @@ def fewer_calls(found: Comparison) -> Table:
 def calls_for_baselines(found: Comparison) -> Table:
     own = found.savings[found.savings["method"] == found.first]
     cells = {
-        (row.problem, row.baseline): calls_text(row.calls)
-        + f" against {calls_text(row.baseline_calls)}"
+        (row.problem, row.baseline): calls_text(row.calls) + f" / {calls_text(row.baseline_calls)}"
         for row in own.itertuples()
     }
     others = found.methods[1:]
     rows = [[p, *(cells.get((p, b), MISSING) for b in others)] for p in found.problems]
     note = (
-        f"The calls that {found.first} needs for each method's final error, against that method's "
-        "own. The CSV file has every pair of methods."
+        f"The calls that {found.first} needs for each method's final error / the calls that "
+        "the method itself needed. The CSV file has every pair of methods."
     )
     data = _split(found.savings, "calls", "baseline_calls", "times_fewer")
     title = "Calls needed for another method's final error"
