@@ -47,7 +47,10 @@ def quick_minimax(n: int, d: int, rng: np.random.Generator) -> Array:
 
 def _search(n: int, d: int, effort: float, rng: np.random.Generator) -> Array:
     shapes = [best_grid(n, d), *best_staggered(n, d, 4 if n <= 3000 else 1, rng)]
-    shapes += [_product(n, d, block, rng) for block in (2, 3) if d > 4 and 2**block < n < 4 * 2**d]
+    if d > 4 and n < 4 * 2**d:
+        # Just past a power of two, only a block of all the halved axes can use the spare points.
+        blocks = sorted({2, 3, min(n.bit_length() - 1, 5)})
+        shapes += [_product(n, d, b, rng) for b in blocks if 1 < b < d and 2**b < n]
     starts = sorted((_filled(points, n, rng) for points in shapes), key=dispersion)
     improve = _race if lists_holes(n, d) else _long_runs
     return min([starts[0], *improve(starts, int(effort / round_cost(n, d)), rng)], key=dispersion)
@@ -60,7 +63,7 @@ def _product(n: int, d: int, block: int, rng: np.random.Generator) -> Array:
     """
     halved = min(d - block, n.bit_length() - 1 - block)
     grid = best_grid(2**halved, d - block)
-    design = _search(n // len(grid), block, EFFORT / 8, rng)
+    design = _search(n // len(grid), block, EFFORT / (8 if block <= 3 else 2), rng)
     return np.hstack([np.tile(design, (len(grid), 1)), np.repeat(grid, len(design), axis=0)])
 
 

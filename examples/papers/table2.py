@@ -2,15 +2,21 @@
 
 Each cell is ours, exact and times 100, then the paper's. A star marks a pair that differs at the
 paper's one decimal. The sequences are unscrambled and start after the origin.
+
+The paper does not say which direction numbers its Sobol sequence has. Bratley and Fox's (1988)
+fit best; the column "scipy" has Joe and Kuo's (2008), which differ from the third axis on.
 """
 
 import argparse
 
+import numpy as np
 from scipy.stats import qmc
 
 from activelearn.designs import dispersion, make_design
 
-COLUMNS = ("grid", "Halton", "Sobol")
+COLUMNS = ("grid", "Halton", "Sobol", "scipy")
+# From the second axis on: the lags of a primitive polynomial, and the first direction numbers.
+BRATLEY_FOX = (((1,), (1,)), ((1, 2), (1, 1)), ((2, 3), (1, 3, 7)))
 PRINTED = {
     (2, 100): (7.9, 12.7, 13.8),
     (2, 225): (5.0, 8.4, 8.9),
@@ -28,10 +34,26 @@ PRINTED = {
 }
 
 
+def sobol(n: int, axes: tuple) -> np.ndarray:
+    """Points 1 to n in Gray-code order. scipy takes no direction numbers but its own."""
+    bits = n.bit_length()
+    directions = [[1] * bits]
+    for lags, first in axes:
+        numbers = list(first)
+        while len(numbers) < bits:
+            terms = [numbers[-lags[-1]], *(numbers[-lag] << lag for lag in lags)]
+            numbers.append(np.bitwise_xor.reduce(terms))
+        directions.append(numbers)
+    steps = np.array(directions).T << np.arange(bits)[::-1, None]
+    lowest_bits = [(index & -index).bit_length() - 1 for index in range(1, n + 1)]
+    return np.bitwise_xor.accumulate(steps[lowest_bits]) / 2**bits
+
+
 def row(n: int, d: int) -> list[float]:
     samples = (
         make_design("grid", n, d),
         qmc.Halton(d, scramble=False).random(n + 1)[1:],
+        sobol(n, BRATLEY_FOX[: d - 1]),
         qmc.Sobol(d, scramble=False).random_base2(n.bit_length())[1 : n + 1],
     )
     return [100 * dispersion(points) for points in samples]
@@ -47,7 +69,7 @@ def main() -> None:
         if d == 4 and not full:
             continue
         line = f"{d} {n:6}"
-        for name, ours, theirs in zip(COLUMNS, row(n, d), printed, strict=True):
+        for name, ours, theirs in zip(COLUMNS, row(n, d), (*printed, printed[2]), strict=True):
             differs = round(ours, 1) != theirs
             line += f"{ours:10.2f} ({theirs:4}){'*' if differs else ' '}"
             cells += 1

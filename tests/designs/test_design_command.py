@@ -6,6 +6,7 @@ import matplotlib.image
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import qmc
 
 from activelearn.cli import main
 from activelearn.cli.designs import NAMES
@@ -78,7 +79,18 @@ def test_the_picture_shows_pairs_of_axes(d, panels, last):
     assert np.array_equal(drawn[:, : len(last)], points[:, last])
 
 
+@pytest.fixture
+def table2():
+    return runpy.run_path(Path(__file__).parents[2] / "examples/papers/table2.py")
+
+
 @pytest.mark.parametrize(("n", "d", "grid", "sobol"), [(100, 2, 7.9, 13.8), (512, 3, 12.4, 18.3)])
-def test_the_table_2_script_gives_the_printed_values(n, d, grid, sobol):
-    script = runpy.run_path(Path(__file__).parents[2] / "examples/papers/table2.py")
-    assert script["row"](n, d)[::2] == pytest.approx([grid, sobol], abs=0.05)
+def test_the_table_2_script_gives_the_printed_values(table2, n, d, grid, sobol):
+    assert table2["row"](n, d)[::2] == pytest.approx([grid, sobol], abs=0.05)
+
+
+def test_its_sobol_is_scipys_given_the_same_direction_numbers(table2):
+    joe_kuo = (((1,), (1,)), ((1, 2), (1, 3)), ((2, 3), (1, 3, 1)))
+    assert np.array_equal(
+        table2["sobol"](255, joe_kuo), qmc.Sobol(4, scramble=False).random(256)[1:]
+    )

@@ -75,6 +75,11 @@ def test_minimax_covers_closer_than_grids_and_sequences(n, d):
     assert dispersion(points) < min(map(dispersion, rivals))
 
 
+def test_minimax_uses_a_point_that_a_grid_cannot(monkeypatch):
+    monkeypatch.setattr(minimax, "EFFORT", 1e6)
+    assert dispersion(make_design("minimax", 17, 5)) < 0.999 * dispersion(best_grid(17, 5))
+
+
 @pytest.mark.parametrize(("n", "d"), [(16, 4), (32, 8), (40, 20)])
 def test_seed_designs_span_every_axis(n, d):
     values = np.sort(seed_design("minimax", n, d, 0), axis=0)
