@@ -15,16 +15,17 @@ class InlinePool(Pool):
         super().__init__()
         self._function = function
         self._waiting: deque[tuple[int, Mapping[str, Any]]] = deque()
+        # Once per run: listing processes takes as long as a quick call.
+        self._older_children = set(psutil.Process().children())
 
     def submit(self, key: int, params: Mapping[str, Any]) -> None:
         self._waiting.append((key, params))
 
     def wait(self) -> None:
-        before = set(psutil.Process().children())
         try:
             self.ended.append(attempt(self._function, *self._waiting.popleft()))
         except KeyboardInterrupt:
-            kill_trees(set(psutil.Process().children()) - before)
+            kill_trees(set(psutil.Process().children()) - self._older_children)
             raise
 
     def close(self) -> None:
