@@ -123,7 +123,8 @@ def _draw_panel(axes: Axes, curves: pd.DataFrame, methods: list[str]) -> None:
 def _ticks(low: float, high: float) -> list[float]:
     """Round numbers for a log axis, however short or long it is."""
     steps = (1.0,) if high / low > 500 else (1.0, 2.0, 5.0)
-    locator = LogLocator(subs=steps, numticks=20) if high / low > 6 else MaxNLocator(4)
+    short = MaxNLocator(5, steps=[1, 2, 5, 10])
+    locator = LogLocator(subs=steps, numticks=20) if high / low > 6 else short
     return [float(tick) for tick in locator.tick_values(low, high) if low <= tick <= high]
 
 

@@ -308,7 +308,7 @@ def settings_tables(settings: dict[str, Any]) -> list[Table]:
 
 def _setting_text(value: object) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{key}: {_setting_text(part)}" for key, part in value.items())
+        return "; ".join(f"{key}: {_setting_text(part)}" for key, part in value.items())
     if isinstance(value, list | tuple):
         return ", ".join(map(_setting_text, value))
     return "default" if value is None else str(value)

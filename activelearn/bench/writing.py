@@ -25,7 +25,7 @@ def write_summary(
     listed = [tables.failure_table(failures), *tables.settings_tables(settings)]
     data, warnings, headlines = {}, [], ["No run finished."]
     if len(results):
-        found = compare(results, settings)
+        found = analyse(results, settings)
         listed = tables.comparison_tables(found) + listed
         data = {"curves": found.curves, "tests": tables.all_tests(found)}
         warnings, headlines = found.warnings(), _headlines(found)
@@ -50,7 +50,7 @@ def write_summary(
     return "\n".join([*lines, f"Summary: {folder / 'summary.md'}"])
 
 
-def compare(results: pd.DataFrame, settings: dict[str, Any]) -> Comparison:
+def analyse(results: pd.DataFrame, settings: dict[str, Any]) -> Comparison:
     """Names each method by what sets it apart, in the order in which the user gave them."""
 
     def in_order(column: str, setting: str) -> list[str]:

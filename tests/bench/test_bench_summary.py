@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 
 from activelearn.bench import tables
 from activelearn.bench.curves import draw_curves, line_style
-from activelearn.bench.writing import compare, write_summary
+from activelearn.bench.writing import analyse, write_summary
 
 SETTINGS = {"seeds": 8, "pool_size": 2500, "versions": {"numpy": "2.1.0"}}
 FAILURE = {"problem": "p", "strategy": "bad", "model": "svm", "seed": 0, "reason": "KeyError: 7"}
@@ -93,7 +93,7 @@ def test_thin_results(tmp_path, results, expected):
 
 def test_identical_methods_need_the_same_calls_even_on_a_plateau():
     results = runs({"a": 1, "b": 1}, seeds=1)
-    found = compare(results.assign(error=results["error"].clip(lower=0.05)), {})
+    found = analyse(results.assign(error=results["error"].clip(lower=0.05)), {})
     assert "| a | – | 1.00 (1/1) |" in tables.fewer_calls(found).markdown
     assert tables.losses(found).markdown == "None."
     assert tables.final_errors(found).markdown.count("**5.00**") == 2
@@ -102,7 +102,7 @@ def test_identical_methods_need_the_same_calls_even_on_a_plateau():
 def test_the_order_of_rows_does_not_matter():
     results = pd.concat([runs({"z": 1, "a": 2}), runs({"z": 3}, model="knn")])
     order = {"strategies": ["z", "a"], "models": ["svm", "knn"]}
-    one, other = compare(results, order), compare(results[::-1], order)
+    one, other = analyse(results, order), analyse(results[::-1], order)
     assert other.methods == ["z + svm", "z + knn", "a + svm"]
     assert [t.markdown for t in tables.comparison_tables(one)] == [
         t.markdown for t in tables.comparison_tables(other)
@@ -110,7 +110,7 @@ def test_the_order_of_rows_does_not_matter():
 
 
 def test_an_error_of_zero_is_drawn():
-    found = compare(runs({"a": 1, "b": 0}), {})
+    found = analyse(runs({"a": 1, "b": 0}), {})
     (axes,) = draw_curves(found.curves, found.problems, found.methods).axes
     ticks = {label.get_text(): label.get_position()[1] for label in axes.get_yticklabels()}
     assert axes.get_yscale() == "log"
