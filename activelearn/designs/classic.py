@@ -34,7 +34,7 @@ def faure(n: int, d: int, rng: np.random.Generator) -> Array:
     digits = np.arange(n)[:, None] // base ** np.arange(used) % base
     pascal = np.array([[math.comb(j, i) % base for j in range(places)] for i in range(places)])
     generator = np.eye(places, dtype=int)
-    weights = float(base) ** -np.arange(1, places + 1)
+    weights = base ** np.arange(places)[::-1]  # whole numbers, so that sums do not depend on n
     points = np.empty((n, d))
     for axis in range(d):
         scramble = np.tril(rng.integers(base, size=(places, places)), -1)
@@ -42,7 +42,7 @@ def faure(n: int, d: int, rng: np.random.Generator) -> Array:
         shift = rng.integers(base, size=places)
         points[:, axis] = ((digits @ (scramble @ generator)[:, :used].T + shift) % base) @ weights
         generator = pascal @ generator % base
-    return points
+    return points / float(base**places)
 
 
 def hammersley(n: int, d: int, rng: np.random.Generator) -> Array:

@@ -32,7 +32,8 @@ def plot_design(name: str, points: Array, centre: Array, radius: float) -> Figur
             continue
         axes = figure.add_subplot(grid[row, column])
         pair = [column, row + 1]
-        axes.scatter(*places[:, pair].T, s=size, color=POINT, lw=0, label="point", zorder=3)
+        x, y = places[:, pair].T
+        axes.scatter(x, y, s=size, color=POINT, lw=0, label="point", zorder=3)
         axes.scatter(*hole[:, pair].T, marker="x", color=HOLE, label="emptiest place", zorder=4)
         axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), xticks=(0, 0.5, 1), yticks=(0, 0.5, 1))
         axes.set(xlabel=f"x{column + 1}", ylabel=f"x{row + 2}", frame_on=False)
