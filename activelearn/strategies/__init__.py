@@ -3,6 +3,7 @@
 from activelearn.strategies.modal import DEFAULT_POOL, Modal, is_modal_style
 from activelearn.strategies.planning import next_points, seed_size
 from activelearn.strategies.registry import STRATEGIES, check_design, check_strategy
+from activelearn.strategies.sampling import boundary_sampling
 from activelearn.strategies.view import View
 
 __all__ = [
@@ -10,6 +11,7 @@ __all__ = [
     "STRATEGIES",
     "Modal",
     "View",
+    "boundary_sampling",
     "check_design",
     "check_strategy",
     "is_modal_style",

@@ -1,0 +1,24 @@
+import re
+import runpy
+from pathlib import Path
+
+import pandas as pd
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_code_in_the_manual_runs():
+    text, names = (ROOT / "docs/strategies.md").read_text(encoding="utf-8"), {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", text, flags=re.S)), names)
+    assert len({tuple(row) for row in names["X"]}) == 28
+
+
+def test_the_example_is_short_and_benchmarks_its_strategy(tmp_path, monkeypatch):
+    example = ROOT / "examples/own_strategy.py"
+    assert len(example.read_text(encoding="utf-8").splitlines()) < 20
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(str(example), run_name="__main__")
+    results = pd.read_csv(tmp_path / "out/results.csv")
+    assert results.groupby("strategy")["seed"].nunique().to_dict() == dict.fromkeys(
+        ["doubtful_and_far", "boundary", "modal-margin", "sobol"], 3
+    )
