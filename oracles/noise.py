@@ -19,7 +19,7 @@ class Noisy:
     def __init__(
         self, oracle: Callable[..., Any], rate: float, labels: Iterable[Any], *, seed: int = 0
     ) -> None:
-        if not isinstance(rate, Real) or not 0 <= float(rate) <= 1:
+        if not isinstance(rate, int | float) or not 0 <= rate <= 1:
             raise ValueError(f"rate is {shown(rate)}. Give a fraction from 0 to 1, such as 0.1.")
         self._oracle, self._rate, self._seed = oracle, float(rate), seed
         self._labels = list(dict.fromkeys(labels))

@@ -11,6 +11,7 @@ from scipy.stats import qmc
 
 from activelearn.arrays import Array
 from activelearn.errors import ActiveLearnError
+from activelearn.pool.base import reason
 from activelearn.space import Choice, Space
 from activelearn.study.outcomes import Rule
 from oracles import Table
@@ -41,8 +42,10 @@ class Case:
 def from_problem(problem: Problem, values: bool) -> Case:
     if values and not problem.has_values:
         raise ActiveLearnError(f"{problem.name} has labels only. Leave out +values.")
+    space = Space(problem.bounds)
+    _labels(problem, _test_points(space.dim)[: space.dim + 1])  # fail now, not in every run
     return Case(
-        Space(problem.bounds),
+        space,
         problem.budget,
         problem.value if values else problem,
         partial(_problem_truth, problem),
@@ -60,14 +63,24 @@ def _test_points(dim: int) -> Array:
 
 def _problem_truth(problem: Problem) -> tuple[Array, Array]:
     unit = _test_points(len(problem.bounds))
+    return unit, _labels(problem, unit)
+
+
+def _labels(problem: Problem, unit: Array) -> Array:
     low, high = np.array(list(problem.bounds.values()), dtype=float).T
-    labels = problem.label(low + unit * (high - low))
+    try:
+        labels = problem.label(low + unit * (high - low))
+    except Exception as error:
+        raise ActiveLearnError(
+            f"The problem {problem.name!r} cannot label points ({reason(error)}). Its function "
+            "must take one array, with a row per point and a column per parameter."
+        ) from error
     if labels.shape != (len(unit),):
         raise ActiveLearnError(
             f"{problem.name} gave labels of shape {labels.shape} for {len(unit):,} points. "
             "Its function must return one for each row."
         )
-    return unit, labels
+    return labels
 
 
 def from_table(table: Table) -> Case:
@@ -99,7 +112,7 @@ def from_rows(table: Table, space: Space, budget: int, rule: Rule) -> Case:
             f"The table has {count:,} different outcomes; the limit is {MOST_CLASSES}. Make labels "
             "of the measurements, or name a study file that has the table and a threshold."
         )
-    return Case(space, budget, partial(_row_label, table, rule), partial(tuple, (unit, labels)))
+    return Case(space, budget, partial(_row_label, table, rule), lambda: (unit, labels))
 
 
 def _row_label(table: Table, rule: Rule, /, **params: Any) -> Any:

@@ -82,7 +82,7 @@ def compare(
         return fingerprints.digest(marks, run.seed, cases[run.problem].budget, batch_size, versions)
 
     folder = None if output is None else Path(output).expanduser()
-    shelf = None if folder is None else Shelf(folder / "runs")
+    shelf = None if folder is None else _shelf(folder)
     done = {run: rows for run in runs if shelf and (rows := shelf.get(key(run)))}
     if done and progress:
         print(f"{len(done):,} of {len(runs):,} runs are already in {folder}.", file=sys.stderr)
@@ -97,8 +97,8 @@ def compare(
                 if shelf:
                     shelf.put(key(run), run._asdict(), call.answer)
             else:
-                reasons[run] = str(call.error)
-            ending = f": failed ({call.error})" if call.error else ""
+                reasons[run] = str(call.error or call.answer)
+            ending = f": failed ({reasons[run]})" if run in reasons else ""
             advance(f"{run.problem}, {run.strategy}, {run.model}, seed {run.seed}{ending}")
 
         dispatch(pool, missing, keep)
@@ -112,6 +112,16 @@ def compare(
     return results
 
 
+def _shelf(folder: Path) -> Shelf:
+    """Results of the user's own are never written over."""
+    table = folder / "results.csv"
+    with writing_to(folder):
+        foreign = table.is_file() and not (folder / "runs").is_dir()
+        if foreign and not table.read_bytes().startswith(",".join(COLUMNS).encode()):
+            raise ActiveLearnError(f"{table} is not from a comparison. Choose another folder.")
+    return Shelf(folder / "runs")
+
+
 def _things(entries: dict[str, Entry]) -> dict[str, Any]:
     return {name: entry.thing for name, entry in entries.items()}
 
@@ -119,7 +129,7 @@ def _things(entries: dict[str, Entry]) -> dict[str, Any]:
 def _budgeted(name: str, case: Case, budget: int | None) -> Case:
     most = MOST_CALLS
     if case.space.has_candidates:
-        most = min(most, int(case.space.domain.size))
+        most = min(most, case.space.domain.size or most)
     wanted = case.budget if budget is None else budget
     return replace(case, budget=whole_number(f"The budget for {name}", wanted, most=most))
 

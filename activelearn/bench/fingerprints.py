@@ -1,5 +1,6 @@
 """What decides a run's result, as a digest: settings, versions, and the user's own code."""
 
+import ast
 import hashlib
 import importlib.util
 import io
@@ -9,9 +10,9 @@ import site
 import sys
 import sysconfig
 import uuid
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from importlib.metadata import version
-from modulefinder import ModuleFinder
 from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
@@ -31,17 +32,40 @@ def digest(*parts: object) -> str:
 
 
 def own_files(path: Path) -> list[Path]:
-    """A Python file, and all that it imports from its folder or other places of the user's."""
-    places = [path.parent, *(Path(entry).resolve() for entry in sys.path)]
-    finder = ModuleFinder(
-        [str(place) for place in places if not _installed(place)],
-        excludes=["activelearn", "oracles"],
-    )
-    # It fails on namespace packages, and on code that the import itself will report.
-    with suppress(AttributeError, ImportError, SyntaxError, ValueError):
-        finder.run_script(str(path))
-    found = {vars(module)["__file__"] for module in finder.modules.values()}
-    return sorted({path, *(Path(file).resolve() for file in found if file)})
+    """A Python file, and all that it imports from its folder or other places of the user's.
+
+    `modulefinder` would do, but that it stops at a folder without an `__init__.py`.
+    """
+    places, found, waiting = [path.parent, *_own_places()], {path}, [path]
+    while waiting:
+        file = waiting.pop()
+        for name, level in _imports(file):
+            new = _files_of(name, file.parents[level - 1 : level] if level else places) - found
+            found |= new
+            waiting += new
+    return sorted(found)
+
+
+def _imports(file: Path) -> Iterator[tuple[str, int]]:
+    """Each dotted name that may be a module, with its number of leading dots."""
+    with suppress(SyntaxError, ValueError):  # the import itself reports these
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from ((alias.name, 0) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                yield from ((f"{node.module or ''}.{a.name}", node.level) for a in node.names)
+
+
+def _files_of(name: str, places: Sequence[Path]) -> set[Path]:
+    parts = name.strip(".").split(".")
+    stems = [place.joinpath(*parts[:n]) for place in places for n in range(1, len(parts) + 1)]
+    files = [file for stem in stems for file in (Path(f"{stem}.py"), stem / "__init__.py")]
+    return {file.resolve() for file in files if file.is_file() and not is_installed(file)}
+
+
+def _own_places() -> list[Path]:
+    places = (Path(entry).resolve() for entry in sys.path)
+    return [place for place in places if not is_installed(place)]
 
 
 def of_files(paths: list[Path]) -> str:
@@ -84,13 +108,16 @@ class _Inspector(cloudpickle.Pickler):  # type: ignore[misc]
         module = sys.modules.get(thing.__module__) if is_code else thing
         if isinstance(module, type(sys)) and module.__name__ != "__main__":
             file = getattr(module, "__file__", None)
-            if file and not _installed(path := Path(file).resolve()) and path.is_file():
+            if file and not is_installed(path := Path(file).resolve()) and path.is_file():
                 self.paths.add(path)
                 self.code.append(_loaded_code(vars(module), module.__name__))
         elif isinstance(thing, type) and thing.__module__ == "__main__":
             # cloudpickle would add a random tag.
             members = {k: v for k, v in vars(thing).items() if k not in _CLASS_PLUMBING}
             return list, (), (thing.__name__, thing.__bases__, members)
+        elif isinstance(thing, FunctionType) and thing.__module__ == "__main__":
+            for name in thing.__code__.co_names:  # among them, what it imports when called
+                self.paths |= _files_of(name, _own_places())
         return super().reducer_override(thing)
 
 
@@ -110,7 +137,7 @@ def _loaded_code(thing: Any, module: str) -> Any:
     return thing if isinstance(thing, str | int | float) else None
 
 
-def _installed(path: Path) -> bool:
+def is_installed(path: Path) -> bool:
     """Whether a path is part of Python, of a library, or of this package."""
     home = Path(__file__).resolve().parents[2]
     places = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]

@@ -54,7 +54,7 @@ class Names:
                 return Entry(Modal(thing, pool_size), fingerprints.digest(fingerprint, pool_size))
             return Entry(thing, fingerprint)
 
-        named = []
+        named: list[tuple[str, Any]] = []
         for name, item in _labelled("strategies", given):
             everything = isinstance(item, str) and item == ALL
             named += [(each, each) for each in STRATEGIES] if everything else [(name, item)]
@@ -70,7 +70,7 @@ class Names:
 
     def _resolve(self, item: Any) -> Entry:
         if not isinstance(item, str):
-            return Entry(item, fingerprints.of_object(item))
+            return Entry(item, _data_of(item) or fingerprints.of_object(item))
         if ".py" not in item:
             return Entry(item, item)
         file, colon, name = (part.strip() for part in item.rpartition(":"))
@@ -102,9 +102,9 @@ class Names:
         return Entry(replace(case, flip=flip), fingerprints.digest(fingerprint, values, flip))
 
 
-def _data_of(thing: object) -> object:
+def _data_of(thing: object) -> str | None:
     """A table may have been read from a file that is not code."""
-    return thing.fingerprint if isinstance(thing, Table) else None
+    return thing.fingerprint["table"] if isinstance(thing, Table) else None
 
 
 def _all_problems(options: str) -> list[str]:

@@ -3,20 +3,25 @@
 import copy
 import random
 import time
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from activelearn.arrays import one_thread
 from activelearn.bench.cases import Case
+from activelearn.bench.fingerprints import is_installed
 from activelearn.bench.scoring import Truth
 from activelearn.designs import DESIGNS, SEQUENCES, seed_design
 from activelearn.errors import ActiveLearnError
 from activelearn.maps import Map
+from activelearn.pool.base import reason
 from activelearn.strategies import seed_size
+from activelearn.strategies.modal import _GLOBAL_GENERATOR
 from activelearn.study import Study
 from activelearn.study.evidence import gather
 from activelearn.study.internal import log_of
@@ -42,11 +47,24 @@ class Runner:
     models: dict[str, Any]
     batch_size: int
 
-    def __call__(self, problem: str, strategy: str, model: str, seed: int) -> Rows:
+    def __call__(self, problem: str, strategy: str, model: str, seed: int) -> Rows | str:
+        """The run's rows, or the reason that there are none."""
         # Copies, so that an object that remembers carries nothing from run to run.
         chooser, learner = copy.deepcopy((self.strategies[strategy], self.models[model]))
-        with one_thread(), _global_generators(seed):
-            return _measure(self.cases[problem], chooser, learner, seed, self.batch_size)
+        try:
+            with one_thread(), _global_generators(seed):
+                return _measure(self.cases[problem], chooser, learner, seed, self.batch_size)
+        except Exception as error:
+            return reason(error) + _own_line(error)
+
+
+def _own_line(error: Exception) -> str:
+    """The last line of the user's code that was reached, if any."""
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        path = Path(frame.filename)
+        if path.suffix == ".py" and path.is_absolute() and not is_installed(path.resolve()):
+            return f" ({path.name}, line {frame.lineno})"
+    return ""
 
 
 def checkpoints(budget: int, dim: int, batch_size: int) -> list[int]:
@@ -87,7 +105,9 @@ def _measure(case: Case, strategy: Any, model: Any, seed: int, batch_size: int) 
             for trial in trials:
                 answer = case.oracle(**trial.params)
                 # By the call's number, so that each strategy meets the same wrong answers.
-                study.tell(trial.id, answer if noise is None else noise.flip(answer, done))
+                told = study.tell(trial.id, answer if noise is None else noise.flip(answer, done))
+                if told.state == "error":
+                    raise ActiveLearnError(f"No answer at {trial.params}: {told.error}")
                 done += 1
         with _global_generators(seed):
             seen = gather(log_of(study))
@@ -100,11 +120,13 @@ def _measure(case: Case, strategy: Any, model: Any, seed: int, batch_size: int) 
 @contextmanager
 def _global_generators(seed: int) -> Iterator[None]:
     """Seeded inside, and as they were afterwards, for plug-ins that draw from them."""
-    python, numpy = random.getstate(), np.random.get_state()
-    random.seed(seed)
-    np.random.seed(seed)
+    with _GLOBAL_GENERATOR:  # not while modAL, on another thread, has borrowed it
+        python, numpy = random.getstate(), np.random.get_state(legacy=False)
+        random.seed(seed)
+        np.random.seed(seed)
     try:
         yield
     finally:
-        random.setstate(python)
-        np.random.set_state(numpy)
+        with _GLOBAL_GENERATOR:
+            random.setstate(python)
+            np.random.set_state(numpy)
