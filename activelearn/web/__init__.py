@@ -1,0 +1,1 @@
+"""A local page for work at the bench."""
