@@ -41,48 +41,48 @@ class Classifier:
     def __init__(
         self, model: Any, domain: Domain, results: Results, memo: Memo | None, retune: bool
     ) -> None:
-        self._unfitted = make_model(model) if isinstance(model, str) else model
-        self._domain, self._results, self._retune = domain, results, retune
-        self._X = domain.features(results.points)
+        self.unfitted = make_model(model) if isinstance(model, str) else model
+        self.domain, self.results, self._retune = domain, results, retune
+        self.X = domain.features(results.points)
         self.classes_ = np.arange(len(results.classes))
-        self.present, self._codes = np.unique(results.labels, return_inverse=True)
+        self.present, self.codes = np.unique(results.labels, return_inverse=True)
         self.memo: Memo = memo or {}
         self._borders: dict[tuple[int, int], Pieces] = {}
 
     @property
     def has_posterior(self) -> bool:
         """Whether the posterior is this model's own, and not a second opinion."""
-        return isinstance(self._unfitted, BayesPoint)
+        return isinstance(self.unfitted, BayesPoint)
 
     @cached_property
     def posterior(self) -> Posterior | None:
         """Over the classes in `present`. With only one, numbers may still point to another."""
         if len(self.present) < 2:
-            return None if isinstance(self._unfitted, SupportVectorMachine) else self.numbers
-        model: BayesPoint = self._fitted if self.has_posterior else self._resumed(BayesPoint())
+            return None if isinstance(self.unfitted, SupportVectorMachine) else self.numbers
+        model: BayesPoint = self.fitted if self.has_posterior else self._resumed(BayesPoint())
         return model.posterior_
 
     @cached_property
     def numbers(self) -> Posterior | None:
         """A model of each number that has a limit, if the oracle answers with numbers."""
-        if self._results.values is None or not len(self._X):
+        if self.results.values is None or not len(self.X):
             return None
-        found, memos = fit_numbers(self._X, self._results, self.memo.get("limits"), self._retune)
+        found, memos = fit_numbers(self.X, self.results, self.memo.get("limits"), self._retune)
         self.memo = self.memo | {"limits": memos}
         return found
 
     def predict(self, points: Array) -> Array:
         if len(self.present) < 2 or not len(points):
             return np.full(len(points), self.present.max(initial=0))
-        model, X = self._fitted, self._domain.features(points)
+        model, X = self.fitted, self.domain.features(points)
         codes = model.predict_cube(X) if isinstance(model, CubeClassifier) else model.predict(X)
         return np.asarray(self.present[np.asarray(codes, dtype=int).ravel()])
 
     def predict_proba(self, points: Array) -> Array:
         """A model that has no probabilities gives 1 to its answer."""
-        if len(self.present) < 2 or not len(points) or not hasattr(self._fitted, "predict_proba"):
+        if len(self.present) < 2 or not len(points) or not hasattr(self.fitted, "predict_proba"):
             return np.asarray(np.eye(len(self.classes_))[self.predict(points)])
-        model, X = self._fitted, self._domain.features(points)
+        model, X = self.fitted, self.domain.features(points)
         chances = np.zeros((len(points), len(self.classes_)))
         ours = isinstance(model, CubeClassifier)
         chances[:, self.present] = model.proba_cube(X) if ours else model.predict_proba(X)
@@ -93,14 +93,14 @@ class Classifier:
         if len(self.present) < 2 or self.posterior is None:
             return self.predict_proba(points)
         chances = np.zeros((len(points), len(self.classes_)))
-        scores = self.posterior.scores(self._domain.features(points))
+        scores = self.posterior.scores(self.domain.features(points))
         chances[:, self.present] = self.posterior.probabilities(scores)
         return chances
 
     def label_fits(self) -> Iterator[tuple[Array, Array, Fit]]:
         """For each piece that was fitted to labels: its rows in the results, signs and fit."""
         for (low, high), pieces in self._borders.items():
-            pair = np.flatnonzero((self._codes == low) | (self._codes == high))
+            pair = np.flatnonzero((self.codes == low) | (self.codes == high))
             if len(pair) == len(pieces.X):
                 for k, fit in enumerate(pieces.fits):
                     yield pair[pieces.rows(k)], pieces.data(k)[1], fit
@@ -109,33 +109,33 @@ class Classifier:
     def metric(self) -> Array:
         """A weight per feature: large where the outcome changes quickly."""
         if not self.has_posterior or self.posterior is None:
-            return np.ones(self._X.shape[1])
+            return np.ones(self.X.shape[1])
         inverse = np.array([latent.kernel.inverse_scales for latent in self.posterior.latents])
         return np.asarray((inverse / inverse.max(axis=1, keepdims=True)).max(axis=0))
 
     @cached_property
-    def _fitted(self) -> Any:
-        model = clone(self._unfitted, safe=False)
+    def fitted(self) -> Any:
+        model = clone(self.unfitted, safe=False)
         if isinstance(model, BayesPoint):
             return self._resumed(model)
         if not isinstance(model, CubeClassifier):
             try:
                 _seed(model)
-                model.fit(self._X, self._codes)
-                model.predict(self._X[:1])
+                model.fit(self.X, self.codes)
+                model.predict(self.X[:1])
                 return model
             except ValueError as error:
                 # Many classifiers refuse a class of one example, which more results will mend.
                 warn(f"{type(model).__name__} cannot be fitted yet, so knn stands in: {error}")
                 model = NearestNeighbours()
-        model.fit_cube(self._X, self._codes)
+        model.fit_cube(self.X, self.codes)
         return model
 
     def _resumed(self, model: BayesPoint) -> BayesPoint:
         if not isinstance(model, SupportVectorMachine) and self.numbers:
             model.adopt(self.numbers)
         else:
-            model.fit_cube(self._X, self._codes, self.memo.get("labels"), self._retune)
+            model.fit_cube(self.X, self.codes, self.memo.get("labels"), self._retune)
             self.memo = self.memo | {"labels": model.memo_}
             self._borders = model.pieces_
         return model

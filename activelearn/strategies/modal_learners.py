@@ -32,11 +32,11 @@ class Estimator:
 
     @property
     def _model(self) -> Any:
-        return self._classifier._fitted
+        return self._classifier.fitted
 
     def fit(self, X: Array, y: Array) -> "Estimator":
         """Only a learner's constructor may fit, and it brings the data that the classifier has."""
-        if not np.array_equal(X, self._classifier._X):
+        if not np.array_equal(X, self._classifier.X):
             raise ActiveLearnError(
                 "A query function cannot refit the study's model. Fit a model of your own to "
                 "classifier.X_training and classifier.y_training."
@@ -99,16 +99,16 @@ def _learner(classifier: Classifier) -> Any:
 
     # modAL's `fit` raises with scikit-learn 1.8 and later. Its constructor does not.
     return ActiveLearner(
-        Estimator(classifier), X_training=classifier._X, y_training=classifier._codes
+        Estimator(classifier), X_training=classifier.X, y_training=classifier.codes
     )
 
 
 def _resampled(view: View, rng: np.random.Generator) -> Classifier:
     """Drawn within classes: a member that lost a class would dispute its whole region."""
-    model, results = view.model, view.model._results
+    model, results = view.model, view.model.results
     groups = [np.flatnonzero(results.labels == code) for code in model.present]
     rows = np.sort(np.concatenate([rng.choice(group, len(group)) for group in groups]))
-    if isinstance(model._unfitted, CubeClassifier):
+    if isinstance(model.unfitted, CubeClassifier):
         rows = np.unique(rows)  # ours would take a repeated row for a replicate
     sample = replace(
         results,
@@ -116,4 +116,4 @@ def _resampled(view: View, rng: np.random.Generator) -> Classifier:
         labels=results.labels[rows],
         values=None if results.values is None else results.values[rows],
     )
-    return Classifier(model._unfitted, model._domain, sample, model.memo, retune=False)
+    return Classifier(model.unfitted, model.domain, sample, model.memo, retune=False)
