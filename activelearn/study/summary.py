@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import asdict, dataclass
+from html import escape
 from typing import Any
 
 from activelearn.maps import Map
@@ -67,14 +68,7 @@ class Summary:
         return fields
 
     def __str__(self) -> str:
-        others = [
-            counted(self.errors, "error") if self.errors else "",
-            f"{self.pending:,} pending" if self.pending else "",
-            f"{self.cancelled:,} cancelled" if self.cancelled else "",
-        ]
-        tally = ", ".join(filter(None, [counted(self.done, "result"), *others]))
-        lines = [f"{tally}. Budget spent: {self.spent:,} of {self.budget:,}."]
-        lines += [self.problem] if self.problem else self._about_the_map()
+        lines = [tally(self), *self._classes(), *verdict(self)]
         if self.unseen:
             lines.append(self.unseen)
         lines += map(str, self.audits)
@@ -84,15 +78,15 @@ class Summary:
             lines.append(self._why_it_stopped())
         return "\n".join(lines)
 
-    def _about_the_map(self) -> list[str]:
-        if not self.shares:
-            return ["There is no map yet."]
-        if len(self.shares) == 1:
-            return [
-                f"Only one outcome has been seen: {next(iter(self.shares))}. So there is no "
-                "boundary yet, and no telling how good the map is.",
-                "Another outcome may lie between the results, or beyond the bounds.",
-            ]
+    def _repr_html_(self) -> str:
+        return (
+            f'<progress value="{self.spent}" max="{self.budget}" aria-label="Budget spent">'
+            f'</progress><pre style="white-space: pre-wrap">{escape(str(self))}</pre>'
+        )
+
+    def _classes(self) -> list[str]:
+        if len(self.shares) < 2:
+            return []
         width = max(len(str(label)) for label in self.shares)
         lines = []
         for label, share in self.shares.items():
@@ -101,13 +95,7 @@ class Summary:
             if (error := self.class_errors.get(label)) is not None:
                 line += f", error {percent(error)} of its size"
             lines.append(line)
-        if self.estimated_error is None:
-            return [*lines, "It is too early to estimate how much of the map is wrong."]
-        return [
-            *lines,
-            f"The map is estimated to be wrong on {percent(self.estimated_error)} of the space.",
-            "These estimates cover the boundaries found, and know nothing of unseen regions.",
-        ]
+        return lines
 
     def _why_it_stopped(self) -> str:
         target = f"the target error of {100 * (self.target_error or 0):g}%"
@@ -121,6 +109,36 @@ class Summary:
         }[str(self.stopped)]
         unmet = f", before {target} was confirmed" if self.target_error else ""
         return f"The run stopped because {cause}{unmet}."
+
+
+def tally(summary: Summary) -> str:
+    others = [
+        counted(summary.errors, "error") if summary.errors else "",
+        f"{summary.pending:,} pending" if summary.pending else "",
+        f"{summary.cancelled:,} cancelled" if summary.cancelled else "",
+    ]
+    counts = ", ".join(filter(None, [counted(summary.done, "result"), *others]))
+    return f"{counts}. Budget spent: {summary.spent:,} of {summary.budget:,}."
+
+
+def verdict(summary: Summary) -> list[str]:
+    """How good the map is thought to be, or why that cannot be said."""
+    if summary.problem:
+        return [summary.problem]
+    if not summary.shares:
+        return ["There is no map yet."]
+    if len(summary.shares) == 1:
+        return [
+            f"Only one outcome has been seen: {next(iter(summary.shares))}. So there is no "
+            "boundary yet, and no telling how good the map is.",
+            "Another outcome may lie between the results, or beyond the bounds.",
+        ]
+    if summary.estimated_error is None:
+        return ["It is too early to estimate how much of the map is wrong."]
+    return [
+        f"The map is estimated to be wrong on {percent(summary.estimated_error)} of the space.",
+        "These estimates cover the boundaries found, and know nothing of unseen regions.",
+    ]
 
 
 def summarise(log: Log, chart: Map) -> Summary:
