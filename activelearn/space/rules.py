@@ -26,7 +26,7 @@ class Rules:
     ) -> None:
         self.parameters, self.constraints, self.mixture = parameters, tuple(constraints), mixture
         self.pinned = dict(pinned or {})
-        self.simplex = mixture and Simplex(mixture, parameters, self.pinned)
+        self.simplex = Simplex(mixture, parameters, self.pinned) if mixture else None
 
     def __bool__(self) -> bool:
         return bool(self.constraints or self.mixture or self.pinned)
