@@ -11,7 +11,7 @@ import pandas as pd
 from activelearn.arrays import Array
 from activelearn.errors import ActiveLearnError, warn, whole_number
 from activelearn.maps import Map, check_model
-from activelearn.maps.history import learning_curve
+from activelearn.maps.estimator import MapClassifier
 from activelearn.pool import Pool, choose_pool
 from activelearn.space import Mixture, Space
 from activelearn.strategies import check_strategy
@@ -21,8 +21,10 @@ from activelearn.study.evidence import Evidence, gather
 from activelearn.study.guarding import orderly_signals, sole_runner
 from activelearn.study.interview import Interview, check_present
 from activelearn.study.log import Log
+from activelearn.study.notebook import study_html
 from activelearn.study.opening import load_log, open_log
 from activelearn.study.outcomes import Rule
+from activelearn.study.pictures import progress_figure
 from activelearn.study.running import Run
 from activelearn.study.settings import Settings, make_space
 from activelearn.study.stopping import Target, check_target
@@ -281,6 +283,22 @@ class Study:
         """An (n, len(classes)) array of each class's probability at each point."""
         return self._map().predict_proba(points)
 
+    def classifier(self) -> MapClassifier:
+        """The map as it is now, as a fitted scikit-learn classifier that takes your units."""
+        return MapClassifier(self._map())
+
+    def boundary(
+        self, n: int = 200, axes: Sequence[str] | None = None, at: Mapping[str, Any] | None = None
+    ) -> pd.DataFrame:
+        """About `n` points on the boundary, with the labels that meet: outcome_a and outcome_b.
+
+        On a plane they are in order along lines, which the column "line" numbers; elsewhere they
+        are evenly spread. `at` holds parameters, and `axes` takes the slices that `plot` draws.
+        """
+        from activelearn.study.boundary import boundary_table  # it imports matplotlib
+
+        return boundary_table(self._map(), n, axes, at)
+
     def summary(self) -> Summary:
         """Counts, each class's share of the space, and how good the map is thought to be."""
         with self._log.store.lock:  # fitting keeps out other threads, but not other processes
@@ -296,12 +314,12 @@ class Study:
 
     def plot_progress(self) -> "Figure":
         """Draw the estimated error against the number of results, and each audit's bound."""
-        from activelearn.plots import Bound, plot_progress
-
         with self._log.reading():
             chart, audits = self._map(), verdicts(self._log)
-        bounds = [Bound(a.results, a.bound, a.within) for a in audits if a.bound is not None]
-        return plot_progress(learning_curve(chart, self._model), bounds, len(chart.results.points))
+        return progress_figure(chart, self._model, audits)
+
+    def _repr_html_(self) -> str:
+        return study_html(repr(self)[1:-1], self.summary(), self.plot_progress)
 
     def __repr__(self) -> str:
         log = self._log

@@ -1,0 +1,39 @@
+"""The results that deserve a repeat."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from activelearn.arrays import one_thread
+from activelearn.maps.map import Map
+
+STRONG = -2.0  # sds on the wrong side of the boundary that the other results give
+
+
+class Suspect(NamedTuple):
+    row: int  # in the results
+    mapped: int | None  # the class that the map gives its point, if that is another
+    rivals: list[int]  # the rows at the same point that have another label
+    opposed: bool  # whether the other results speak strongly against it
+
+
+def suspects(chart: Map) -> list[Suspect]:
+    """Those with the most against them come first."""
+    points, labels, classifier = chart.results.points, chart.results.labels, chart.classifier
+    if len(classifier.present) < 2:
+        return []
+    codes, margins = chart.codes(points), np.full(len(points), np.inf)
+    with one_thread():
+        beliefs = classifier.beliefs(points)[np.arange(len(points)), labels]
+    # A flexible boundary bends around a wrong label, so the map alone would not show it.
+    for rows, _, fit in classifier.label_fits():
+        np.minimum.at(margins, rows, fit.margins)
+    places = np.unique(points.round(9) + 0.0, axis=0, return_inverse=True)[1].ravel()
+    found = []
+    for row in np.lexsort((beliefs, margins)).tolist():
+        rivals = np.flatnonzero((places == places[row]) & (labels != labels[row])).tolist()
+        mapped = None if codes[row] == labels[row] else int(codes[row])
+        opposed = bool(margins[row] < STRONG)
+        if mapped is not None or rivals or opposed:
+            found.append(Suspect(row, mapped, rivals, opposed))
+    return found

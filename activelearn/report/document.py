@@ -1,0 +1,55 @@
+"""The report: one page that needs no network."""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import Any
+
+from activelearn.report import findings, setup
+from activelearn.report.templating import environment
+from activelearn.study import Study
+from activelearn.study.pictures import data_url, progress_figure
+from activelearn.study.snapshot import snapshot
+
+
+def render(
+    study: Study,
+    *,
+    title: str | None = None,
+    axes: Sequence[str] | None = None,
+    at: Mapping[str, Any] | None = None,
+) -> str:
+    """The whole report as HTML, to be saved as UTF-8. `axes` and `at` are as in `Study.plot`."""
+    from activelearn.plots import plot_map  # matplotlib is slow to import
+    from activelearn.plots.layers import DOUBTFUL
+
+    now = snapshot(study)
+    chart, summary, settings = now.chart, now.summary, now.evidence.settings
+    mapped, divided = bool(summary.shares), len(summary.shares) > 1
+    picture = curve = None
+    if summary.problem is None:
+        picture = data_url(plot_map(chart, axes=axes, at=at, pending=now.evidence.pending))
+    if summary.estimated_error is not None:
+        curve = data_url(progress_figure(chart, now.model, summary.audits))
+    reasons = findings.repeats(now) if divided else {}
+    page = environment().get_template("report.html")
+    return page.render(
+        title=title or f"Map of {', '.join(chart.space.names)}",
+        made=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
+        version=version("activelearn"),
+        study=study,
+        summary=summary,
+        trials=now.trials,
+        picture=picture,
+        curve=curve,
+        sure=f"{1 - DOUBTFUL:.0%}",
+        band=float((chart.doubt(chart.probes) > DOUBTFUL).mean()) if divided else None,
+        importance=findings.importance(now) if divided else [],
+        mixture=chart.space.mixture,
+        errors=findings.errors(now.trials),
+        silent=float(chart.errs(chart.probes).mean()) if mapped else 0,
+        reasons=reasons,
+        repeats=[now.trials[trial_id - 1] for trial_id in reasons],
+        parameters=setup.parameters(chart.space),
+        settings=setup.settings(settings, now.model),
+    )

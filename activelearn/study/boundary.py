@@ -1,0 +1,111 @@
+"""The boundary as a table in the user's units, over the whole space or on slices of it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from activelearn.arrays import Array, one_thread
+from activelearn.errors import ActiveLearnError, whole_number
+from activelearn.maps import Map
+from activelearn.maps.boundary import Crossings, scatter
+from activelearn.maps.lines import thin, trace
+from activelearn.plots.planes import Plane, Triangle, left_for, with_amounts
+from activelearn.plots.request import check_at
+from activelearn.plots.slices import choose_slices
+from activelearn.space import Choice, Domain, Space
+
+MOST_POINTS = 10_000
+Part = tuple[Crossings, Mapping[str, Any]]  # with the values that are held there
+
+
+def boundary_table(
+    chart: Map, n: int, axes: Sequence[str] | None, at: Mapping[str, Any] | None
+) -> pd.DataFrame:
+    n, space = whole_number("n", n, most=MOST_POINTS), chart.space
+    held = check_at(space, {} if at is None else at)
+    free = [name for name in space.names if name not in held]
+    if all(isinstance(space.parameters[name], Choice) for name in free):
+        raise ActiveLearnError(
+            "A boundary has points only along a numeric parameter, and none is free to vary. "
+            "Hold fewer in `at`, or use predict for the outcome of each choice."
+        )
+    bound_by_total = bool(space.mixture and set(space.mixture.names) & set(free))
+    with one_thread():
+        if axes is None and not (len(free) - bound_by_total == 2 and _numeric(space, free)):
+            return _table(chart, [(scatter(chart, _holding(space, held), n), held)], lines=False)
+        slices = choose_slices(chart, axes, at)
+        panels = [slices.fixed | panel for panel in slices.panels]
+        if len(slices.axes) == 1 or not _numeric(space, slices.axes):
+            each = -(-n // len(panels))
+            parts = [(scatter(chart, _holding(space, values), each), values) for values in panels]
+            return _table(chart, parts, lines=False)
+        traced = [_lines(chart, plane, n) for plane in slices.planes]
+    lines = thin([line for found in traced for line in found], n)
+    places = [values for values, found in zip(panels, traced, strict=True) for _ in found]
+    return _table(chart, list(zip(lines, places, strict=True)), lines=True)
+
+
+def _numeric(space: Space, names: Sequence[str]) -> bool:
+    return not any(isinstance(space.parameters[name], Choice) for name in names)
+
+
+def _holding(space: Space, held: Mapping[str, Any]) -> Domain:
+    if held == space.fixed:
+        return space.domain
+    return Space(
+        space.parameters | dict(held),
+        constraints=space.constraints,
+        mixture=space.mixture,
+        earlier=space,
+    ).domain
+
+
+def _lines(chart: Map, plane: Plane, n: int) -> list[Crossings]:
+    space, results = chart.space, chart.results.points
+    columns = [space.names.index(name) for name in plane.axes]
+
+    def lift(places: Array) -> Array:
+        if isinstance(plane, Triangle):  # the square's top side shrinks to the top corner
+            across, up = places.T
+            return plane.lift(up / 2 + across * (1 - up), up)
+        points = np.tile(plane.anchor, (len(places), 1))
+        points[:, columns] = places  # unlike in a picture, not rounded to steps
+        if plane.balance is None:
+            return points
+        rest = left_for(space, points, (plane.balance,))
+        return with_amounts(space, points, {plane.balance: rest})
+
+    seeds = results[:, columns]
+    if isinstance(plane, Triangle):
+        x, y = plane.project(results)
+        seeds = np.column_stack([(x - y / 2) / np.maximum(1 - y, 1e-9), y])
+    return trace(chart, lift, seeds, n)
+
+
+def _table(chart: Map, parts: Sequence[Part], lines: bool) -> pd.DataFrame:
+    space, sizes = chart.space, [len(found.points) for found, _ in parts]
+    points = np.vstack([np.empty((0, space.dim)), *(found.points for found, _ in parts)])
+    codes = np.vstack([np.empty((0, 2), dtype=int), *(found.codes for found, _ in parts)])
+    part = np.repeat(np.arange(len(parts)), sizes)
+
+    def title(name: str) -> str:
+        taken = name in (each.casefold() for each in space.names)
+        return title(f"boundary_{name}") if taken else name
+
+    columns: dict[str, Any] = {title("line"): part + 1} if lines else {}
+    for (name, parameter), unit in zip(space.parameters.items(), points.T, strict=True):
+        if parts and name in parts[0][1]:  # as given, with no rounding from the unit cube
+            columns[name] = _typed([held[name] for _, held in parts])[part]
+        elif isinstance(parameter, Choice):
+            columns[name] = parameter.from_unit(unit)
+        else:
+            columns[name] = np.clip(parameter.position(unit), parameter.low, parameter.high)
+    for name, side in zip(("outcome_a", "outcome_b"), codes.T, strict=True):
+        columns[title(name)] = _typed(chart.classes)[side]
+    return pd.DataFrame(columns)
+
+
+def _typed(values: Sequence[Any]) -> Array:
+    return np.array(values, dtype=object if len(set(map(type, values))) > 1 else None)
