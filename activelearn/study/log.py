@@ -16,6 +16,7 @@ this process's events take the same road as any other's. The kinds of event:
     undone       id                   a person took the answer back, and the trial is pending again
     cancelled    id
 
+An event marked `undo` puts back what a trial held before a person's last change, params included.
 A told event that is `spoiled` is an error that says nothing about its place. Any other keys of
 created and told events are kept for whoever wrote them, in `Record.source` and `Record.extras`.
 """
@@ -82,6 +83,8 @@ class Record:
     assumed: frozenset[str] = frozenset()  # parameters added since, which have their past values
     source: dict[str, Any] = field(default_factory=dict)
     extras: list[dict[str, Any]] = field(default_factory=list)  # one per telling
+    revision: int = 0  # the count of its events, which shows that a view of it is out of date
+    undoing: list[Event] = field(default_factory=list)  # one per change by a person, latest last
 
     @property
     def spoiled(self) -> bool:
@@ -94,6 +97,15 @@ class Record:
     @property
     def spends(self) -> bool:
         return self.origin in ("run", "ask") and self.state != "cancelled"
+
+    def restoring(self) -> Event:
+        """The event that would bring back its present state."""
+        event: Event = {"id": self.id, "params": self.params, "undo": True}
+        if self.state in ("pending", "cancelled"):
+            return event | {"kind": "undone" if self.state == "pending" else "cancelled"}
+        last = self.history[-1]
+        told = {"kind": "told", "outcome": last.outcome, "error": last.error, "note": last.note}
+        return event | told | {"by": "user"} | ({"spoiled": True} if self.spoiled else {})
 
     def trial(self) -> Trial:
         """A copy that the user may do anything with."""
@@ -231,6 +243,9 @@ class Log:
             return
         record = self.records[event["id"] - 1]
         self._count(record, -1)
+        self._remember(record, event)
+        if "params" in event:
+            self._place(record, event["params"])
         if kind == "started":
             record.attempts += 1
             record.unfinished += 1
@@ -251,6 +266,15 @@ class Log:
             self._tell(record, event, time)
         self._count(record, 1)
 
+    def _remember(self, record: Record, event: Event) -> None:
+        record.revision += 1
+        if event.get("undo"):
+            del record.undoing[-1:]
+        elif event["kind"] != "cancelled" and event.get("by") != "user":
+            record.undoing.clear()
+        elif record.origin != "add" or record.state != "pending":  # those never waited
+            record.undoing.append(record.restoring())
+
     def _place(self, record: Record, params: dict[str, Any]) -> None:
         record.params = self.settings.completed(params)
         record.assumed = frozenset(record.params.keys() - params.keys())
@@ -258,8 +282,6 @@ class Log:
 
     def _tell(self, record: Record, event: Event, time: str) -> None:
         outcome, error = event["outcome"], event["error"]
-        if "params" in event:
-            self._place(record, event["params"])
         note = event.get("note", record.note)
         record.history.append(Telling(outcome, error, record.params, note, time))
         record.extras.append({k: v for k, v in event.items() if k not in _TOLD_KEYS})

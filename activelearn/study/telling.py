@@ -7,19 +7,33 @@ from typing import Any
 
 from activelearn.errors import ActiveLearnError, StorageError, warn
 from activelearn.pool import Finished
+from activelearn.study.bulk import Mark, answered
 from activelearn.study.log import Log, Record, locate
 from activelearn.study.outcomes import MAX_CLASSES, Reading, split_answer
 from activelearn.study.store import Event
 from activelearn.study.trial import Trial
 
 
+class Conflict(ActiveLearnError):
+    """What a person acted on has changed since they saw it."""
+
+
 def tell(
-    log: Log, trial_id: int, answer: object, params: Mapping[str, Any] | None, note: str | None
+    log: Log,
+    trial_id: int,
+    answer: object,
+    params: Mapping[str, Any] | None,
+    note: str | None,
+    seen: int | None = None,
 ) -> Trial:
+    """`seen`, here and below, is the revision that the trial must still have."""
     with log.store.lock:
         with _in_hand(log, trial_id, params, answer), log.writing() as events:
-            record = log.find(trial_id)
-            event = _from_user(log, record.id, answer, note, replaces=record.reading)
+            record = as_seen(log, trial_id, seen)
+            if answer is Mark.SPOILED:
+                event = answered(record.id, answer, note=note)
+            else:
+                event = _from_user(log, record.id, answer, note, replaces=record.reading)
             if params is not None:
                 moved = log.settings.space.check({**record.params, **_by_name(params)})
                 if moved != record.params:
@@ -43,9 +57,9 @@ def add(log: Log, params: Mapping[str, Any], answer: object, note: str | None) -
         return _told(log, trial_id, objected, placed=True)
 
 
-def cancel(log: Log, trial_id: int) -> None:
+def cancel(log: Log, trial_id: int, seen: int | None = None) -> None:
     with log.writing() as events:
-        record = log.find(trial_id)
+        record = as_seen(log, trial_id, seen)
         if record.state == "cancelled":
             return
         if record.state != "pending" and record.origin != "add":
@@ -54,6 +68,25 @@ def cancel(log: Log, trial_id: int) -> None:
                 "To correct its outcome, tell it again."
             )
         events.append({"kind": "cancelled", "id": record.id})
+
+
+def undo(log: Log, trial_id: int, seen: int | None = None) -> None:
+    """Take back a person's last change to a trial. The history keeps it."""
+    with log.writing() as events:
+        record = as_seen(log, trial_id, seen)
+        if not record.undoing:
+            raise ActiveLearnError(f"Trial {record.id} has no change to undo.")
+        event = dict(record.undoing[-1])
+        if event["params"] == record.params:
+            del event["params"]
+        events.append(event)
+
+
+def as_seen(log: Log, trial_id: int, seen: int | None) -> Record:
+    record = log.find(trial_id)
+    if seen is not None and seen != record.revision:
+        raise Conflict(f"Trial {record.id} has changed since it was shown.")
+    return record
 
 
 def finish(log: Log, call: Finished) -> Reading:

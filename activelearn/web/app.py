@@ -1,0 +1,150 @@
+"""The page's addresses. It is given a `Study` and no oracle, so it cannot run one."""
+
+import hashlib
+import io
+import secrets
+import threading
+from functools import lru_cache
+
+from flask import Flask, abort, jsonify, redirect, request, send_file, url_for
+from jinja2 import ChoiceLoader, PackageLoader
+from werkzeug import Response
+from werkzeug.exceptions import HTTPException
+from werkzeug.utils import secure_filename
+
+from activelearn import report, sheets
+from activelearn.errors import ActiveLearnError
+from activelearn.sheets.files import MOST_BYTES
+from activelearn.study import Study
+from activelearn.study.internal import log_of
+from activelearn.web import fields
+from activelearn.web.actions import Press, Reply, Upload, versions
+from activelearn.web.guard import Guard
+from activelearn.web.page import contents
+
+MOST_TYPED_BYTES = 5_000_000
+MOST_FIELDS = 20_000
+KEPT_REPLIES = 200
+
+
+def create_app(study: Study, name: str, guard: Guard, batch_size: int = 1) -> Flask:
+    app = Flask(__name__)
+    app.config.update(
+        MAX_CONTENT_LENGTH=MOST_BYTES + MOST_TYPED_BYTES,
+        MAX_FORM_MEMORY_SIZE=MOST_TYPED_BYTES,
+        MAX_FORM_PARTS=MOST_FIELDS,
+    )
+    guard.protect(app)
+    site = Site(study, name, guard, batch_size)
+    app.get("/")(site.page)
+    app.post("/")(site.press)
+    app.get("/version")(site.version)
+    app.get("/progress")(site.progress)
+    app.get("/map.png")(site.picture)
+    app.get("/report.html")(site.report)
+    app.get("/<any(pending, trials):kind>.<any(csv, xlsx):format>")(site.sheet)
+    app.register_error_handler(HTTPException, _plainly)
+    app.register_error_handler(ActiveLearnError, _plainly)
+    return app
+
+
+class Site:
+    # Matplotlib, the lazily fitted map and caught warnings each allow one thread at a time.
+    _lock = threading.RLock()
+
+    def __init__(self, study: Study, name: str, guard: Guard, batch_size: int) -> None:
+        self._study, self._log, self._name, self._guard = study, log_of(study), name, guard
+        self._batch_size = batch_size
+        shared = report.environment()
+        assert shared.loader is not None
+        loader = ChoiceLoader([PackageLoader("activelearn.web"), shared.loader])
+        self._templates = shared.overlay(loader=loader)
+        self._replies: dict[str, Reply] = {}
+        self._last: tuple[bytes, str, str] | None = None
+        self._drawn = lru_cache(maxsize=8)(self._draw)
+
+    def page(self) -> str:
+        return self._render(self._replies.get(request.args.get("after", ""), Reply()))
+
+    def press(self) -> Response:
+        form = request.form.to_dict()
+        if not self._guard.made_form():
+            if "Origin" not in request.headers:
+                abort(403, "This form is not the page's own, so nothing was changed.")
+            # The guard has checked the Origin: this is our page, from before a restart.
+            said = "This page was out of date, so nothing was changed. Check it, and press again."
+            reply = Reply(fields.drafts(form), [said], refused=True)
+            return Response(self._render(reply), 403, mimetype="text/html")
+        file = request.files.get("sheet")
+        name = secure_filename(file.filename or "")[-100:] if file else ""
+        upload = Upload(name or "sheet", file.read()) if file else None
+        digest = hashlib.sha256(repr(form).encode() + (upload.data if upload else b"")).digest()
+        with self._lock:
+            # A browser shows only the answer to a double click's second half: give it the first's.
+            if self._last is not None and self._last[:2] == (digest, self._handled()):
+                return redirect(self._last[2], 303)
+            reply = Press(self._study, form, upload).carry_out()
+            key = secrets.token_urlsafe(9)
+            self._replies[key] = reply
+            if len(self._replies) > KEPT_REPLIES:
+                del self._replies[next(iter(self._replies))]
+            address = url_for("page", after=key, _anchor=reply.place)
+            self._last = None if reply.refused else (digest, self._handled(), address)
+        return redirect(address, 303)
+
+    def version(self) -> Response:
+        with self._lock, self._log.reading():
+            return jsonify(version=str(self._log.version), handled=self._handled())
+
+    def progress(self) -> str:
+        with self._lock:
+            template = self._templates.get_template("progress.html")
+            return template.render(name=self._name, study_summary=self._study.summary())
+
+    def picture(self) -> Response:
+        with self._lock:
+            with self._log.reading():
+                version = self._log.version
+            return Response(self._drawn(version, tuple(request.args.items())), mimetype="image/png")
+
+    def report(self) -> Response:
+        with self._lock:
+            axes, at = fields.view(request.args, self._study.space)
+            text = report.render(self._study, title=self._name, axes=axes, at=at)
+        return self._download(text.encode(), "report.html")
+
+    def sheet(self, kind: str, format: str) -> Response:
+        write = sheets.pending if kind == "pending" else sheets.export
+        with self._lock:
+            return self._download(write(self._study, format=format).data, f"{kind}.{format}")
+
+    def _handled(self) -> str:
+        with self._log.reading():
+            return versions(self._log)["handled"]
+
+    def _render(self, reply: Reply) -> str:
+        with self._lock:
+            return self._templates.get_template("page.html").render(
+                contents(self._study, reply),
+                name=self._name,
+                batch_size=self._batch_size,
+                csrf=self._guard.form_token,
+                url_for=url_for,
+            )
+
+    def _draw(self, version: int, query: tuple[tuple[str, str], ...]) -> bytes:
+        """`version` only keeps the cache from giving an old picture."""
+        return report.png(self._study.plot(*fields.view(dict(query), self._study.space)))
+
+    def _download(self, data: bytes, ending: str) -> Response:
+        name = f"{self._name}-{ending}"
+        return send_file(io.BytesIO(data), as_attachment=True, download_name=name)
+
+
+def _plainly(error: Exception) -> Response:
+    if not isinstance(error, HTTPException):
+        return Response(str(error), 400, mimetype="text/plain")
+    said = error.description
+    if error.code == 413:
+        said = f"A sheet may have {MOST_BYTES // 10**6} MB. Nothing was changed: go back."
+    return Response(said, error.code, mimetype="text/plain")

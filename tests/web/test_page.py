@@ -1,0 +1,235 @@
+"""The page's forms, sent as a browser without JavaScript sends them."""
+
+import io
+from concurrent.futures import ThreadPoolExecutor
+from html import unescape
+from html.parser import HTMLParser
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+pytest.importorskip("flask")
+
+from activelearn import Choice, Mixture, Real, Study, sheets
+from activelearn.errors import ActiveLearnError
+from activelearn.study import telling
+from activelearn.study.bulk import Mark
+from activelearn.study.internal import log_of
+from activelearn.web.app import create_app
+from activelearn.web.guard import Guard
+
+SPACE = {"salt": Real(0, 10, unit="mM"), "solvent": Choice(["water", "oil"])}
+OWN = {"Origin": "http://localhost"}
+
+
+class Tab(HTMLParser):
+    """One loaded page, which keeps its fields however the study moves on."""
+
+    def __init__(self, client, response=None):
+        super().__init__()
+        self.client, self.response = client, response or client.get("/")
+        self.fields, self.buttons, self.tags = {}, [], set()
+        self.feed(self.response.text)
+        self.text = unescape(self.response.text)
+
+    def handle_starttag(self, tag, attrs):
+        attrs = dict(attrs)
+        self.tags.add(tag)
+        if tag == "input" and attrs.get("type") not in ("file", "checkbox"):
+            self.fields[attrs["name"]] = attrs["value"]
+        elif tag == "select":
+            self.menu = attrs["name"]
+        elif tag == "option" and "selected" in attrs:
+            self.fields[self.menu] = attrs["value"]
+        elif tag == "button" and "name" in attrs:
+            self.buttons.append(attrs["value"])
+
+    def press(self, start, end="", typed=None, headers=OWN):
+        button = next(b for b in self.buttons if b.startswith(start) and b.endswith(end))
+        data = self.fields | (typed or {}) | {"do": button}
+        response = self.client.post("/", data=data, headers=headers, follow_redirects=True)
+        return Tab(self.client, response)
+
+    def upload(self, text, **options):
+        return self.press("upload", typed={"sheet": (io.BytesIO(text), "day.csv"), **options})
+
+
+def bench(n=3, space=SPACE, **options):
+    study = Study(space, budget=20, model="knn", design="sobol", **options)
+    if n:
+        study.ask(n)
+    return study, Tab(create_app(study, "gels", Guard(), 4).test_client())
+
+
+def test_a_row_is_recorded_and_the_others_keep_their_typing():
+    study, tab = bench(outcomes=["gel", "liquid"])
+    others = {"2.note": "cloudy", "2.used.salt": "3,", "3.used.solvent": '"oil"', "n": "7"}
+    tab = tab.press("tell:1:", '"gel"', {"1.used.salt": "2,5 mM", "1.note": "firm", **others})
+    first = study.trials[0]
+    assert (first.label, first.params["salt"], first.note) == ("gel", 2.5, "firm")
+    assert others.items() <= tab.fields.items() and "1.note" not in tab.fields
+    tab = tab.press("tell:2:", '"gel"', {"2.used.salt": "1,234"})
+    assert "may mean 1.234 or 1234" in tab.text and study.trials[1].state == "pending"
+    assert (tab.fields["2.note"], tab.fields["2.used.salt"]) == ("cloudy", "1,234")
+    assert "outside 0 to 10" in tab.press("tell:2:", '"gel"', {"2.used.salt": "12"}).text
+
+
+def test_correction_and_undo_step_back_to_the_plan():
+    study, tab = bench(outcomes=[1, 2])
+    planned = study.trials[0].params
+    tab = tab.press("tell:1:", ":1", {"1.used.salt": "4", "1.note": "first"}).press("open:1")
+    assert tab.fields["1.note"] == "first"
+    tab = tab.press("tell:1:", ":2", {"1.note": ""})
+    assert (study.trials[0].label, study.trials[0].note) == (2, "")
+    tab = tab.press("undo:1:")
+    assert (study.trials[0].label, study.trials[0].note) == (1, "first")
+    tab = tab.press("undo:1:")
+    assert (study.trials[0].state, study.trials[0].params) == ("pending", planned)
+    assert tab.fields["1.used.salt"] == "4.0"
+    tab = tab.press("spoil:2:").press("cancel:3:")
+    assert [t.state for t in study.trials] == ["pending", "error", "cancelled"]
+    assert study.summary().spent == 2
+    tab.press("undo:3:")
+    assert study.summary().spent == 3
+
+
+@given(st.lists(st.tuples(st.sampled_from(["a", "b", Mark.SPOILED]), st.integers(0, 9))))
+def test_undo_retraces_any_changes(changes):
+    study = Study({"x": (0, 10)}, budget=5, design="sobol")
+    study.ask()
+    log, states = log_of(study), []
+
+    def state():
+        trial = study.trials[0]
+        return trial.state, trial.label, trial.params
+
+    for number, (answer, x) in enumerate(changes):
+        states.append(state())
+        telling.tell(log, 1, answer, {"x": x}, str(number))
+    for earlier in reversed(states):
+        telling.undo(log, 1)
+        assert state() == earlier
+    with pytest.raises(ActiveLearnError, match="no change to undo"):
+        telling.undo(log, 1)
+
+
+def test_new_labels_and_numbers():
+    study, tab = bench()
+    tab = tab.press("tell:1:", typed={"1.label": " Gel "})
+    tab = tab.press("tell:2:", ":0", {"2.label": "gel"})
+    tab = tab.press("tell:3:", '"Gel"', {"3.label": "foam"})
+    assert "but typed 'foam'" in tab.text
+    assert [t.label for t in study.trials] == ["Gel", "Gel", None]
+
+    study, tab = bench(threshold=1)
+    tab.press("tell:1:", typed={"1.number.value": "1,5"})
+    assert (study.trials[0].label, study.trials[0].value) == ("above", 1.5)
+
+    study, tab = bench(specs=["gain > 40", "power < 2"])
+    tab = tab.press("tell:1:", typed={"1.number.gain": "41"})
+    assert "Fill in power" in tab.text
+    tab = tab.press("tell:1:", typed={"1.number.power": "1"}).press("open:1")
+    tab.press("tell:1:", typed={"1.number.power": "3"})
+    assert (study.trials[0].label, study.trials[0].value) == ("fail", {"gain": 41, "power": 3})
+
+
+def test_a_mixture_must_keep_its_total():
+    study, tab = bench(1, dict.fromkeys("abc", (0, 1)), mixture=Mixture(list("abc"), 1))
+    typed = {"1.label": "x", **{f"1.used.{name}": "0.5" for name in "abc"}}
+    assert "a + b + c is 1.5" in tab.press("tell:1:", typed=typed).text
+    assert study.trials[0].state == "pending"
+
+
+def test_repeated_and_stale_forms_double_nothing():
+    study, stale = bench(0, outcomes=["gel", "liquid"])
+    app = stale.client.application
+    with ThreadPoolExecutor(3) as pool:
+        tabs = list(pool.map(lambda _: Tab(app.test_client(), stale.response).press("ask"), "abc"))
+    assert len(study.trials) == 4 and all("Asked for trials 1, 2, 3, 4" in t.text for t in tabs)
+    one, two = tabs[:2]
+    one.press("tell:1:", '"gel"')
+    assert "Trial 1 is now gel" in one.press("tell:1:", '"gel"').text
+    assert "Conflict" in stale.press("ask").text and len(study.trials) == 4
+    two = two.press("tell:1:", '"liquid"', {"1.note": "mine"})
+    assert "Conflict: trial 1" in two.text and len(study.trials[0].history) == 1
+    two.press("tell:1:", '"liquid"')
+    assert (study.trials[0].label, study.trials[0].note) == ("liquid", "mine")
+    one.press("cancel:2:").press("undo:2:")
+    assert "Conflict" in one.press("cancel:2:").text and study.trials[1].state == "pending"
+
+
+def test_sheets_go_out_and_come_in():
+    study, tab = bench(outcomes=["gel", "liquid"])
+    assert tab.client.get("/pending.csv").data == sheets.pending(study).data
+    tab = tab.upload(b"salt,solvent,outcome\n" + b"lots,oil,gel\n" * 250, **{"1.note": "kept"})
+    assert tab.text.count("'lots' is not a number") == 250 and tab.fields["1.note"] == "kept"
+    tab = tab.upload(b"salt;solvent;Seen\n1,5;oil;gel\n", **{"column.outcome": "Seen"})
+    assert study.trials[3].params == {"salt": 1.5, "solvent": "oil"}
+    edited = b"salt;solvent;Seen\n1,5;oil;liquid\n"
+    assert "may correct trial 4" in tab.upload(edited).text
+    tab = tab.upload(edited, treat_as="corrections")
+    assert [t.label for t in study.trials[3:]] == ["liquid"]
+    for _ in range(2):
+        tab.upload(edited, treat_as="new").press("refresh")
+    assert len(study.trials) == 5
+    assert "no tabs" in Tab(tab.client).upload(edited, tab="Day 2").text
+    assert sheets.tell(study, tab.client.get("/trials.xlsx").data).added == []
+
+
+def test_the_simulators_trials_are_not_offered():
+    study, tab = bench(0)
+    seen = []
+
+    def oracle(**_):
+        seen.append(Tab(tab.client))
+        seen.append(tab.press("refresh", typed={"trial": "1"}).press("open"))
+        return "gel"
+
+    study.run(oracle, calls=1)
+    assert "With the simulator: 1" in seen[0].text and "simulator is answering" in seen[1].text
+    assert not [button for each in seen for button in each.buttons if button.startswith("tell")]
+    assert study.trials[0].label == "gel"
+    assert "1 result" in tab.client.get("/progress").text
+    assert "Asked for trials 2" in tab.press("ask").text
+
+
+def test_a_slice_is_checked():
+    _, tab = bench()
+    assert "outside the study" in tab.press("draw", typed={"x": "solvent", "at.salt": "11"}).text
+
+
+def test_users_text_stays_text():
+    marked = '"><marquee>'
+    space = {"x": Real(0, 1, unit=marked), "kind": Choice([marked, "b"])}
+    study, tab = bench(2, space, outcomes=[marked, "b"])
+    tab = tab.press("tell:1:", '>"', {"1.note": marked, "2.note": marked}).press("open:1")
+    assert study.trials[0].label == tab.fields["1.note"] == tab.fields["2.note"] == marked
+    assert "marquee" not in tab.tags
+    assert "script-src 'self';" in tab.response.headers["Content-Security-Policy"]
+
+
+def test_other_names_other_sites_and_large_files_are_refused():
+    study, tab = bench(0)
+    assert tab.client.get("/", headers={"Host": "other.example"}).status_code == 400
+    assert tab.client.get("/", headers={"Host": "[::1]:9"}).status_code == 200
+    for origin in ("http://other.example", "http://localhost:81", "null"):
+        assert tab.press("ask", headers={"Origin": origin}).response.status_code == 403
+    assert tab.press("ask", typed={"csrf": "é"}, headers={}).response.status_code == 403
+    restarted = tab.press("ask", typed={"csrf": "old", "n": "6"})
+    assert restarted.response.status_code == 403 and restarted.fields["n"] == "6"
+    assert "may have 50 MB" in tab.upload(b"0" * 56_000_000).text
+    assert study.trials == []
+
+
+def test_any_other_address_needs_the_token():
+    guard = Guard("0.0.0.0")  # nothing listens: the client calls the application directly
+    client = create_app(Study(SPACE, budget=5), "gels", guard).test_client()
+    for path in ("/", "/?token=wrong", "/trials.csv", "/version", "/map.png"):
+        assert client.get(path).status_code == 403
+    assert client.get(f"/?token={guard.token}", follow_redirects=True).status_code == 200
+    assert client.get("/trials.csv").status_code == 200
+    assert client.get("/", headers={"Host": "other.example"}).status_code == 400
+    assert guard.token != Guard("0.0.0.0").token
+    with pytest.raises(ActiveLearnError, match="at least 16"):
+        Guard("0.0.0.0", "short")
