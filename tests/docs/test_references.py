@@ -15,6 +15,7 @@ from activelearn.config import schema
 INTERNAL = {
     "activelearn.designs": {"DESIGNS", "SEQUENCES", "cover", "seed_design"},
     "activelearn.pool": {"Finished", "Pool", "choose_pool"},
+    "activelearn.report": {"environment", "png"},
     "activelearn.strategies": {
         *("DEFAULT_POOL", "STRATEGIES", "check_design", "check_strategy"),
         *("is_modal_style", "next_points", "seed_size"),
@@ -52,6 +53,11 @@ LIMITS = {
     "Rows searched": "activelearn.sheets.files.HEADER_WITHIN",
     "Rows told": "activelearn.sheets.telling.MOST_RESULTS",
     "Problems shown": "activelearn.sheets.problems.MOST_SHOWN",
+    "Trials asked": "activelearn.web.actions.MOST_ASKED",
+    "Waiting trials": "activelearn.web.page.MOST_WAITING",
+    "Latest results": "activelearn.web.page.MOST_RECENT",
+    "Points of a boundary": "activelearn.study.boundary.MOST_POINTS",
+    "Results for which a notebook": "activelearn.study.notebook.MOST_DRAWN",
     "Dimensions": "activelearn.designs.checks.MAX_DIM",
     "Points for `sobol`": "activelearn.designs.checks.MAX_POINTS",
     "Points for other": "activelearn.designs.checks.MAX_ARRANGED",
