@@ -7,7 +7,9 @@ import numpy as np
 from activelearn.arrays import one_thread
 from activelearn.maps.map import Map
 
-STRONG = -2.0  # sds on the wrong side of the boundary that the other results give
+# Sds on the wrong side, had the result been left out. A fit that takes every label as exact has
+# shortened its scales to suit this one too, which weakens the case against it.
+STRONG, STRONG_IF_EXACT = 2.0, 1.0
 
 
 class Suspect(NamedTuple):
@@ -27,13 +29,15 @@ def suspects(chart: Map) -> list[Suspect]:
         beliefs = classifier.beliefs(points)[np.arange(len(points)), labels]
     # A flexible boundary bends around a wrong label, so the map alone would not show it.
     for rows, _, fit in classifier.label_fits():
-        np.minimum.at(margins, rows, fit.margins)
+        np.minimum.at(
+            margins, rows, fit.margins / (STRONG_IF_EXACT if fit.kernel.exact else STRONG)
+        )
     places = np.unique(points.round(9) + 0.0, axis=0, return_inverse=True)[1].ravel()
     found = []
     for row in np.lexsort((beliefs, margins)).tolist():
         rivals = np.flatnonzero((places == places[row]) & (labels != labels[row])).tolist()
         mapped = None if codes[row] == labels[row] else int(codes[row])
-        opposed = bool(margins[row] < STRONG)
+        opposed = bool(margins[row] < -1)
         if mapped is not None or rivals or opposed:
             found.append(Suspect(row, mapped, rivals, opposed))
     return found
