@@ -30,10 +30,14 @@ def tokens(page):
     return MarkdownIt().enable("table").parse(page.read_text(encoding="utf-8"))
 
 
+def is_excuse(token):
+    return token.content.startswith(NOT_RUN)
+
+
 def blocks(page, *languages):
     found = tokens(page)
     return [
-        Block(token.content, token.map[0] + 1, not found[i - 2].content.startswith(NOT_RUN))
+        Block(token.content, token.map[0] + 1, i < 2 or not is_excuse(found[i - 2]))
         for i, token in enumerate(found)
         if token.type == "fence" and token.info in languages
     ]
