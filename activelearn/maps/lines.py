@@ -34,7 +34,7 @@ def trace(chart: Map, lift: Lift, seeds: Array, n: int) -> list[Crossings]:
         own = (grid[low[:, 1], low[:, 0]] == code)[:, None]
         ends = np.where(own, low, high), np.where(own, high, low)
         near, far = bisect(classify, ends[0] / (len(grid) - 1), ends[1] / (len(grid) - 1), 24)
-        breaks = np.cumsum([len(outline) for outline in outlines])[:-1]  # type: ignore[arg-type]
+        breaks = np.cumsum([len(outline) for outline in outlines])[:-1]
         for points, others in zip(
             np.split(lift(near), breaks), np.split(classify(far), breaks), strict=True
         ):
