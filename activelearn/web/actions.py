@@ -52,8 +52,8 @@ def status(record: Record) -> str:
     if record.state != "done":
         return "spoiled" if record.spoiled else record.state
     if isinstance(value, dict):
-        return f"{label} ({', '.join(f'{name} {each:.10g}' for name, each in value.items())})"
-    return str(label) if value is None else f"{label} ({value:.10g})"
+        return f"{label} ({', '.join(f'{name} {each:.7g}' for name, each in value.items())})"
+    return str(label) if value is None else f"{label} ({value:.7g})"
 
 
 class Press:
