@@ -10,6 +10,9 @@ from activelearn.report.templating import environment
 from activelearn.study import Study
 from activelearn.study.pictures import data_url, progress_figure
 from activelearn.study.snapshot import snapshot
+from activelearn.study.wording import counted
+
+LONGEST_TITLE = 60
 
 
 def render(
@@ -34,7 +37,7 @@ def render(
     reasons = findings.repeats(now) if divided else {}
     page = environment().get_template("report.html")
     return page.render(
-        title=title or f"Map of {', '.join(chart.space.names)}",
+        title=title or _title(chart.space.names),
         made=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
         version=version("activelearn"),
         study=study,
@@ -53,3 +56,8 @@ def render(
         parameters=setup.parameters(chart.space),
         settings=setup.settings(settings, now.model),
     )
+
+
+def _title(names: Sequence[str]) -> str:
+    listed = ", ".join(names)
+    return f"Map of {listed if len(listed) <= LONGEST_TITLE else counted(len(names), 'parameter')}"
