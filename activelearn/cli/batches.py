@@ -47,7 +47,7 @@ def ask(
 
     if pending and n is not None:
         raise ActiveLearnError("--pending asks for nothing new, so it takes no -n.")
-    opened, batch_size = _open(study)
+    opened, batch_size = open_study(study)
     if pending:
         deliver(sheets.pending(opened, output, overwrite=overwrite))
     else:
@@ -81,7 +81,7 @@ def tell(
     from activelearn import sheets
 
     options: dict[str, Any] = {"columns": _headers(column), "treat_as": treat_as}
-    say(str(sheets.tell(_open(study)[0], source, sheet=sheet, revert=revert, **options)))
+    say(str(sheets.tell(open_study(study)[0], source, sheet=sheet, revert=revert, **options)))
 
 
 @commands.command()
@@ -104,7 +104,7 @@ def predict(
     deliver(made)
 
 
-def _open(path: Path) -> tuple["Study", int]:
+def open_study(path: Path) -> tuple["Study", int]:
     """The study and its batch size."""
     from activelearn.config import StudyFile
     from activelearn.study import Study

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from activelearn.cli.batches import _open
+from activelearn.cli.batches import open_study
 from activelearn.cli.console import say
 from activelearn.cli.results import StudyPath
 from activelearn.errors import ActiveLearnError
@@ -46,7 +46,7 @@ def serve(
         raise ActiveLearnError("--host is empty. Give an address, or leave it out for loopback.")
     guard = Guard(host, token)
     with server.listen(host, port) as listener:
-        opened, batch_size = _open(study)
+        opened, batch_size = open_study(study)
         app = create_app(opened, study.stem, guard, batch_size)
         say("Open this address in a browser. Each result is saved at once; Ctrl-C stops the page.")
         print(server.link(guard, listener.getsockname()[1]), flush=True)

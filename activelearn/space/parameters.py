@@ -137,7 +137,7 @@ class Integer(Real):
         number = super().check(value, what)
         if not number.is_integer() or abs(number) > LARGEST_INTEGER:
             raise ActiveLearnError(
-                f"{what} must be a whole number of at most 14 digits, not {plain(value)!r}."
+                f"{what} must be a whole number, at most 2**48 in size, not {plain(value)!r}."
             )
         return int(number)
 
