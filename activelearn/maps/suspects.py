@@ -3,13 +3,15 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from activelearn.arrays import one_thread
+from activelearn.arrays import Array, one_thread
 from activelearn.maps.map import Map
 
 # Sds on the wrong side, had the result been left out. A fit that takes every label as exact has
 # shortened its scales to suit this one too, which weakens the case against it.
 STRONG, STRONG_IF_EXACT = 2.0, 1.0
+NEIGHBOURS = 8  # on the boundary, so many coin tosses all go against a result once in 256
 
 
 class Suspect(NamedTuple):
@@ -32,6 +34,7 @@ def suspects(chart: Map) -> list[Suspect]:
         np.minimum.at(
             margins, rows, fit.margins / (STRONG_IF_EXACT if fit.kernel.exact else STRONG)
         )
+    margins[_alone(chart)] = -np.inf
     places = np.unique(points.round(9) + 0.0, axis=0, return_inverse=True)[1].ravel()
     found = []
     for row in np.lexsort((beliefs, margins)).tolist():
@@ -41,3 +44,15 @@ def suspects(chart: Map) -> list[Suspect]:
         if mapped is not None or rivals or opposed:
             found.append(Suspect(row, mapped, rivals, opposed))
     return found
+
+
+def _alone(chart: Map) -> Array:
+    """Whether all of a result's neighbours differ from it. A map may give it an island."""
+    domain, labels = chart.space.domain, chart.results.labels
+    if len(labels) <= 3 * NEIGHBOURS:  # among so few, neighbours are not near
+        return np.zeros(len(labels), dtype=bool)
+    weights = np.array(list(chart.importance().values())) + 0.01
+    places = domain.features(chart.results.points) * weights[domain.feature_axes]
+    rows = KDTree(places).query(places, k=NEIGHBOURS + 1)[1]
+    others = rows != np.arange(len(labels))[:, None]
+    return np.asarray(~((labels[rows] == labels[:, None]) & others).any(axis=1))

@@ -77,11 +77,12 @@ def test_only_doubtful_results_deserve_a_repeat():
     assert reasons[33] == f"The same point gave another outcome in trial {twin.id}."
 
 
-def test_a_slip_is_found_though_the_map_bends_around_it():
+@pytest.mark.parametrize("slip", [1, 3])  # in a corner, and on an edge
+def test_a_slip_is_found_though_the_map_bends_around_it(slip):
     study = grid(model="knn")
-    study.tell(3, "gel")
-    assert study.predict(study.trials[2].params) == "gel"
-    assert findings.repeats(snapshot(study))[3] == "The other results speak strongly against it."
+    study.tell(slip, "gel")
+    assert study.predict(study.trials[slip - 1].params) == "gel"
+    assert findings.repeats(snapshot(study))[slip] == "The other results speak strongly against it."
 
 
 def test_no_results_and_then_one_class_with_markup_everywhere():
