@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from activelearn.cli.console import check_suffix, say, writing
-from activelearn.cli.results import StudyPath, _held_values, viewing
+from activelearn.cli.results import StudyPath, held_values, viewing
 from activelearn.cli.tables import Output, Overwrite, deliver
 
 commands = typer.Typer()
@@ -36,7 +36,7 @@ def report(
 
     matplotlib.use("agg")  # no window, even where there is a display
     with viewing(study) as opened:
-        held = _held_values(opened.space, at or [])
+        held = held_values(opened.space, at or [])
         page = render(opened, title=title, axes=_names(axes), at=held)
     with writing(output):
         output.write_text(page, encoding="utf-8", errors="replace")
@@ -59,7 +59,7 @@ def boundary(
     destination = Destination(output, None, overwrite)
     with viewing(study) as opened:
         space = opened.space
-        frame = opened.boundary(n, _names(axes), _held_values(space, at or []))
+        frame = opened.boundary(n, _names(axes), held_values(space, at or []))
     rows = frame.astype(object).to_numpy().tolist()
     if destination.format == "csv":  # scripts look columns up by their bare names
         data = to_csv([list(frame), *rows])

@@ -62,7 +62,7 @@ def plot(
     check_suffix(output, PICTURE_SUFFIXES)
     names = None if axes is None else [name.strip() for name in axes.split(",")]
     with viewing(study) as opened:
-        held = _held_values(opened.space, at or [])
+        held = held_values(opened.space, at or [])
         save_picture(opened, output, progress=progress, axes=names, at=held)
 
 
@@ -87,7 +87,7 @@ def viewing(path: Path, fits: bool = True) -> Iterator["Study"]:
             yield study
 
 
-def _held_values(space: "Space", settings: list[str]) -> dict[str, Any]:
+def held_values(space: "Space", settings: list[str]) -> dict[str, Any]:
     """Values for `at`. What is wrong with a name or a value is for the plot to say."""
     from activelearn.space import Choice
 

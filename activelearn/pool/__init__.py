@@ -1,7 +1,9 @@
 """Places where calls run. A pool knows nothing of studies, and imports no numerics."""
 
-from activelearn.pool.base import Finished, Pool
-from activelearn.pool.choosing import choose_pool
+from activelearn.pool.base import Finished as Finished
+from activelearn.pool.base import Pool as Pool
+from activelearn.pool.choosing import choose_pool as choose_pool
 from activelearn.pool.cluster import connect
 
-__all__ = ["Finished", "Pool", "choose_pool", "connect"]
+# The public names. The others serve the packages above this one.
+__all__ = ["connect"]

@@ -1,7 +1,8 @@
 """A study as one HTML page, and the templates that the page for the bench shares."""
 
 from activelearn.report.document import render
-from activelearn.report.templating import environment
-from activelearn.study.pictures import png
+from activelearn.report.templating import environment as environment
+from activelearn.study.pictures import png as png
 
-__all__ = ["environment", "png", "render"]
+# The public names. The others serve the packages above this one.
+__all__ = ["render"]

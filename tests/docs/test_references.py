@@ -12,15 +12,6 @@ import activelearn
 from activelearn.config import schema
 
 # Exported for other packages of activelearn, and no promise to users.
-INTERNAL = {
-    "activelearn.designs": {"DESIGNS", "SEQUENCES", "cover", "seed_design"},
-    "activelearn.pool": {"Finished", "Pool", "choose_pool"},
-    "activelearn.report": {"environment", "png"},
-    "activelearn.strategies": {
-        *("DEFAULT_POOL", "STRATEGIES", "check_design", "check_strategy"),
-        *("is_modal_style", "next_points", "seed_size"),
-    },
-}
 PYTHON = sections("python.md")
 MODULES = [title for title in PYTHON if title.startswith(("activelearn", "oracles"))]
 
@@ -92,7 +83,7 @@ def test_a_module_is_listed_with_its_arguments(name):
     module, text = import_module(name), PYTHON[name].partition("\n| argument |")[0]
     if module is activelearn:
         text += PYTHON["Errors"]
-    assert names(text) == set(module.__all__) - INTERNAL.get(name, set())
+    assert names(text) == set(module.__all__)
     check_signatures(module, text)
 
 
