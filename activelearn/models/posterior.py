@@ -69,7 +69,8 @@ class Posterior:
         rows = []
         for border, chances in self.by_border(ndtr(scores)):
             pair = [border.inside, border.outside]
-            contested = np.delete(beats[pair], pair, axis=1).prod(axis=1).prod(axis=0)
+            # It matters wherever either class has beaten all the others.
+            contested = np.delete(beats[pair], pair, axis=1).prod(axis=1).max(axis=0)
             for piece in range(len(chances)):
                 rows.append(contested * np.delete(chances, piece, axis=0).prod(axis=0))
         return np.array(rows)

@@ -7,6 +7,7 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from activelearn.designs import make_design
 from activelearn.models import fitting, make_model
 from activelearn.models.kernels import Kernel
+from activelearn.models.posterior import Border, Posterior
 from activelearn.models.regression import Warp, regress
 
 X = make_design("sobol", 200, 2)
@@ -84,3 +85,10 @@ def test_a_warp_keeps_the_sign_and_knows_its_slope(warp):
     assert (np.sign(values) == np.sign(excess)).all()
     slopes = (warp(excess + 1e-7)[0] - values) / 1e-7
     assert log_slopes == pytest.approx(np.log(slopes).sum(), abs=1e-5)
+
+
+def test_a_border_matters_where_one_of_its_classes_leads_whatever_the_other_does():
+    piece = fitted(X[:20], X[:20, 0] > 0.5).posterior_.latents[0]
+    posterior = Posterior(3, tuple(Border(i, j, (piece,)) for i, j in [(0, 1), (0, 2), (1, 2)]))
+    # Class 0 beats class 2, which beats class 1. So the map shows 0 only if 0 beats 1.
+    assert posterior.relevance(np.array([[0.0], [9.0], [-9.0]]))[0, 0] == pytest.approx(1)
