@@ -5,12 +5,10 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
-
 from activelearn.bench.runs import Run
 from activelearn.pool import Finished, Pool
 from activelearn.study.guarding import orderly_signals
+from activelearn.study.progress import new_bar
 
 TRIES = 3  # for a run whose worker was lost through no fault of its own
 
@@ -43,17 +41,8 @@ def dispatch(pool: Pool, runs: list[Run], keep: Callable[[Run, Finished], None])
 @contextmanager
 def progress_of(total: int, show: bool | None) -> Iterator[Callable[[str], None]]:
     """Yield a function to call as each run ends: a bar where someone watches, else a line each."""
-    notebook = Console().is_jupyter
-    console = Console(stderr=True, force_jupyter=False, force_terminal=notebook or None)
-    bar = Progress(
-        BarColumn(bar_width=24),
-        MofNCompleteColumn(),
-        TimeRemainingColumn(elapsed_when_finished=True),
-        TextColumn("{task.description}", markup=False),
-        console=console,
-        redirect_stdout=sys.stdout.isatty(),
-        disable=show is False or not total or not console.is_terminal,
-    )
+    bar = new_bar()
+    bar.disable = show is False or not total or not bar.console.is_terminal
     task = bar.add_task("runs", total=total)
 
     def advance(text: str) -> None:

@@ -140,8 +140,6 @@ class Space:
 
     @classmethod
     def from_spec(cls, spec: Mapping[str, Any]) -> "Space":
-        if not isinstance(spec.get("constraints"), list):
-            return cls({name: parameter_from_spec(each) for name, each in spec.items()})
         axes = {name: parameter_from_spec(each) for name, each in spec["parameters"].items()}
         columns = spec["candidates"] and {
             name: np.array(rows, dtype=object if isinstance(axes[name], Choice) else float)

@@ -11,18 +11,10 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from activelearn.study.outcomes import Reading
 
 
-@contextmanager
-def progress_bar(total: int, show: bool | None) -> Iterator[Callable[[Reading], None]]:
-    """Yield a function to call with each result. By default, show only where someone watches."""
-    notebook = Console().is_jupyter
-    if show is None:
-        show = notebook or Console(stderr=True).is_terminal
-    if not show or total == 0:
-        yield lambda reading: None
-        return
+def new_bar() -> Progress:
     # Notebooks draw a terminal's bar well, while rich's own kind for them needs ipywidgets.
-    console = Console(stderr=True, force_jupyter=False, force_terminal=notebook or None)
-    bar = Progress(
+    console = Console(stderr=True, force_jupyter=False, force_terminal=Console().is_jupyter or None)
+    return Progress(
         BarColumn(bar_width=24),
         MofNCompleteColumn(),
         TimeRemainingColumn(elapsed_when_finished=True),
@@ -30,6 +22,15 @@ def progress_bar(total: int, show: bool | None) -> Iterator[Callable[[Reading], 
         console=console,
         redirect_stdout=sys.stdout.isatty(),  # what an oracle prints into a pipe stays there
     )
+
+
+@contextmanager
+def progress_bar(total: int, show: bool | None) -> Iterator[Callable[[Reading], None]]:
+    """Yield a function to call with each result. By default, show only where someone watches."""
+    bar = new_bar()
+    if not (bar.console.is_terminal if show is None else show) or total == 0:
+        yield lambda reading: None
+        return
     task = bar.add_task("", total=total)
     tally: Counter[object] = Counter()
 

@@ -1,13 +1,11 @@
 import csv
 import io
 from pathlib import Path
-from types import SimpleNamespace
 
 import openpyxl
 import pytest
 
 from activelearn import Study
-from activelearn.cli import main
 
 STUDY = """budget = 20
 batch_size = 4
@@ -18,18 +16,10 @@ x = { low = 0, high = 1 }
 
 
 @pytest.fixture
-def cli(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
+def cli(cli):
     Path("s.toml").write_text(STUDY)
     Path("old.csv").write_text("x,Result\n0,cold\n0.1,cold\n0.2,cold\n0.8,hot\n0.9,hot\n1,hot\n")
-
-    def call(line):
-        with pytest.raises(SystemExit) as ended:
-            main(line.split())
-        out, err = capsys.readouterr()
-        return SimpleNamespace(status=ended.value.code, out=out, err=err)
-
-    return call
+    return cli
 
 
 def rows(text):

@@ -5,13 +5,11 @@ import subprocess
 import sys
 from importlib.metadata import version
 from pathlib import Path
-from types import SimpleNamespace
 
 import matplotlib.image
 import pytest
 
 from activelearn import Study
-from activelearn.cli import main
 
 STUDY = """budget = 12
 [parameters]
@@ -19,20 +17,6 @@ x = { low = 0, high = 1 }
 [oracle]
 function = "model.py:answer"
 """
-
-
-@pytest.fixture
-def cli(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", [*sys.path])
-
-    def call(line):
-        with pytest.raises(SystemExit) as ended:
-            main(line.split())
-        out, err = capsys.readouterr()
-        return SimpleNamespace(status=ended.value.code, out=out, err=err)
-
-    return call
 
 
 def write(study=STUDY, model="def answer(x): return 'hot' if x > 0.3 else 'cold'"):

@@ -1,7 +1,6 @@
 import os
 import pickle
 import re
-import signal
 import subprocess
 import sys
 import time
@@ -166,12 +165,8 @@ def test_programs_and_scripts_beside_the_study():
 def test_no_child_is_left(tmp_path, ending, timeout, raised):
     interrupt = f"sleep 0.1; kill -INT {os.getpid()};" if raised is KeyboardInterrupt else ""
     program = shell(f"sleep 60 & echo $! > '{tmp_path}/pid'; {interrupt} {ending}", timeout=timeout)
-    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        with pytest.raises(raised):
-            program()
-    finally:
-        signal.signal(signal.SIGINT, usual)
+    with pytest.raises(raised):
+        program()
 
     def alive():
         try:

@@ -35,7 +35,6 @@ def forked():
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_signal_leaves_no_child(quick, hangs, forked, until, name, threads):
     def run():
-        signal.signal(signal.SIGINT, signal.default_int_handler)
         quick(5).run(lambda x: "before", calls=2)
         executor = ThreadPoolExecutor(2) if threads else None
         quick(5).run(hangs.oracle(), workers=2, executor=executor, timeout=math.inf)
