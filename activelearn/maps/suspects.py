@@ -34,6 +34,7 @@ def suspects(chart: Map) -> list[Suspect]:
         np.minimum.at(
             margins, rows, fit.margins / (STRONG_IF_EXACT if fit.kernel.exact else STRONG)
         )
+    margins[np.bincount(labels)[labels] == 1] = np.inf  # without it, there is no boundary
     margins[_alone(chart)] = -np.inf
     places = np.unique(points.round(9) + 0.0, axis=0, return_inverse=True)[1].ravel()
     found = []

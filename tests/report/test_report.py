@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import re
 from html import unescape
 
@@ -83,6 +84,13 @@ def test_a_slip_is_found_though_the_map_bends_around_it(slip):
     study.tell(slip, "gel")
     assert study.predict(study.trials[slip - 1].params) == "gel"
     assert findings.repeats(snapshot(study))[slip] == "The other results speak strongly against it."
+
+
+def test_the_first_sight_of_an_outcome_among_few_results_is_no_slip():
+    study = Study({"x": (0, 1), "y": (0, 1)}, budget=40)
+    for x, y in itertools.product([0.1, 0.5, 0.9], repeat=2):
+        study.add({"x": x, "y": y}, "gel" if x == y == 0.5 else "sol")
+    assert findings.repeats(snapshot(study)) == {}
 
 
 def test_no_results_and_then_one_class_with_markup_everywhere():
