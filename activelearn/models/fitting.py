@@ -13,6 +13,7 @@ from activelearn.models.tuning import tune
 
 GROWTH = 1.2  # tune again when the data have grown by this factor
 SURPRISE = 6.0  # or when new labels cost this many nats more than coin tosses would
+BATCH, BATCH_SHARE = 4, 0.02  # or after a batch: the next one stakes many calls on one fit
 TWINS = 1e-4
 FIRST_LOOK, TUNED_ON, STAGE, FITTED_ON = 300, 500, 350, 1550  # points; the cost is cubic in them
 
@@ -46,7 +47,9 @@ def fit_border(
     else:
         rows = np.flatnonzero(seen | (np.count_nonzero(~seen) <= STAGE and len(X) <= FITTED_ON))
         pieces, tuned_at = Pieces.resume(memo, X[rows], signs[rows]), memo["tuned_at"]
-        cost = memo["evidence"] - pieces.evidence - np.count_nonzero(~seen[rows])
+        new = int(np.count_nonzero(~seen[rows]))
+        cost = memo["evidence"] - pieces.evidence - new
+        retune = retune or new >= max(BATCH, BATCH_SHARE * len(X))
         retune = retune or cost > SURPRISE or not tuned_at / GROWTH < len(X) < tuned_at * GROWTH
     if retune:
         rows = _most_telling(pieces, X, signs, TUNED_ON, by_label=False)
