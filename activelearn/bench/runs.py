@@ -111,8 +111,8 @@ def _measure(case: Case, strategy: Any, model: Any, seed: int, batch_size: int) 
                 done += 1
         with _global_generators(seed):
             seen = gather(log_of(study))
-            chart = Map(case.space, seen.results, model, seen.memo, final=True)
-            measures = truth.score(chart, None if calls == case.budget else case.early)
+            map_ = Map(case.space, seen.results, model, seen.memo, final=True)
+            measures = truth.score(map_, None if calls == case.budget else case.early)
         rows.append({"calls": calls, "thinking_seconds": thinking, **measures})
     return rows
 

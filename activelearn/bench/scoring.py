@@ -24,15 +24,15 @@ class Truth:
         self.points, self.codes = points, codes
         self.classes: list[Any] = classes.tolist()
 
-    def score(self, chart: Map, count: int | None) -> dict[str, float]:
+    def score(self, map_: Map, count: int | None) -> dict[str, float]:
         """The measures of one checkpoint, on the first `count` test points."""
         points = self.points[:count]
         # A class that the test points miss gets a code of its own, which is never right.
         known = {label: code for code, label in enumerate(self.classes)}
-        recode = np.array([known.setdefault(label, len(known)) for label in chart.classes])
-        guesses = [chart.codes(points[at : at + CHUNK]) for at in range(0, len(points), CHUNK)]
-        asked, estimate = chart.results.points, chart.estimated_error()
-        covering = quick_dispersion(asked) if chart.space.domain.is_cube else chart.dispersion()
+        recode = np.array([known.setdefault(label, len(known)) for label in map_.classes])
+        guesses = [map_.codes(points[at : at + CHUNK]) for at in range(0, len(points), CHUNK)]
+        asked, estimate = map_.results.points, map_.estimated_error()
+        covering = quick_dispersion(asked) if map_.space.domain.is_cube else map_.dispersion()
         return {
             **errors(self.codes[:count], recode[np.concatenate(guesses)]),
             "dispersion": math.nan if covering is None else covering,

@@ -22,9 +22,9 @@ class Crossings(NamedTuple):
     codes: Array  # (n, 2): the classes that meet there, the lower first
 
 
-def feasible_codes(chart: Map, domain: Domain, points: Array) -> Array:
+def feasible_codes(map_: Map, domain: Domain, points: Array) -> Array:
     codes, inside = np.full(len(points), RULED_OUT), domain.contains(points)
-    codes[inside] = chart.codes(points[inside])
+    codes[inside] = map_.codes(points[inside])
     return codes
 
 
@@ -40,11 +40,11 @@ def bisect(
     return near, far
 
 
-def scatter(chart: Map, domain: Domain, n: int) -> Crossings:
+def scatter(map_: Map, domain: Domain, n: int) -> Crossings:
     """At most `n` evenly spread points within `domain`, which may be a slice of the map's."""
 
     def classify(points: Array) -> Array:
-        return feasible_codes(chart, domain, points)
+        return feasible_codes(map_, domain, points)
 
     def closer(near: Array, far: Array, halvings: int) -> tuple[Array, Array]:
         near, far = bisect(classify, near, far, halvings)
@@ -53,7 +53,7 @@ def scatter(chart: Map, domain: Domain, n: int) -> Crossings:
 
     # The results find islands that are too small for the cloud.
     cloud = domain.cloud(max(4096, 4 * n), np.random.default_rng(0))
-    cloud = np.vstack([cloud, chart.results.points])
+    cloud = np.vstack([cloud, map_.results.points])
     cloud = cloud[domain.contains(cloud)]
     near, far = closer(*_pairs(cloud, classify(cloud), domain.ordered), ROUGH_HALVINGS)
     if len(near):

@@ -19,18 +19,18 @@ class MapClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     feature_names_in_ : the parameters, in the order of an array's columns.
     """
 
-    def __init__(self, chart: Map) -> None:
-        if not len(chart.results.points):
+    def __init__(self, map_: Map) -> None:
+        if not len(map_.results.points):
             raise ActiveLearnError("There is no result to fit a map to. Run or tell some first.")
-        chart.codes(chart.results.points[:1])  # fit now, before a model's settings can change
-        self._chart, labels = chart, chart.classes
+        map_.codes(map_.results.points[:1])  # fit now, before a model's settings can change
+        self._map, labels = map_, map_.classes
         self._columns = sorted(
             range(len(labels)), key=lambda code: (isinstance(labels[code], str), labels[code])
         )
         mixed = len(set(map(type, labels))) > 1
         self.classes_ = np.array(labels, dtype=object if mixed else None)[self._columns]
-        self.feature_names_in_ = np.array(chart.space.names, dtype=object)
-        self.n_features_in_ = chart.space.dim
+        self.feature_names_in_ = np.array(map_.space.names, dtype=object)
+        self.n_features_in_ = map_.space.dim
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
         """Does nothing, so that the map can end a `Pipeline`."""
@@ -38,11 +38,11 @@ class MapClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> Array:
         """The label at each point: an (n, d) array in parameter order, a DataFrame, or dicts."""
-        return self._chart.predict(X)
+        return self._map.predict(X)
 
     def predict_proba(self, X: Any) -> Array:
         """One column for each of `classes_`."""
-        return self._chart.predict_proba(X)[:, self._columns]
+        return self._map.predict_proba(X)[:, self._columns]
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {}
@@ -51,5 +51,5 @@ class MapClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def __repr__(self) -> str:
-        names, count = ", ".join(self.feature_names_in_), len(self._chart.results.points)
+        names, count = ", ".join(self.feature_names_in_), len(self._map.results.points)
         return f"<MapClassifier of {names}, from {count:,} result{'s' * (count != 1)}>"

@@ -41,29 +41,29 @@ class Gap:
     choices: dict[str, tuple[Any, ...]]
 
 
-def widest_gap(chart: Map) -> Gap | None:
+def widest_gap(map_: Map) -> Gap | None:
     """The largest of the boxes around the emptiest places; None if every point was tried."""
-    domain = chart.space.domain
-    tried = np.vstack([chart.results.points, chart.results.errored])
-    tried = tried[chart.space.within(tried)]
+    domain = map_.space.domain
+    tried = np.vstack([map_.results.points, map_.results.errored])
+    tried = tried[map_.space.within(tried)]
     if not len(tried):
-        return _with_fixed(chart.space, Gap(1.0, {}, {}))
-    distances = nearest(domain.features(chart.probes), domain.features(tried))[0]
+        return _with_fixed(map_.space, Gap(1.0, {}, {}))
+    distances = nearest(domain.features(map_.probes), domain.features(tried))[0]
     if not domain.is_box:
         # The emptiest places all lie in one sharp corner, which holds little. So spread the starts.
         rows = farthest_first(
-            domain.features(chart.probes), min(2 * STARTS, len(distances)), distances
+            domain.features(map_.probes), min(2 * STARTS, len(distances)), distances
         )
-        return _feasible_gap(chart, tried, [row for row in rows if distances[row] > SAME])
+        return _feasible_gap(map_, tried, [row for row in rows if distances[row] > SAME])
     starts = [row for row in np.argsort(-distances)[:STARTS] if distances[row] > SAME]
     ticks = domain.spread(np.tile(np.linspace(0, 1, TICKS)[:, None], domain.dim)).T
-    boxes = [_box_around(chart.probes[row], tried, ticks, domain.ordered) for row in starts]
+    boxes = [_box_around(map_.probes[row], tried, ticks, domain.ordered) for row in starts]
     best = max(boxes, key=_share, default=None)
     if best is None or not _share(best):
         return None
     gap = Gap(_share(best), {}, {})
     for (name, parameter), axis, kept in zip(
-        chart.space.parameters.items(), ticks, best, strict=True
+        map_.space.parameters.items(), ticks, best, strict=True
     ):
         if kept.all():
             continue
@@ -84,17 +84,17 @@ def _with_fixed(space: Space, gap: Gap) -> Gap:
     return gap
 
 
-def _feasible_gap(chart: Map, tried: Array, starts: list[int]) -> Gap | None:
+def _feasible_gap(map_: Map, tried: Array, starts: list[int]) -> Gap | None:
     """The box with the most feasible points, shrunk to where they lie."""
-    space, domain = chart.space, chart.space.domain
+    space, domain = map_.space, map_.space.domain
     if not starts:
         return None
-    boxes = [_cuts_around(chart.probes[row], tried, chart.probes, domain.ordered) for row in starts]
-    cuts = max(boxes, key=lambda box: int(_kept(chart.probes, box, domain.ordered).sum()))
+    boxes = [_cuts_around(map_.probes[row], tried, map_.probes, domain.ordered) for row in starts]
+    cuts = max(boxes, key=lambda box: int(_kept(map_.probes, box, domain.ordered).sum()))
     # Fresh points, because the box was chosen for holding many of the probes.
     cloud = domain.listed
     if cloud is None:
-        cloud = np.vstack([domain.cloud(COUNTED, np.random.default_rng(1)), chart.probes[starts]])
+        cloud = np.vstack([domain.cloud(COUNTED, np.random.default_rng(1)), map_.probes[starts]])
     inside = cloud[_kept(cloud, cuts, domain.ordered)]
     gap, counted = Gap(0.0, {}, {}), np.ones(len(cloud), dtype=bool)
     for axis, (name, parameter) in enumerate(space.parameters.items()):

@@ -29,15 +29,15 @@ def first_results(results: Results, n: int) -> Results:
     )
 
 
-def learning_curve(chart: Map, model: Any) -> list[Checkpoint]:
-    """The estimates at even steps up to `chart` itself, where there was a basis for them."""
-    total = len(chart.results.points)
+def learning_curve(map_: Map, model: Any) -> list[Checkpoint]:
+    """The estimates at even steps up to `map_` itself, where there was a basis for them."""
+    total = len(map_.results.points)
     curve, memo = [], None
     for n in np.unique(np.ceil(np.linspace(0, total, CHECKPOINTS + 1)[1:]).astype(int)).tolist():
-        then = first_results(chart.results, n)
+        then = first_results(map_.results, n)
         if len(then.classes) < 2:
             continue
-        earlier = chart if n == total else Map(chart.space, then, model, memo)
+        earlier = map_ if n == total else Map(map_.space, then, model, memo)
         if (error := earlier.estimated_error()) is not None:
             curve.append(Checkpoint(n, error, max(earlier.class_errors().values())))
         memo = earlier.memo

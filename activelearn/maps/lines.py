@@ -15,14 +15,14 @@ CELLS = 64  # along each side, before any is halved
 FEWEST = 4  # points on a line: a closed one needs as many to enclose anything
 
 
-def trace(chart: Map, lift: Lift, seeds: Array, n: int) -> list[Crossings]:
+def trace(map_: Map, lift: Lift, seeds: Array, n: int) -> list[Crossings]:
     """Dense lines, each between one pair of classes. A closed one ends with its first point.
 
     `seeds` are places that may stand on islands smaller than a cell.
     """
 
     def classify(places: Array) -> Array:
-        return feasible_codes(chart, chart.space.domain, lift(places))
+        return feasible_codes(map_, map_.space.domain, lift(places))
 
     grid = _survey(classify, seeds, halvings=3 if n <= 400 else 5)
     lines = []

@@ -21,12 +21,12 @@ class Suspect(NamedTuple):
     opposed: bool  # whether the other results speak strongly against it
 
 
-def suspects(chart: Map) -> list[Suspect]:
+def suspects(map_: Map) -> list[Suspect]:
     """Those with the most against them come first."""
-    points, labels, classifier = chart.results.points, chart.results.labels, chart.classifier
+    points, labels, classifier = map_.results.points, map_.results.labels, map_.classifier
     if len(classifier.present) < 2:
         return []
-    codes, margins = chart.codes(points), np.full(len(points), np.inf)
+    codes, margins = map_.codes(points), np.full(len(points), np.inf)
     with one_thread():
         beliefs = classifier.beliefs(points)[np.arange(len(points)), labels]
     # A flexible boundary bends around a wrong label, so the map alone would not show it.
@@ -35,7 +35,7 @@ def suspects(chart: Map) -> list[Suspect]:
             margins, rows, fit.margins / (STRONG_IF_EXACT if fit.kernel.exact else STRONG)
         )
     margins[np.bincount(labels)[labels] == 1] = np.inf  # without it, there is no boundary
-    margins[_alone(chart)] = -np.inf
+    margins[_alone(map_)] = -np.inf
     places = np.unique(points.round(9) + 0.0, axis=0, return_inverse=True)[1].ravel()
     found = []
     for row in np.lexsort((beliefs, margins)).tolist():
@@ -47,13 +47,13 @@ def suspects(chart: Map) -> list[Suspect]:
     return found
 
 
-def _alone(chart: Map) -> Array:
+def _alone(map_: Map) -> Array:
     """Whether all of a result's neighbours differ from it. A map may give it an island."""
-    domain, labels = chart.space.domain, chart.results.labels
+    domain, labels = map_.space.domain, map_.results.labels
     if len(labels) <= 3 * NEIGHBOURS:  # among so few, neighbours are not near
         return np.zeros(len(labels), dtype=bool)
-    weights = np.array(list(chart.importance().values())) + 0.01
-    places = domain.features(chart.results.points) * weights[domain.feature_axes]
+    weights = np.array(list(map_.importance().values())) + 0.01
+    places = domain.features(map_.results.points) * weights[domain.feature_axes]
     rows = KDTree(places).query(places, k=NEIGHBOURS + 1)[1]
     others = rows != np.arange(len(labels))[:, None]
     return np.asarray(~((labels[rows] == labels[:, None]) & others).any(axis=1))

@@ -22,7 +22,7 @@ _CAPTION_LETTERS_PER_INCH = 14
 
 
 def plot_map(
-    chart: Map,
+    map_: Map,
     *,
     axes: Sequence[str] | None = None,
     at: Mapping[str, Any] | None = None,
@@ -41,17 +41,17 @@ def plot_map(
     pending : array of shape (n, d), optional
         Points that await a result, in unit coordinates.
     """
-    slices = choose_slices(chart, axes, at)
-    marks = all_marks(chart, np.empty((0, chart.space.dim)) if pending is None else pending)
+    slices = choose_slices(map_, axes, at)
+    marks = all_marks(map_, np.empty((0, map_.space.dim)) if pending is None else pending)
     nearness = [slices.nearness(group.points) for group in marks]
     shown = sum(int((near > 0).sum()) for near in nearness)
     count = len(slices.cells)
     size = float(np.clip(420 / np.sqrt(1 + shown / count), 8, 46 if count == 1 else 34))
-    listed = chart.space.domain.listed if chart.space.has_candidates else None
-    candidates = np.empty((0, chart.space.dim)) if listed is None else listed
+    listed = map_.space.domain.listed if map_.space.has_candidates else None
+    candidates = np.empty((0, map_.space.dim)) if listed is None else listed
     nearby = slices.nearness(candidates) > 0
 
-    width, height = _size(slices, len(marks) + len(chart.results.limits) + 1)
+    width, height = _size(slices, len(marks) + len(map_.results.limits) + 1)
     figure = new_figure(width, height)
     rows, columns = slices.shape
     regions: dict[str, Any] = {}
@@ -63,7 +63,7 @@ def plot_map(
         panel.frame()
         with one_thread():
             for layer in REGION_LAYERS:
-                regions.update(layer(panel, chart))
+                regions.update(layer(panel, map_))
         panel.trim()
         if nearby[index].any():
             dots = draw_candidates(panel, candidates[nearby[index]])
@@ -71,11 +71,11 @@ def plot_map(
             crowded |= not dots
         for place, (group, near) in enumerate(zip(marks, nearness, strict=True)):
             group.draw(panel, near[index], size, height=1 - (place + 1) / (len(marks) + 1))
-        lines = _settings(chart.space, values)
+        lines = _settings(map_.space, values)
         if isinstance(plane, Triangle):
             lines = [", ".join(lines)] if sum(map(len, lines)) < 42 else lines
             if _shares_vary(slices):
-                lines.append(f"the three below total {_amount(chart.space, plane.total)}")
+                lines.append(f"the three below total {_amount(map_.space, plane.total)}")
         ax.set_title("\n".join(lines), fontsize=9, color=INK)
         if (row + 1, column) in slices.cells:
             ax.set_xlabel("")
@@ -86,9 +86,9 @@ def plot_map(
 
     if count == 1:
         figure.axes[0].set_title("")
-        figure.axes[0].set_title(_title(chart), loc="left", color=INK, fontsize=12, pad=10)
+        figure.axes[0].set_title(_title(map_), loc="left", color=INK, fontsize=12, pad=10)
     else:
-        figure.suptitle(_title(chart), color=INK, fontsize=12)
+        figure.suptitle(_title(map_), color=INK, fontsize=12)
     _add_key(figure, [*(group.key() for group in marks), *regions.items()])
     caption = [
         *_held(slices),
@@ -118,12 +118,12 @@ def _size(slices: Slices, marks: int) -> tuple[float, float]:
     return 0.7 + side * columns + key, 1.3 + caption + 0.87 * side * rows
 
 
-def _title(chart: Map) -> str:
-    count = len(chart.results.points)
+def _title(map_: Map) -> str:
+    count = len(map_.results.points)
     if not count:
         return "No results yet"
     title = f"Map from {count:,} result{'s' * (count != 1)}"
-    return title if len(np.unique(chart.results.labels)) > 1 else f"{title}: one outcome so far"
+    return title if len(np.unique(map_.results.labels)) > 1 else f"{title}: one outcome so far"
 
 
 def _settings(space: Space, values: Mapping[str, Any]) -> list[str]:

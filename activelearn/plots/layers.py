@@ -58,8 +58,8 @@ def _faded(colour: str, opacity: Array) -> list[tuple[float, float, float, float
     return [(*rgb, alpha) for alpha in opacity]
 
 
-def all_marks(chart: Map, pending: Array) -> list[Marks]:
-    results = chart.results
+def all_marks(map_: Map, pending: Array) -> list[Marks]:
+    results = map_.results
     marks = [
         Marks(
             style.literal(label, 32),
@@ -79,10 +79,10 @@ def all_marks(chart: Map, pending: Array) -> list[Marks]:
     return marks
 
 
-def draw_classes(panel: Panel, chart: Map) -> list[KeyEntry]:
-    if not len(chart.results.points):
+def draw_classes(panel: Panel, map_: Map) -> list[KeyEntry]:
+    if not len(map_.results.points):
         return []
-    grid = panel.survey(chart.codes, chart.results.points)
+    grid = panel.survey(map_.codes, map_.results.points)
     codes = np.unique(grid[panel.visible])
     for code in codes:
         field = panel.field(grid == code)
@@ -92,14 +92,14 @@ def draw_classes(panel: Panel, chart: Map) -> list[KeyEntry]:
     return [("boundary", Line2D([], [], color=style.INK, linewidth=1.2))] if len(codes) > 1 else []
 
 
-def draw_limits(panel: Panel, chart: Map) -> list[KeyEntry]:
+def draw_limits(panel: Panel, map_: Map) -> list[KeyEntry]:
     """Where the specs are not met, the limit that is most clearly broken."""
-    results = chart.results
+    results = map_.results
     if len(results.limits) < 2 or not len(results.points):
         return []
-    fails = np.array([label != results.met for label in chart.classes])
+    fails = np.array([label != results.met for label in map_.classes])
     grid = panel.survey(
-        lambda unit: np.where(fails[chart.codes(unit)], chart.limiting(unit), -1), results.points
+        lambda unit: np.where(fails[map_.codes(unit)], map_.limiting(unit), -1), results.points
     )
     entries = []
     for index in np.unique(grid[(grid >= 0) & panel.visible]):
@@ -128,12 +128,12 @@ def _name_region(panel: Panel, inside: Array, text: str) -> None:
         panel.ax.text(x, y, text, fontsize=8.5, color=style.INK, zorder=6, ha="center", va="center")
 
 
-def draw_doubt(panel: Panel, chart: Map) -> list[KeyEntry]:
-    if len(np.unique(chart.results.labels)) < 2:
+def draw_doubt(panel: Panel, map_: Map) -> list[KeyEntry]:
+    if len(np.unique(map_.results.labels)) < 2:
         return []
     # With the class in the survey, it follows a band that is thinner than its cells.
     grid = panel.survey(
-        lambda unit: 2 * chart.codes(unit) + (chart.doubt(unit) > DOUBTFUL), chart.results.points
+        lambda unit: 2 * map_.codes(unit) + (map_.doubt(unit) > DOUBTFUL), map_.results.points
     )
     if not (inside := grid % 2 == 1)[panel.visible].any():
         return []
@@ -145,10 +145,10 @@ def draw_doubt(panel: Panel, chart: Map) -> list[KeyEntry]:
     return [(f"under {1 - DOUBTFUL:.0%} sure", handle)]
 
 
-def draw_error_region(panel: Panel, chart: Map) -> list[KeyEntry]:
-    if not len(chart.results.errored):
+def draw_error_region(panel: Panel, map_: Map) -> list[KeyEntry]:
+    if not len(map_.results.errored):
         return []
-    inside = panel.survey(chart.errs, chart.results.errored) > 0
+    inside = panel.survey(map_.errs, map_.results.errored) > 0
     if not inside[panel.visible].any():
         return []
     field = panel.field(inside)
@@ -159,17 +159,15 @@ def draw_error_region(panel: Panel, chart: Map) -> list[KeyEntry]:
     return [("calls give no answer", handle)]
 
 
-def draw_ruled_out(panel: Panel, chart: Map) -> list[KeyEntry]:
+def draw_ruled_out(panel: Panel, map_: Map) -> list[KeyEntry]:
     if panel.feasible.all():
         return []
     field = panel.field(~panel.feasible, everywhere=True)
     panel.ax.contourf(*field, levels=[0.5, 2], colors=style.RULED_OUT, zorder=4.5)
     if field[2].min() < 0.5 < field[2].max():
         panel.ax.contour(*field, levels=[0.5], colors=style.MUTED, linewidths=0.6, zorder=4.6)
-    cause = "bounds" if not chart.space.constraints else "constraints"
-    name = (
-        "ruled out" if chart.space.constraints and chart.space.mixture else f"ruled out by {cause}"
-    )
+    cause = "bounds" if not map_.space.constraints else "constraints"
+    name = "ruled out" if map_.space.constraints and map_.space.mixture else f"ruled out by {cause}"
     return [(name, Patch(facecolor=style.RULED_OUT, edgecolor=style.MUTED, linewidth=0.6))]
 
 

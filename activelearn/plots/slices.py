@@ -91,8 +91,8 @@ def _anchor(space: Space, values: Mapping[str, Any]) -> Array:
     )
 
 
-def choose_slices(chart: Map, axes: Sequence[str] | None, at: Mapping[str, Any] | None) -> Slices:
-    space, at = chart.space, {} if at is None else at
+def choose_slices(map_: Map, axes: Sequence[str] | None, at: Mapping[str, Any] | None) -> Slices:
+    space, at = map_.space, {} if at is None else at
     held = check_at(space, at)
     chosen = () if axes is None else check_axes(space, axes, at, held)
     free = [name for name in space.names if name not in held and name not in chosen]
@@ -102,8 +102,8 @@ def choose_slices(chart: Map, axes: Sequence[str] | None, at: Mapping[str, Any] 
         )
 
     importance = dict.fromkeys(space.names, 0.0)
-    if space.dim > 2 and len(chart.classes) > 1:
-        importance |= chart.importance()
+    if space.dim > 2 and len(map_.classes) > 1:
+        importance |= map_.importance()
     free.sort(key=lambda name: -importance[name])
     room = Room.of(space, held)
     parts = [name for name in free if name in components(space)]
@@ -119,7 +119,7 @@ def choose_slices(chart: Map, axes: Sequence[str] | None, at: Mapping[str, Any] 
 
     spread = free[: min(len(chosen), 2)][::-1]  # the more important one runs along the rows
     for name in free[len(spread) :]:
-        room = room.holding({name: room.typical(name, chart.results.points)})
+        room = room.holding({name: room.typical(name, map_.results.points)})
     held = dict(room.held)
     if balance and not any(name in (*chosen, *spread) for name in components(space)):
         held[balance] = float(left_for(space, _anchor(space, held)[None], (balance,))[0])

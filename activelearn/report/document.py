@@ -27,17 +27,17 @@ def render(
     from activelearn.plots.layers import DOUBTFUL
 
     now = snapshot(study)
-    chart, summary, settings = now.chart, now.summary, now.evidence.settings
+    map_, summary, settings = now.map, now.summary, now.evidence.settings
     mapped, divided = bool(summary.shares), len(summary.shares) > 1
     picture = curve = None
     if summary.problem is None:
-        picture = data_url(plot_map(chart, axes=axes, at=at, pending=now.evidence.pending))
+        picture = data_url(plot_map(map_, axes=axes, at=at, pending=now.evidence.pending))
     if summary.estimated_error is not None:
-        curve = data_url(progress_figure(chart, now.model, summary.audits))
+        curve = data_url(progress_figure(map_, now.model, summary.audits))
     reasons = findings.repeats(now) if divided else {}
     page = environment().get_template("report.html")
     return page.render(
-        title=title or _title(chart.space.names),
+        title=title or _title(map_.space.names),
         made=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
         version=version("activelearn"),
         study=study,
@@ -46,14 +46,14 @@ def render(
         picture=picture,
         curve=curve,
         sure=f"{1 - DOUBTFUL:.0%}",
-        band=float((chart.doubt(chart.probes) > DOUBTFUL).mean()) if divided else None,
+        band=float((map_.doubt(map_.probes) > DOUBTFUL).mean()) if divided else None,
         importance=findings.importance(now) if divided else [],
-        mixture=chart.space.mixture,
+        mixture=map_.space.mixture,
         errors=findings.errors(now.trials),
-        silent=float(chart.errs(chart.probes).mean()) if mapped else 0,
+        silent=float(map_.errs(map_.probes).mean()) if mapped else 0,
         reasons=reasons,
         repeats=[now.trials[trial_id - 1] for trial_id in reasons],
-        parameters=setup.parameters(chart.space),
+        parameters=setup.parameters(map_.space),
         settings=setup.settings(settings, now.model),
     )
 

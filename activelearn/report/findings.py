@@ -11,10 +11,10 @@ from activelearn.study.wording import name_trials
 
 def importance(now: Snapshot) -> list[tuple[str, float]]:
     """Largest first. Empty where there is nothing to compare."""
-    space = now.chart.space
+    space = now.map.space
     if space.dim - len(space.fixed) < 2 or max(now.summary.shares.values()) == 1:
         return []
-    shares = [each for each in now.chart.importance().items() if each[0] not in space.fixed]
+    shares = [each for each in now.map.importance().items() if each[0] not in space.fixed]
     return sorted(shares, key=lambda each: -each[1])
 
 
@@ -31,10 +31,10 @@ def errors(trials: Sequence[Trial]) -> list[tuple[str, int, str]]:
 def repeats(now: Snapshot) -> dict[int, str]:
     """By trial id, why it deserves a repeat."""
     reasons = {}
-    for row, mapped, rivals, opposed in suspects(now.chart):
+    for row, mapped, rivals, opposed in suspects(now.map):
         sentences = []
         if mapped is not None:
-            sentences.append(f"The map says {now.chart.classes[mapped]} here.")
+            sentences.append(f"The map says {now.map.classes[mapped]} here.")
         if rivals:
             others = name_trials([now.mapped[rival].id for rival in rivals])
             sentences.append(f"The same point gave another outcome in {others}.")

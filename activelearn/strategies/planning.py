@@ -22,7 +22,7 @@ def seed_size(budget: int, dim: int) -> int:
 
 
 def next_points(
-    chart: Map,
+    map_: Map,
     n: int,
     *,
     strategy: Any,
@@ -36,11 +36,11 @@ def next_points(
     budget: int,
 ) -> Array:
     """n new points, or fewer if the domain has no more. `number` is the first one's trial id."""
-    view, rng = View(chart, pending, retired, remaining), np.random.default_rng([seed, number])
+    view, rng = View(map_, pending, retired, remaining), np.random.default_rng([seed, number])
     baseline = isinstance(strategy, str) and strategy in DESIGNS
     if baseline:
         design, seed_size = strategy, max(budget, len(view.tried) + n)
-    missing = seed_size - int(chart.space.within(view.tried).sum())
+    missing = seed_size - int(map_.space.within(view.tried).sum())
 
     def choose(view: View, n: int, missing: int) -> Array:
         chosen = _from_design(view, design, seed_size, missing, seed, rng)[:n]
@@ -52,7 +52,7 @@ def next_points(
         return chosen
 
     with one_thread():
-        if not chart.space.shared or n == 1:
+        if not map_.space.shared or n == 1:
             return choose(view, n, missing)
         # The best single point sets the shared values, and the rest of the batch follows it.
         first = choose(view, 1, missing)

@@ -118,5 +118,5 @@ def _view(learner: Any, X: Any, pool: Array, known: Array) -> View:
     domain = Candidates(Rules(dict(axes), [], None, {}), np.unique(both, axis=0))
     # A strategy sees only the domain of a space, and a domain may have any number of features.
     space = cast(Space, SimpleNamespace(domain=domain))
-    chart = Map(space, Results(known, labels, tuple(classes), pool[:0]), model)
-    return View(chart, pool[:0], pool[:0], remaining=len(known))  # no budget is known: say half
+    map_ = Map(space, Results(known, labels, tuple(classes), pool[:0]), model)
+    return View(map_, pool[:0], pool[:0], remaining=len(known))  # no budget is known: say half

@@ -44,9 +44,9 @@ def _try_asking(
     n = min(n, remaining) if origin == "run" else n
     if n == 0:
         return [], []
-    chart = Map(settings.space, evidence.results, model, evidence.memo)
+    map_ = Map(settings.space, evidence.results, model, evidence.memo)
     points = next_points(
-        chart,
+        map_,
         n,
         strategy=strategy,
         design=settings.design,
@@ -64,7 +64,7 @@ def _try_asking(
         with log.writing() as events:
             if log.next_id != first or log.settings is not settings:
                 return None
-            log.store.put("memo", chart.memo)
+            log.store.put("memo", map_.memo)
             events += [
                 {"kind": "created", "id": trial.id, "params": trial.params, "origin": origin}
                 for trial in trials

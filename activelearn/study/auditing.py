@@ -30,10 +30,10 @@ def open_audit(log: Log, final_map: Callable[[], Map], n: int | None, within: ob
                     "There is no unfinished audit to resume. Give n, the number of calls for a "
                     "new one: 59 calls, if all are right, bound the error at 5%."
                 )
-            chart, settings = final_map(), log.settings
-        code = _code_of(chart, within)
+            map_, settings = final_map(), log.settings
+        code = _code_of(map_, within)
         # The last number keeps these draws apart from an ask's.
-        points, codes = _draw(chart, n, code, np.random.default_rng([settings.seed, number, 1]))
+        points, codes = _draw(map_, n, code, np.random.default_rng([settings.seed, number, 1]))
         with log.writing() as events:
             if len(log.audits) != len(audits) or log.settings is not settings:
                 continue
@@ -43,14 +43,14 @@ def open_audit(log: Log, final_map: Callable[[], Map], n: int | None, within: ob
             events.append(
                 {
                     "kind": "audit",
-                    "within": None if code is None else chart.classes[code],
-                    "results": len(chart.results.points),
+                    "within": None if code is None else map_.classes[code],
+                    "results": len(map_.results.points),
                     "settings": settings.spec(),
                 }
             )
             for i, params in enumerate(settings.space.decode(points)):
                 created = {"kind": "created", "id": first + i, "params": params, "origin": "audit"}
-                events.append(created | {"predicted": chart.classes[codes[i]]})
+                events.append(created | {"predicted": map_.classes[codes[i]]})
         if left:
             warn(f"Cancelled what was left of an audit under other settings: {name_trials(left)}.")
         return len(audits)
@@ -66,34 +66,34 @@ def _check_same(audit: Audit, n: int | None, within: object) -> None:
     )
 
 
-def _code_of(chart: Map, within: object) -> int | None:
-    if not chart.classes:
+def _code_of(map_: Map, within: object) -> int | None:
+    if not map_.classes:
         raise ActiveLearnError("There is no map to audit yet. Run or tell some results first.")
     if within is None:
         return None
-    if within not in chart.classes:
+    if within not in map_.classes:
         raise ActiveLearnError(
-            f"within names {within!r}, which is not on the map. {suggest(within, chart.classes)}"
+            f"within names {within!r}, which is not on the map. {suggest(within, map_.classes)}"
         )
-    return chart.classes.index(within)
+    return map_.classes.index(within)
 
 
-def _draw(chart: Map, n: int, code: int | None, rng: np.random.Generator) -> tuple[Array, Array]:
+def _draw(map_: Map, n: int, code: int | None, rng: np.random.Generator) -> tuple[Array, Array]:
     """Independent points, as the bound needs: in a finite space, some may repeat."""
-    domain = chart.space.domain
+    domain = map_.space.domain
     if code is None:
         points = domain.sample(n, rng)
-        return points, chart.codes(points)
+        return points, map_.codes(points)
     points = np.empty((0, domain.dim))
     for drawn in range(DRAWS_AT_ONCE, MOST_DRAWS + 1, DRAWS_AT_ONCE):
         cloud = domain.sample(DRAWS_AT_ONCE, rng)
-        points = np.vstack([points, cloud[chart.codes(cloud) == code]])
+        points = np.vstack([points, cloud[map_.codes(cloud) == code]])
         if len(points) >= n:
             return points[:n], np.full(n, code)
         if (2 * len(points) + 10) * MOST_DRAWS < n * drawn:  # hopeless at this rate
             break
     raise ActiveLearnError(
-        f"The map gives {chart.classes[code]!r} too little room for {counted(n, 'random call')}: "
+        f"The map gives {map_.classes[code]!r} too little room for {counted(n, 'random call')}: "
         f"{len(points):,} of {drawn:,} random points fell in it. Narrow the bounds around it, "
         "or audit with fewer calls."
     )

@@ -21,9 +21,9 @@ Part = tuple[Crossings, Mapping[str, Any]]  # with the values that are held ther
 
 
 def boundary_table(
-    chart: Map, n: int, axes: Sequence[str] | None, at: Mapping[str, Any] | None
+    map_: Map, n: int, axes: Sequence[str] | None, at: Mapping[str, Any] | None
 ) -> pd.DataFrame:
-    n, space = whole_number("n", n, most=MOST_POINTS), chart.space
+    n, space = whole_number("n", n, most=MOST_POINTS), map_.space
     held = check_at(space, {} if at is None else at)
     free = [name for name in space.names if name not in held]
     if all(isinstance(space.parameters[name], Choice) for name in free):
@@ -34,17 +34,17 @@ def boundary_table(
     bound_by_total = bool(space.mixture and set(space.mixture.names) & set(free))
     with one_thread():
         if axes is None and not (len(free) - bound_by_total == 2 and _numeric(space, free)):
-            return _table(chart, [(scatter(chart, _holding(space, held), n), held)], lines=False)
-        slices = choose_slices(chart, axes, at)
+            return _table(map_, [(scatter(map_, _holding(space, held), n), held)], lines=False)
+        slices = choose_slices(map_, axes, at)
         panels = [slices.fixed | panel for panel in slices.panels]
         if len(slices.axes) == 1 or not _numeric(space, slices.axes):
             each = -(-n // len(panels))
-            parts = [(scatter(chart, _holding(space, values), each), values) for values in panels]
-            return _table(chart, parts, lines=False)
-        traced = [_lines(chart, plane, n) for plane in slices.planes]
+            parts = [(scatter(map_, _holding(space, values), each), values) for values in panels]
+            return _table(map_, parts, lines=False)
+        traced = [_lines(map_, plane, n) for plane in slices.planes]
     lines = thin([line for found in traced for line in found], n)
     places = [values for values, found in zip(panels, traced, strict=True) for _ in found]
-    return _table(chart, list(zip(lines, places, strict=True)), lines=True)
+    return _table(map_, list(zip(lines, places, strict=True)), lines=True)
 
 
 def _numeric(space: Space, names: Sequence[str]) -> bool:
@@ -62,8 +62,8 @@ def _holding(space: Space, held: Mapping[str, Any]) -> Domain:
     ).domain
 
 
-def _lines(chart: Map, plane: Plane, n: int) -> list[Crossings]:
-    space, results = chart.space, chart.results.points
+def _lines(map_: Map, plane: Plane, n: int) -> list[Crossings]:
+    space, results = map_.space, map_.results.points
     columns = [space.names.index(name) for name in plane.axes]
 
     def lift(places: Array) -> Array:
@@ -81,11 +81,11 @@ def _lines(chart: Map, plane: Plane, n: int) -> list[Crossings]:
     if isinstance(plane, Triangle):
         x, y = plane.project(results)
         seeds = np.column_stack([(x - y / 2) / np.maximum(1 - y, 1e-9), y])
-    return trace(chart, lift, seeds, n)
+    return trace(map_, lift, seeds, n)
 
 
-def _table(chart: Map, parts: Sequence[Part], lines: bool) -> pd.DataFrame:
-    space, sizes = chart.space, [len(found.points) for found, _ in parts]
+def _table(map_: Map, parts: Sequence[Part], lines: bool) -> pd.DataFrame:
+    space, sizes = map_.space, [len(found.points) for found, _ in parts]
     points = np.vstack([np.empty((0, space.dim)), *(found.points for found, _ in parts)])
     codes = np.vstack([np.empty((0, 2), dtype=int), *(found.codes for found, _ in parts)])
     part = np.repeat(np.arange(len(parts)), sizes)
@@ -103,7 +103,7 @@ def _table(chart: Map, parts: Sequence[Part], lines: bool) -> pd.DataFrame:
         else:
             columns[name] = np.clip(parameter.position(unit), parameter.low, parameter.high)
     for name, side in zip(("outcome_a", "outcome_b"), codes.T, strict=True):
-        columns[title(name)] = _typed(chart.classes)[side]
+        columns[title(name)] = _typed(map_.classes)[side]
     return pd.DataFrame(columns)
 
 

@@ -315,8 +315,8 @@ class Study:
     def plot_progress(self) -> "Figure":
         """Draw the estimated error against the number of results, and each audit's bound."""
         with self._log.reading():
-            chart, audits = self._map(), verdicts(self._log)
-        return progress_figure(chart, self._model, audits)
+            map_, audits = self._map(), verdicts(self._log)
+        return progress_figure(map_, self._model, audits)
 
     def _repr_html_(self) -> str:
         return study_html(repr(self)[1:-1], self.summary(), self.plot_progress)
@@ -364,8 +364,8 @@ class Study:
         with self._log.reading():
             if self._cached is None or self._cached[0] != self._log.version:
                 seen = gather(self._log)
-                chart = Map(seen.settings.space, seen.results, self._model, seen.memo, final=True)
-                self._cached = (self._log.version, seen, chart)
+                map_ = Map(seen.settings.space, seen.results, self._model, seen.memo, final=True)
+                self._cached = (self._log.version, seen, map_)
             return self._cached[1:]
 
     def _map(self) -> Map:

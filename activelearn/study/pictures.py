@@ -15,11 +15,11 @@ if TYPE_CHECKING:
 DPI = 150
 
 
-def progress_figure(chart: Map, model: Any, audits: Sequence[Audit]) -> "Figure":
+def progress_figure(map_: Map, model: Any, audits: Sequence[Audit]) -> "Figure":
     from activelearn.plots import Bound, plot_progress
 
     bounds = [Bound(a.results, a.bound, a.within) for a in audits if a.bound is not None]
-    return plot_progress(learning_curve(chart, model), bounds, len(chart.results.points))
+    return plot_progress(learning_curve(map_, model), bounds, len(map_.results.points))
 
 
 def png(figure: "Figure") -> bytes:

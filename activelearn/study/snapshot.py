@@ -13,7 +13,7 @@ from activelearn.study.trial import Trial
 @dataclass(frozen=True)
 class Snapshot:
     evidence: Evidence
-    chart: Map
+    map: Map
     model: Any
     summary: Summary
     trials: list[Trial]
@@ -23,11 +23,11 @@ class Snapshot:
 def snapshot(study: Study) -> Snapshot:
     log = study._log
     with log.store.lock:
-        evidence, chart = study._latest()  # the log is not brought up to date again
+        evidence, map_ = study._latest()  # the log is not brought up to date again
         trials = [record.trial() for record in log.records]
         mapped = [
             trial
             for trial, record in zip(trials, log.records, strict=True)
             if record.state == "done" and record.point is not None
         ]
-        return Snapshot(evidence, chart, study._model, summarise(log, chart), trials, mapped)
+        return Snapshot(evidence, map_, study._model, summarise(log, map_), trials, mapped)

@@ -67,9 +67,9 @@ class Target:
                 return False
         return self._met_by(self._final_map())  # the one that the summary will show
 
-    def _met_by(self, chart: Map) -> bool:
-        errors = chart.class_errors()
-        return all(errors.get(label, np.inf) <= self._error for label in chart.classes)
+    def _met_by(self, map_: Map) -> bool:
+        errors = map_.class_errors()
+        return all(errors.get(label, np.inf) <= self._error for label in map_.classes)
 
 
 def _knows_every_class(then: Results, now: Results) -> bool:

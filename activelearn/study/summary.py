@@ -141,15 +141,15 @@ def verdict(summary: Summary) -> list[str]:
     ]
 
 
-def summarise(log: Log, chart: Map) -> Summary:
-    """The log's counts, with the measures of `chart`, which was made from it."""
+def summarise(log: Log, map_: Map) -> Summary:
+    """The log's counts, with the measures of `map_`, which was made from it."""
     states = Counter(record.state for record in log.records)
     errors = [record.reading.error for record in log.records if record.state == "error"]
     problem = log.objection()
-    mapped = problem is None and len(chart.classes) > 0
-    error = chart.estimated_error() if mapped and len(chart.classes) > 1 else None
-    dispersion = chart.dispersion() if mapped else None
-    gap = widest_gap(chart) if mapped else None
+    mapped = problem is None and len(map_.classes) > 0
+    error = map_.estimated_error() if mapped and len(map_.classes) > 1 else None
+    dispersion = map_.dispersion() if mapped else None
+    gap = widest_gap(map_) if mapped else None
     return Summary(
         budget=log.settings.budget,
         spent=log.spent,
@@ -158,12 +158,12 @@ def summarise(log: Log, chart: Map) -> Summary:
         pending=states["pending"],
         cancelled=states["cancelled"],
         counts={label: log.counts[label] for label in log.settings.rule.ordered(log.counts)},
-        shares={label: float(share) for label, share in chart.shares().items()} if mapped else {},
+        shares={label: float(share) for label, share in map_.shares().items()} if mapped else {},
         dispersion=None if dispersion is None else float(dispersion),
         estimated_error=None if error is None else float(error),
-        class_errors={} if error is None else dict(chart.class_errors()),
+        class_errors={} if error is None else dict(map_.class_errors()),
         gap=gap,
-        unseen=describe_unseen(chart.space, dispersion, gap) if mapped else None,
+        unseen=describe_unseen(map_.space, dispersion, gap) if mapped else None,
         audits=verdicts(log),
         last_error=errors[-1] if errors else None,
         problem=problem,

@@ -66,14 +66,14 @@ def colour_at(ax, x, y):
 
 def test_regions_boundary_and_samples_stand_at_the_users_values():
     space = {"heat": Real(800, 1200, unit="K"), "pressure": Real(0.01, 100, log=True, unit="atm")}
-    chart = Exact(space, lambda u: u[:, 1] > 0.2 + 0.5 * u[:, 0])
-    (ax,) = plot_map(chart).axes
+    map_ = Exact(space, lambda u: u[:, 1] > 0.2 + 0.5 * u[:, 0])
+    (ax,) = plot_map(map_).axes
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("heat (K)", "pressure (atm)")
     assert ax.get_yscale() == "log"
     heat, pressure = boundary(ax).T
     assert np.log10(pressure) == pytest.approx(-1.2 + (heat - 800) / 200, abs=0.01)
     for code, drawn in enumerate(samples(ax)):
-        told = chart.space.decode(chart.results.points[chart.results.labels == code])
+        told = map_.space.decode(map_.results.points[map_.results.labels == code])
         assert np.allclose(drawn.get_offsets(), [list(point.values()) for point in told])
     assert colour_at(ax, 1100, 0.1) == pytest.approx(style.tint(0), abs=0.01)
     assert colour_at(ax, 900, 10) == pytest.approx(style.tint(1), abs=0.01)
@@ -81,8 +81,8 @@ def test_regions_boundary_and_samples_stand_at_the_users_values():
 
 def test_an_island_round_one_sample_is_drawn():
     centre = Exact(SQUARE, lambda u: u[:, 0] > 2).results.points[3]
-    chart = Exact(SQUARE, lambda u: np.linalg.norm(u - centre, axis=1) < 0.004)
-    assert np.abs(boundary(plot_map(chart).axes[0]) - centre).max() < 0.006
+    map_ = Exact(SQUARE, lambda u: np.linalg.norm(u - centre, axis=1) < 0.004)
+    assert np.abs(boundary(plot_map(map_).axes[0]) - centre).max() < 0.006
 
 
 def test_integers_and_choices_are_blocks_with_named_ticks():
@@ -101,13 +101,13 @@ def test_one_parameter_is_a_strip():
 
 
 def test_errors_are_hatched_and_pending_points_hollow():
-    chart = Exact(SQUARE, lambda u: u[:, 0] > 0.5, errs=lambda u: u[:, 1] > 0.7)
-    figure = plot_map(chart, pending=np.array([[0.1, 0.2]]))
+    map_ = Exact(SQUARE, lambda u: u[:, 0] > 0.5, errs=lambda u: u[:, 1] > 0.7)
+    figure = plot_map(map_, pending=np.array([[0.1, 0.2]]))
     (ax,) = figure.axes
     (hatched,) = (each for each in ax.collections if any(getattr(each, "hatches", ())))
     assert hatched.get_paths()[0].vertices[:, 1].min() == pytest.approx(0.7, abs=0.005)
     *_, crosses, pending = samples(ax)
-    assert np.allclose(crosses.get_offsets(), chart.results.errored)
+    assert np.allclose(crosses.get_offsets(), map_.results.errored)
     assert np.allclose(pending.get_offsets(), [[0.1, 0.2]])
     assert not len(pending.get_facecolor())
     assert {"pending (1)", "boundary", "calls give no answer"} <= set(key(figure))
@@ -126,8 +126,8 @@ def test_default_axes_matter_most_and_the_rest_is_stated():
 
 
 def test_axes_and_at_choose_the_slice():
-    chart = Exact(CUBE, lambda u: u[:, 2] > u[:, 0], n=60)
-    (ax,) = plot_map(chart, axes=["z", "y"], at={"x": 0.3}).axes
+    map_ = Exact(CUBE, lambda u: u[:, 2] > u[:, 0], n=60)
+    (ax,) = plot_map(map_, axes=["z", "y"], at={"x": 0.3}).axes
     assert boundary(ax)[:, 0] == pytest.approx(3, abs=0.02)
     drawn = sum(len(each.get_offsets()) for each in samples(ax))
     assert 0 < drawn < 60
@@ -145,10 +145,10 @@ def test_nearer_samples_are_never_fainter(level, first, second):
 
 
 def test_a_sample_is_shown_under_its_own_choice_only():
-    chart = Exact({"gas": Choice(list("pqrstuv")), **SQUARE}, lambda u: u[:, 1] > 0.5, n=50)
-    slices = choose_slices(chart, ["x", "y"], None)
-    gases = np.array([point["gas"] for point in chart.space.decode(chart.results.points)])
-    for panel, near in zip(slices.panels, slices.nearness(chart.results.points), strict=True):
+    map_ = Exact({"gas": Choice(list("pqrstuv")), **SQUARE}, lambda u: u[:, 1] > 0.5, n=50)
+    slices = choose_slices(map_, ["x", "y"], None)
+    gases = np.array([point["gas"] for point in map_.space.decode(map_.results.points)])
+    for panel, near in zip(slices.panels, slices.nearness(map_.results.points), strict=True):
         assert np.array_equal(near > 0, gases == panel["gas"])
 
 
@@ -212,9 +212,9 @@ def test_other_threads_leave_pyplot_alone():
 
 @pytest.mark.parametrize("half_width", [0.1, 0.003])
 def test_the_uncertain_band_lies_where_the_map_is_in_doubt(half_width):
-    chart = Exact(SQUARE, lambda u: u[:, 0] > 0.5)
-    chart.doubt = lambda u: 0.3 * (np.abs(u[:, 0] - 0.5) < half_width)
-    figure = plot_map(chart)
+    map_ = Exact(SQUARE, lambda u: u[:, 0] > 0.5)
+    map_.doubt = lambda u: 0.3 * (np.abs(u[:, 0] - 0.5) < half_width)
+    figure = plot_map(map_)
     (band,) = [each for each in figure.axes[0].collections if each.get_zorder() == 1.5]
     x = band.get_paths()[0].vertices[:, 0]
     assert (x.min(), x.max()) == pytest.approx((0.5 - half_width, 0.5 + half_width), abs=0.002)
@@ -222,11 +222,11 @@ def test_the_uncertain_band_lies_where_the_map_is_in_doubt(half_width):
 
 
 def test_each_broken_limit_has_its_own_ground():
-    chart = Exact(SQUARE, lambda u: (u[:, 0] > 0.3) & (u[:, 1] < 0.7), classes=("fail", "pass"))
+    map_ = Exact(SQUARE, lambda u: (u[:, 0] > 0.3) & (u[:, 1] < 0.7), classes=("fail", "pass"))
     limits = tuple(Limit(name, 1, True, f"{name} > 1") for name in ("gain", "idle", "$a$"))
-    chart.results = replace(chart.results, limits=limits, met="pass")
-    chart.limiting = lambda u: np.where(u[:, 0] < 0.4, 0, 2)
-    figure = plot_map(chart)
+    map_.results = replace(map_.results, limits=limits, met="pass")
+    map_.limiting = lambda u: np.where(u[:, 0] < 0.4, 0, 2)
+    figure = plot_map(map_)
     assert [text for text in key(figure) if ">" in text] == ["breaks gain > 1", r"breaks \$a\$ > 1"]
     grounds = {(0.02, 0.05): style.limit_tint(0), (0.97, 0.97): style.limit_tint(2)}
     for place, ground in (grounds | {(0.35, 0.3): style.tint(1)}).items():

@@ -79,8 +79,8 @@ def place(b, c, lows=(0, 0), side=100):
 
 def test_a_triangle_is_zoomed_and_its_ticks_boundary_and_samples_agree():
     space = blend(a=(20, 100), b=(10, 100), c=(10, 50))
-    chart = Exact(space, lambda v: v["c"] > 35, [[50, 30, 20], [25, 15, 60], [10, 60, 30]])
-    figure = plot_map(chart)
+    map_ = Exact(space, lambda v: v["c"] > 35, [[50, 30, 20], [25, 15, 60], [10, 60, 30]])
+    figure = plot_map(map_)
     (ax,), zoom = figure.axes, ((10, 10), 60)
     assert heights_of_boundary(ax) == pytest.approx(place(0, 35, *zoom)[1], abs=0.003)
     assert np.allclose(samples(ax), [place(30, 20, *zoom), place(15, 60, *zoom)])
@@ -112,8 +112,8 @@ def test_each_triangle_has_what_is_left_of_the_total():
 
 
 def test_a_component_against_a_process_parameter_names_the_rest():
-    chart = Exact(blend(T=(0, 1)), lambda v: v["c"] > 25)
-    figure = plot_map(chart, axes=["a", "T"], at={"b": 30})
+    map_ = Exact(blend(T=(0, 1)), lambda v: v["c"] > 25)
+    figure = plot_map(map_, axes=["a", "T"], at={"b": 30})
     assert boundary(figure.axes[0])[:, 0] == pytest.approx(45, abs=0.2)
     assert colours_at(figure.axes[0], (72, 0.5)) == [GREY]
     assert "The rest of the 100 is c." in figure.get_supxlabel()

@@ -18,12 +18,12 @@ def estimates(monkeypatch):
     """Sets the last class's estimate by the number of results, to test the rule by itself."""
 
     def use(worst):
-        def class_errors(chart):
-            last = {chart.classes[-1]: worst(len(chart.results.points))}
-            return dict.fromkeys(chart.classes, 0.0) | last
+        def class_errors(map_):
+            last = {map_.classes[-1]: worst(len(map_.results.points))}
+            return dict.fromkeys(map_.classes, 0.0) | last
 
         monkeypatch.setattr(Map, "class_errors", class_errors)
-        monkeypatch.setattr(Map, "estimated_error", lambda chart: 0.0)
+        monkeypatch.setattr(Map, "estimated_error", lambda map_: 0.0)
 
     return use
 
