@@ -11,9 +11,9 @@ from scipy.stats import qmc
 
 from activelearn.arrays import Array
 from activelearn.errors import ActiveLearnError
+from activelearn.log import Rule
 from activelearn.pool.base import reason
 from activelearn.space import Choice, Space
-from activelearn.study.outcomes import Rule
 from oracles import Table
 from oracles.problems import Problem
 
@@ -96,7 +96,7 @@ def from_table(table: Table) -> Case:
             parameters[name] = Choice(levels)
     space = Space(parameters, candidates=table.candidates)
     budget = min(TABLE_BUDGET, max(len(table.candidates) // 2, 1))
-    return from_rows(table, space, budget, Rule.checked(None, None, (), None))
+    return from_rows(table, space, budget, Rule())
 
 
 def from_rows(table: Table, space: Space, budget: int, rule: Rule) -> Case:

@@ -11,15 +11,16 @@ import pandas as pd
 
 from activelearn.bench import fingerprints
 from activelearn.bench.cases import Case
-from activelearn.bench.dispatch import dispatch, progress_of
+from activelearn.bench.dispatch import dispatch
 from activelearn.bench.naming import Entry, Names
 from activelearn.bench.runs import SEED_DESIGN, Rows, Run, Runner, checkpoints
 from activelearn.bench.shelf import Shelf, write_whole, writing_to
 from activelearn.errors import ActiveLearnError, warn, whole_number
 from activelearn.pool import Finished, choose_pool
+from activelearn.pool.progress import progress_bar
 from activelearn.strategies import DEFAULT_POOL
 from activelearn.strategies.modal import LARGEST_POOL
-from activelearn.study.asking import MAX_BATCH
+from activelearn.study import MAX_BATCH
 
 MEASURES = ("error", "balanced_error", "macro_f1", "dispersion", "discrepancy")
 COLUMNS = (*Run._fields, "calls", *MEASURES, "thinking_seconds", "estimated_error")
@@ -89,7 +90,7 @@ def compare(
     reasons: dict[Run, str] = {}
     # Seed by seed, so that an interrupted comparison is whole for fewer seeds.
     missing = sorted((run for run in runs if run not in done), key=lambda run: run.seed)
-    with progress_of(len(missing), progress) as advance:
+    with progress_bar(len(missing), progress, lines=True) as advance:
 
         def keep(run: Run, call: Finished) -> None:
             if isinstance(call.answer, list):

@@ -18,13 +18,10 @@ from activelearn.bench.fingerprints import is_installed
 from activelearn.bench.scoring import Truth
 from activelearn.designs import DESIGNS, SEQUENCES, seed_design
 from activelearn.errors import ActiveLearnError
-from activelearn.maps import Map
 from activelearn.pool.base import reason
 from activelearn.strategies import seed_size
 from activelearn.strategies.modal import _GLOBAL_GENERATOR
-from activelearn.study import Study
-from activelearn.study.evidence import gather
-from activelearn.study.internal import log_of
+from activelearn.study import Study, snapshot_of
 from oracles import Noisy
 
 CHECKPOINTS, SEED_DESIGN = 8, "minimax"
@@ -110,8 +107,7 @@ def _measure(case: Case, strategy: Any, model: Any, seed: int, batch_size: int) 
                     raise ActiveLearnError(f"No answer at {trial.params}: {told.error}")
                 done += 1
         with _global_generators(seed):
-            seen = gather(log_of(study))
-            map_ = Map(case.space, seen.results, model, seen.memo, final=True)
+            map_ = snapshot_of(study).map
             measures = truth.score(map_, None if calls == case.budget else case.early)
         rows.append({"calls": calls, "thinking_seconds": thinking, **measures})
     return rows

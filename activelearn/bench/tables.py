@@ -24,7 +24,7 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """`name` is the stem of the CSV file that holds `data`."""
 
     name: str
@@ -106,7 +106,7 @@ def _tidy(**columns: pd.DataFrame) -> pd.DataFrame:
     return data.rename_axis(["problem", "method"]).dropna(how="all").reset_index()
 
 
-def overall(found: Comparison) -> Table:
+def overall(found: Comparison) -> TextTable:
     complete = found.errors.dropna()
     places = complete.round(12).rank(axis=1).mean()
     rows = [
@@ -124,10 +124,10 @@ def overall(found: Comparison) -> Table:
         note += " There are too few problems for the ranks to differ."
     shown = [(m, number(ratio), n, number(place), rank) for m, ratio, n, place, rank in rows]
     data = pd.DataFrame(rows, columns=[name.lower().replace(" ", "_") for name in header])
-    return Table("overall", "Overall", note, markdown(header, shown), data)
+    return TextTable("overall", "Overall", note, markdown(header, shown), data)
 
 
-def final_errors(found: Comparison) -> Table:
+def final_errors(found: Comparison) -> TextTable:
     spread, best = found.final("error", "sem"), found.errors.min(axis=1)
     most = found.seeds.max().max()
 
@@ -146,10 +146,10 @@ def final_errors(found: Comparison) -> Table:
     data = _tidy(error=found.errors, standard_error=spread, seeds=found.seeds)
     data = data.astype({"seeds": int})
     shown = markdown(["Problem", "Calls", *found.methods], rows)
-    return Table("final_error", "Final error", note, shown, data)
+    return TextTable("final_error", "Final error", note, shown, data)
 
 
-def problem_ranks(found: Comparison) -> Table:
+def problem_ranks(found: Comparison) -> TextTable:
     note = (
         "One more than the number of methods with a significantly lower final error. Wilcoxon's "
         f"signed-rank test pairs the runs by seed: two-sided, at {ALPHA:.0%}, on the relative "
@@ -161,7 +161,7 @@ def problem_ranks(found: Comparison) -> Table:
     rows = [[f"{name} (too few seeds)" if name in short else name, *cells] for name, *cells in rows]
     tidy = [(p, m, rank) for p, ranks in found.ranks.items() for m, rank in ranks.items()]
     data = pd.DataFrame(tidy, columns=["problem", "method", "rank"])
-    return Table("ranks", "Ranks", note, markdown(["Problem", *found.methods], rows), data)
+    return TextTable("ranks", "Ranks", note, markdown(["Problem", *found.methods], rows), data)
 
 
 def all_tests(found: Comparison) -> pd.DataFrame:
@@ -182,7 +182,7 @@ def telling_levels(lowest_errors: pd.Series) -> list[float]:
     return sorted([*levels, *spare[: 3 - len(levels)]], reverse=True)
 
 
-def calls_for_levels(found: Comparison) -> Table:
+def calls_for_levels(found: Comparison) -> TextTable:
     rows, tidy = [], []
     for problem in found.problems:
         part = found.curves[found.curves["problem"] == problem]
@@ -202,7 +202,7 @@ def calls_for_levels(found: Comparison) -> Table:
     )
     data = _split(pd.DataFrame(tidy, columns=["problem", "error", "method", "calls"]), "calls")
     shown = markdown(["Problem", "Error", *found.methods], rows)
-    return Table("calls_needed", "Calls needed to reach an error", note, shown, data)
+    return TextTable("calls_needed", "Calls needed to reach an error", note, shown, data)
 
 
 def median_savings(found: Comparison) -> pd.DataFrame:
@@ -216,7 +216,7 @@ def median_savings(found: Comparison) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["method", "baseline", "problems", "reached", "times_fewer"])
 
 
-def fewer_calls(found: Comparison) -> Table:
+def fewer_calls(found: Comparison) -> TextTable:
     data = median_savings(found)
     cells = {
         (method, baseline): f"{ratio_text(ratio)} ({reached}/{problems})"
@@ -231,10 +231,10 @@ def fewer_calls(found: Comparison) -> Table:
         "below 1, so a median may be a bound or a range."
     )
     shown = markdown(["Method", *found.methods], rows)
-    return Table("fewer_calls", "Times fewer calls", note, shown, _split(data, "times_fewer"))
+    return TextTable("fewer_calls", "Times fewer calls", note, shown, _split(data, "times_fewer"))
 
 
-def calls_for_baselines(found: Comparison) -> Table:
+def calls_for_baselines(found: Comparison) -> TextTable:
     own = found.savings[found.savings["method"] == found.first]
     cells = {
         (row.problem, row.baseline): calls_text(row.calls) + f" / {calls_text(row.baseline_calls)}"
@@ -248,10 +248,10 @@ def calls_for_baselines(found: Comparison) -> Table:
     )
     data = _split(found.savings, "calls", "baseline_calls", "times_fewer")
     title = "Calls needed for another method's final error"
-    return Table("calls_to_match", title, note, markdown(["Problem", *others], rows), data)
+    return TextTable("calls_to_match", title, note, markdown(["Problem", *others], rows), data)
 
 
-def losses(found: Comparison) -> Table:
+def losses(found: Comparison) -> TextTable:
     tidy, rows = [], []
     for problem, errors in found.errors.iterrows():
         own, tests = errors[found.first], found.tests[problem]
@@ -265,37 +265,37 @@ def losses(found: Comparison) -> Table:
     header = ["Problem", "Its error", "Methods with a lower error", "Significantly lower"]
     data = pd.DataFrame(tidy, columns=["problem", "own_error", "method", "error", "significant"])
     note = "Every problem on which another method's mean final error is lower."
-    return Table("losses", f"Where {found.first} loses", note, markdown(header, rows, 4), data)
+    return TextTable("losses", f"Where {found.first} loses", note, markdown(header, rows, 4), data)
 
 
-def thinking_time(found: Comparison) -> Table:
+def thinking_time(found: Comparison) -> TextTable:
     seconds = found.final("thinking_seconds")
     rows = _grid(found, lambda problem, method: f"{seconds.at[problem, method]:,.2f}")
     shown = markdown(["Problem", *found.methods], rows)
     note = "Seconds spent choosing points in a whole run, as a mean over seeds."
-    return Table("thinking_time", "Thinking time", note, shown, _tidy(thinking_seconds=seconds))
+    return TextTable("thinking_time", "Thinking time", note, shown, _tidy(thinking_seconds=seconds))
 
 
-def comparison_tables(found: Comparison) -> list[Table]:
+def comparison_tables(found: Comparison) -> list[TextTable]:
     makers = [final_errors, calls_for_levels, thinking_time]
     if len(found.methods) > 1:
         makers[1:1] = [overall, problem_ranks, losses, fewer_calls, calls_for_baselines]
     return [make(found) for make in makers]
 
 
-def failure_table(failures: list[dict[str, Any]]) -> Table:
+def failure_table(failures: list[dict[str, Any]]) -> TextTable:
     data = pd.DataFrame(failures, columns=["problem", "strategy", "model", "seed", "reason"])
     groups = data.groupby(["problem", "strategy", "model", "reason"], sort=False, dropna=False)
     rows = [(*key, ", ".join(map(str, part["seed"]))) for key, part in groups]
     shown = markdown(["Problem", "Strategy", "Model", "Reason", "Seeds"], rows, 5)
-    return Table("failures", "Failed runs", "", shown, data)
+    return TextTable("failures", "Failed runs", "", shown, data)
 
 
-def settings_tables(settings: dict[str, Any]) -> list[Table]:
-    def listing(name: str, header: list[str], values: dict[str, Any], note: str = "") -> Table:
+def settings_tables(settings: dict[str, Any]) -> list[TextTable]:
+    def listing(name: str, header: list[str], values: dict[str, Any], note: str = "") -> TextTable:
         rows = [(key, _setting_text(value)) for key, value in values.items()]
         data = pd.DataFrame(rows, columns=[word.lower() for word in header])
-        return Table(name, name.title(), note, markdown(header, rows, 2), data)
+        return TextTable(name, name.title(), note, markdown(header, rows, 2), data)
 
     rest = {key: value for key, value in settings.items() if key != "versions"}
     pool = settings.get("pool_size")

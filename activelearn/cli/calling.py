@@ -14,7 +14,7 @@ from activelearn.errors import ActiveLearnError
 
 if TYPE_CHECKING:
     from activelearn.config import StudyFile
-    from activelearn.study.trial import Trial
+    from activelearn.log import Trial
 
 Workers = Annotated[
     int | None,

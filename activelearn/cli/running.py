@@ -42,8 +42,7 @@ def run(
     flags = {"--workers": workers, "--scheduler": scheduler, "--target-error": target_error}
     with resumable("run", study, flags):
         from activelearn.config import StudyFile
-        from activelearn.study.interview import check_present
-        from activelearn.study.stopping import check_target
+        from activelearn.study import check_present, check_target
         from oracles import Person
 
         file = StudyFile.read(study)

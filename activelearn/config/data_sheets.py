@@ -8,24 +8,21 @@ from typing import Any
 
 import pandas as pd
 
-from activelearn.config.schema import Settings, SheetTable
+from activelearn.config.schema import SheetTable, StudyTable
 from activelearn.errors import ActiveLearnError, warn
+from activelearn.log import Rule
+from activelearn.log.opening import stored_axes, stored_candidates
 from activelearn.sheets.cells import natural, pick, read_number, refuse_faults
 from activelearn.sheets.conditions import parameter_columns, plain, read_point
 from activelearn.sheets.files import MOST_BYTES, Cell
 from activelearn.sheets.layout import Table, Wanted, read_table
 from activelearn.space import Choice, Space
-from activelearn.study.opening import stored_log
-from activelearn.study.outcomes import Rule
-from activelearn.study.store import Store
-from activelearn.study.wording import counted
+from activelearn.wording import counted
 from oracles import Table as Replay
 
-SOURCE = "source of the candidates"
 
-
-def read_candidates(settings: Settings, folder: Path, storage: Path) -> tuple[Any, str | None]:
-    """The candidates and, if their sheet had to be read, a mark of it for `remember`.
+def read_candidates(settings: StudyTable, folder: Path, storage: Path) -> tuple[Any, str | None]:
+    """The candidates and, if their sheet had to be read, a mark of it for `note_candidates`.
 
     A large workbook takes seconds to read, so the stored rows stand in while nothing has changed.
     """
@@ -33,12 +30,8 @@ def read_candidates(settings: Settings, folder: Path, storage: Path) -> tuple[An
     if (sheet := settings.candidates or measured) is None:
         return None, None
     mark = _mark(settings, _path(sheet, folder))
-    if log := stored_log(storage):
-        with log.store.transaction():
-            source = log.store.get(SOURCE)
-            if mark and source and source["mark"] == mark:
-                rows = log.store.get(f"candidates {source['digest']}")
-                return _as_frame(rows), None
+    if mark and (rows := stored_candidates(storage, mark)):
+        return _as_frame(rows), None
     if settings.candidates is None:
         return read_measured(settings, folder, storage).candidates, mark
     axes = _axes(settings, storage)
@@ -47,16 +40,11 @@ def read_candidates(settings: Settings, folder: Path, storage: Path) -> tuple[An
         return _frame(table, axes, {}), mark
 
 
-def remember(store: Store, mark: str) -> None:
-    with store.transaction(write=True):
-        store.put(SOURCE, {"mark": mark, "digest": store.get("settings")["space"]["candidates"]})
-
-
-def read_measured(settings: Settings, folder: Path, storage: Path) -> Replay:
+def read_measured(settings: StudyTable, folder: Path, storage: Path) -> Replay:
     """The oracle that replays the column "outcome" or, with specs, those that they name."""
     assert settings.oracle is not None and settings.oracle.table is not None
     rule, axes = settings.rule(), _axes(settings, storage)
-    names = list(dict.fromkeys(spec.name for spec in rule.specs)) or ["outcome"]
+    names = rule.numbers if rule.specs else ["outcome"]
     wanted = [Wanted(name, bool(rule.limits), labels=rule.outcomes or ()) for name in names]
     with _in_study_file():
         table = _open(settings.oracle.table, folder, axes, wanted)
@@ -101,7 +89,7 @@ def _as_frame(columns: dict[str, list[Any]]) -> pd.DataFrame:
     )
 
 
-def _mark(settings: Settings, path: Path) -> str | None:
+def _mark(settings: StudyTable, path: Path) -> str | None:
     keys = ("parameters", "constraints", "mixture", "candidates", "oracle", "specs")
     try:
         if path.stat().st_size > MOST_BYTES:
@@ -114,14 +102,9 @@ def _mark(settings: Settings, path: Path) -> str | None:
     ).hexdigest()
 
 
-def _axes(settings: Settings, storage: Path) -> Space:
+def _axes(settings: StudyTable, storage: Path) -> Space:
     """The parameters without their rules. A fixed one has the unit and choices that it had."""
-    earlier = None
-    if log := stored_log(storage):
-        with log.store.transaction():
-            bare: dict[str, Any] = {"constraints": [], "mixture": None, "candidates": None}
-            earlier = Space.from_spec(log.store.get("settings")["space"] | bare)
-    return Space(settings.space(), earlier=earlier)
+    return Space(settings.space(), earlier=stored_axes(storage))
 
 
 def _open(sheet: SheetTable, folder: Path, axes: Space, others: list[Wanted]) -> Table:

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from activelearn.config.schema import RUN_KEYS, OracleTable, Settings
+from activelearn.config.schema import RUN_KEYS, OracleTable, StudyTable
 from activelearn.errors import ActiveLearnError, suggest
-from activelearn.study.outcomes import Rule
+from activelearn.log import Rule
 from oracles import Program
 
 
 def make_program(
-    table: OracleTable, settings: Settings, home: Path, calls_folder: Path, keep: bool
+    table: OracleTable, settings: StudyTable, home: Path, calls_folder: Path, keep: bool
 ) -> Callable[..., Any]:
     """The checked program, set to answer as the study's outcomes, threshold or specs need."""
     rule = settings.rule()
@@ -34,7 +34,7 @@ def make_program(
 
 def _reading(table: OracleTable, rule: Rule) -> dict[str, Any]:
     """With specs, one pattern or field for each of their names."""
-    names = list(dict.fromkeys(spec.name for spec in rule.specs))
+    names = rule.numbers if rule.specs else []
     key = "field" if table.pattern is None else "pattern"
     given = getattr(table, key)
     if not names:

@@ -16,9 +16,10 @@ from pydantic import (
 )
 
 from activelearn.errors import ActiveLearnError, suggest
+from activelearn.log import Rule
+from activelearn.log.settings import affecting
 from activelearn.space import Choice, Integer, Mixture, Parameter, Real
-from activelearn.study.outcomes import Rule
-from activelearn.study.stopping import check_target
+from activelearn.study import check_target
 
 _EXPECTED = {
     "int_type": "a whole number",
@@ -48,7 +49,7 @@ class _Table(BaseModel):
         for key in given if isinstance(given, dict) else ():
             if key in cls.model_fields:
                 continue
-            if key in Settings.model_fields:
+            if key in StudyTable.model_fields:
                 raise _misplaced(key)
             if key in OracleTable.model_fields:
                 raise _misplaced(key, "under [oracle]")
@@ -173,7 +174,7 @@ def _unless_fixed(given: Any, as_table: Callable[[Any], ParameterTable]) -> Any:
     return given if isinstance(given, str | int | float) else as_table(given)
 
 
-class Settings(_Table):
+class StudyTable(_Table):
     budget: int = Field(ge=1)
     batch_size: int = Field(default=1, ge=1)
     target_error: float | None = None
@@ -201,7 +202,7 @@ class Settings(_Table):
         }
 
     def rule(self) -> Rule:
-        return Rule.checked(self.outcomes, self.threshold, self.specs, self.renamed)
+        return Rule.checked(**affecting("labels", dict(self)))
 
     @model_validator(mode="after")
     def _check_target(self) -> Self:
@@ -226,10 +227,10 @@ class Settings(_Table):
         return given
 
 
-def check_settings(data: Mapping[str, Any]) -> Settings:
+def check_settings(data: Mapping[str, Any]) -> StudyTable:
     """The settings, or one error that lists every problem."""
     try:
-        return Settings.model_validate(data)
+        return StudyTable.model_validate(data)
     except ValidationError as error:
         raise ActiveLearnError("\n".join(map(_describe, error.errors()))) from None
 

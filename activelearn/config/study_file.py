@@ -1,29 +1,29 @@
 """A study file, and the study and oracle that it describes."""
 
-import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
-from activelearn.config.data_sheets import read_candidates, read_measured, remember
+from activelearn.config.data_sheets import read_candidates, read_measured
 from activelearn.config.oracle_table import make_program
 from activelearn.config.plugins import FileFunction, load_object
 from activelearn.config.reading import read_toml
-from activelearn.config.schema import Settings, check_settings
-from activelearn.errors import ActiveLearnError, StorageError
-from activelearn.study import Study
-from activelearn.study.internal import log_of
-from activelearn.study.vetting import check_oracle
+from activelearn.config.schema import StudyTable, check_settings
+from activelearn.errors import ActiveLearnError
+from activelearn.log.opening import note_candidates
+from activelearn.log.settings import OPTIONS
+from activelearn.log.store import copy_database
+from activelearn.study import Study, check_oracle, log_of
 from oracles import Program
 
 
 @dataclass(frozen=True)
 class StudyFile:
     path: Path
-    settings: Settings
+    settings: StudyTable
     folder: Path  # absolute, because the user's code may change the working directory
 
     @classmethod
@@ -54,7 +54,7 @@ class StudyFile:
         with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             copy = Path(folder, self.storage.name)
             if self.storage.exists():
-                _copy_database(self.storage, copy)
+                copy_database(self.storage, copy)
             with _about(self.path):
                 try:
                     study = self._study(copy, model=self._plugin("model") if fits else "auto")
@@ -110,23 +110,15 @@ class StudyFile:
             candidates, mark = read_candidates(settings, self.folder, storage)
         study = Study(
             settings.space(),
-            budget=settings.budget,
-            seed=settings.seed,
             storage=storage,
-            design=settings.design,
             constraints=settings.constraints,
             mixture=settings.mixture.build() if settings.mixture else None,
             candidates=candidates,
             shared=settings.shared,
-            outcomes=settings.outcomes,
-            threshold=settings.threshold,
-            specs=settings.specs,
-            past=settings.past,
-            renamed=settings.renamed,
-            **plugins,
+            **settings.model_dump(include=set(OPTIONS), exclude_unset=True) | plugins,
         )
         if mark:
-            remember(log_of(study).store, mark)
+            note_candidates(log_of(study), mark)
         return study
 
 
@@ -137,21 +129,3 @@ def _about(place: object) -> Iterator[None]:
         yield
     except ActiveLearnError as error:
         raise type(error)(f"{place}: {error}".replace("\n", "\n  ")) from error.__cause__
-
-
-def _copy_database(source: Path, target: Path) -> None:
-    """SQLite's backup gives a whole copy even while a run is writing."""
-    try:
-        with (
-            closing(sqlite3.connect(source, timeout=30)) as original,
-            closing(sqlite3.connect(target)) as copy,
-        ):
-            # backup() would wait for a lock for ever; a read that holds it can time out.
-            original.execute("BEGIN")
-            original.execute("SELECT count(*) FROM sqlite_master").fetchall()
-            original.backup(copy)
-    except sqlite3.Error as error:
-        raise StorageError(
-            f"Cannot read the results in {source}: {error}. "
-            "Check that it is this study's database, and that no other program holds it."
-        ) from None

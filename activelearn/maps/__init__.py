@@ -2,6 +2,6 @@
 
 from activelearn.maps.classifier import check_model
 from activelearn.maps.map import Map
-from activelearn.maps.results import Limit, Results
+from activelearn.maps.results import Results
 
-__all__ = ["Limit", "Map", "Results", "check_model"]
+__all__ = ["Map", "Results", "check_model"]

@@ -12,8 +12,9 @@ from activelearn.maps.map import Map
 from activelearn.space import Domain
 
 RULED_OUT = -1  # in place of a class code
-HALVINGS, ROUGH_HALVINGS = 36, 8
-SAME = 1e-7
+HALVINGS = 36  # 2**-36 is 1e-11 of a range, well under SAME
+ROUGH_HALVINGS = 8  # chosen: near enough to pick evenly spread points, which alone are refined
+SAME = 1e-7  # chosen: points that are nearer in the unit cube are one
 APART = 1000  # so that the nearest point with the same choices is nearer than any with others
 
 

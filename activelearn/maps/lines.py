@@ -11,7 +11,7 @@ from activelearn.maps.boundary import Crossings, bisect, feasible_codes
 from activelearn.maps.map import Map
 
 Lift = Callable[[Array], Array]  # from places in the unit square to points of the unit cube
-CELLS = 64  # along each side, before any is halved
+CELLS = 64  # along each side, before any is halved; chosen, as the results mark smaller islands
 FEWEST = 4  # points on a line: a closed one needs as many to enclose anything
 
 

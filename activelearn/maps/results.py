@@ -4,16 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from activelearn.arrays import Array
-
-
-@dataclass(frozen=True)
-class Limit:
-    """A bound on one number that the oracle answers with."""
-
-    name: str
-    bound: float
-    above: bool  # the side on which the limit is met
-    text: str
+from activelearn.log import Limit
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from matplotlib.figure import Figure
 
 from activelearn.arrays import Array, one_thread
 from activelearn.maps import Map
+from activelearn.maps.slices.panels import Slices, choose_slices
+from activelearn.maps.slices.planes import Triangle, component, components, passes_bounds
 from activelearn.plots.canvas import new_figure
 from activelearn.plots.layers import REGION_LAYERS, all_marks, draw_candidates
 from activelearn.plots.panel import Panel
-from activelearn.plots.planes import Triangle, component, components, passes_bounds
-from activelearn.plots.slices import Slices, choose_slices
 from activelearn.plots.style import INK, MUTED, literal
 from activelearn.space import Choice, Space
 
@@ -59,7 +59,7 @@ def plot_map(
     for index, ((row, column), values) in enumerate(slices.cells.items()):
         ax = figure.add_subplot(rows, columns, row * columns + column + 1)
         plane = slices.planes[index]
-        panel = Panel(ax, plane, alone=count == 1, seeds=slices.room.points)
+        panel = Panel(ax, plane, alone=count == 1, seeds=slices.section.points)
         panel.frame()
         with one_thread():
             for layer in REGION_LAYERS:

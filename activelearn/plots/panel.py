@@ -11,8 +11,8 @@ from matplotlib.path import Path
 from scipy import ndimage
 
 from activelearn.arrays import Array
-from activelearn.plots.planes import Plane, Triangle
-from activelearn.plots.room import allowed
+from activelearn.maps.slices.feasible import allowed
+from activelearn.maps.slices.planes import Plane, Triangle
 from activelearn.plots.scales import set_scale
 from activelearn.plots.style import BLANK, INK, MUTED
 from activelearn.plots.triangle import CORNERS, draw_frame

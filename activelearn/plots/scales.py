@@ -6,32 +6,9 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
-from activelearn.arrays import Array
+from activelearn.maps.slices.planes import extent, position
 from activelearn.plots.style import literal
-from activelearn.space import Choice, Integer, Parameter, Space
-
-_VISIBLE_STEPS = 40
-
-
-def position(parameter: Parameter, unit: Array) -> Array:
-    """Where unit coordinates lie on the axis. Choices stand at 0, 1, 2 and so on."""
-    if isinstance(parameter, Choice):
-        return np.asarray(unit * len(parameter.values) - 0.5)
-    return np.asarray(parameter.position(unit), dtype=float)
-
-
-def is_coarse(parameter: Parameter) -> bool:
-    """Coarse steps are drawn as blocks. Fine ones would only make the boundary ragged."""
-    return isinstance(parameter, Choice) or (parameter.levels or np.inf) <= _VISIBLE_STEPS
-
-
-def extent(parameter: Parameter) -> tuple[float, float]:
-    """The axis's ends in unit coordinates. The first and last steps get whole blocks."""
-    if isinstance(parameter, Choice) or not is_coarse(parameter):
-        return 0.0, 1.0
-    steps = parameter.to_unit(parameter.level(np.arange(parameter.levels or 0)))
-    gaps = np.diff(steps) if len(steps) > 1 else np.ones(1)
-    return float(-gaps[0] / 2), float(max(steps[-1] + gaps[-1] / 2, 1))
+from activelearn.space import Choice, Integer, Space
 
 
 def set_scale(ax: Axes, side: Literal["x", "y"], space: Space, name: str) -> None:

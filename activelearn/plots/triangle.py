@@ -9,7 +9,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.patches import Polygon
 
 from activelearn.arrays import Array
-from activelearn.plots.planes import HEIGHT, Triangle
+from activelearn.maps.slices.planes import HEIGHT, Triangle
 from activelearn.plots.style import BLANK, INK, literal
 from activelearn.space import Integer
 

@@ -2,7 +2,7 @@
 
 from activelearn.report.document import render
 from activelearn.report.templating import environment as environment
-from activelearn.study.pictures import png as png
+from activelearn.study import png as png
 
 # The public names. The others serve the packages above this one.
 __all__ = ["render"]

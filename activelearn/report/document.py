@@ -7,10 +7,8 @@ from typing import Any
 
 from activelearn.report import findings, setup
 from activelearn.report.templating import environment
-from activelearn.study import Study
-from activelearn.study.pictures import data_url, progress_figure
-from activelearn.study.snapshot import snapshot
-from activelearn.study.wording import counted
+from activelearn.study import Study, data_url, log_of, progress_figure, snapshot_of, summarise
+from activelearn.wording import counted
 
 LONGEST_TITLE = 60
 
@@ -26,12 +24,15 @@ def render(
     from activelearn.plots import plot_map  # matplotlib is slow to import
     from activelearn.plots.layers import DOUBTFUL
 
-    now = snapshot(study)
-    map_, summary, settings = now.map, now.summary, now.evidence.settings
+    log = log_of(study)
+    with log.lock:  # the log is brought up to date once, so a running study gives one story
+        now = snapshot_of(study)
+        summary, trials = summarise(log, now.map), [record.trial() for record in log.records]
+    map_ = now.map
     mapped, divided = bool(summary.shares), len(summary.shares) > 1
     picture = curve = None
     if summary.problem is None:
-        picture = data_url(plot_map(map_, axes=axes, at=at, pending=now.evidence.pending))
+        picture = data_url(plot_map(map_, axes=axes, at=at, pending=now.pending))
     if summary.estimated_error is not None:
         curve = data_url(progress_figure(map_, now.model, summary.audits))
     reasons = findings.repeats(now) if divided else {}
@@ -42,19 +43,19 @@ def render(
         version=version("activelearn"),
         study=study,
         summary=summary,
-        trials=now.trials,
+        trials=trials,
         picture=picture,
         curve=curve,
         sure=f"{1 - DOUBTFUL:.0%}",
         band=float((map_.doubt(map_.probes) > DOUBTFUL).mean()) if divided else None,
-        importance=findings.importance(now) if divided else [],
+        importance=findings.importance(map_, summary) if divided else [],
         mixture=map_.space.mixture,
-        errors=findings.errors(now.trials),
+        errors=findings.errors(trials),
         silent=float(map_.errs(map_.probes).mean()) if mapped else 0,
         reasons=reasons,
-        repeats=[now.trials[trial_id - 1] for trial_id in reasons],
+        repeats=[trials[trial_id - 1] for trial_id in reasons],
         parameters=setup.parameters(map_.space),
-        settings=setup.settings(settings, now.model),
+        settings=setup.settings(now.settings, now.model),
     )
 
 

@@ -3,18 +3,18 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from activelearn.maps import Map
 from activelearn.maps.suspects import suspects
-from activelearn.study import Trial
-from activelearn.study.snapshot import Snapshot
-from activelearn.study.wording import name_trials
+from activelearn.study import Snapshot, Summary, Trial
+from activelearn.wording import name_trials
 
 
-def importance(now: Snapshot) -> list[tuple[str, float]]:
+def importance(map_: Map, summary: Summary) -> list[tuple[str, float]]:
     """Largest first. Empty where there is nothing to compare."""
-    space = now.map.space
-    if space.dim - len(space.fixed) < 2 or max(now.summary.shares.values()) == 1:
+    space = map_.space
+    if space.dim - len(space.fixed) < 2 or max(summary.shares.values()) == 1:
         return []
-    shares = [each for each in now.map.importance().items() if each[0] not in space.fixed]
+    shares = [each for each in map_.importance().items() if each[0] not in space.fixed]
     return sorted(shares, key=lambda each: -each[1])
 
 
@@ -36,9 +36,9 @@ def repeats(now: Snapshot) -> dict[int, str]:
         if mapped is not None:
             sentences.append(f"The map says {now.map.classes[mapped]} here.")
         if rivals:
-            others = name_trials([now.mapped[rival].id for rival in rivals])
+            others = name_trials([now.ids[rival] for rival in rivals])
             sentences.append(f"The same point gave another outcome in {others}.")
         if opposed:
             sentences.append("The other results speak strongly against it.")
-        reasons[now.mapped[row].id] = " ".join(sentences)
+        reasons[now.ids[row]] = " ".join(sentences)
     return reasons

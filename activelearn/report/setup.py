@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from activelearn.report.trials import show
+from activelearn.log import Settings
+from activelearn.log.settings import affecting
 from activelearn.space import Choice, Integer, Space
-from activelearn.study.settings import Settings
-from activelearn.study.wording import show_value
+from activelearn.wording import show
 
 
 def parameters(space: Space) -> list[tuple[str, str]]:
@@ -22,6 +22,7 @@ def settings(stored: Settings, model: Any) -> list[tuple[str, str]]:
         "Outcomes": ", ".join(map(str, rule.outcomes or ())),
         "Threshold": show(rule.threshold),
         "Specs": "\n".join(spec.text for spec in rule.specs),
+        **{name.capitalize(): show(x) for name, x in affecting("map", stored.spec()).items()},
         "Budget": f"{stored.budget:,}",
         "Model": model if isinstance(model, str) else type(model).__name__,
         "Strategy": stored.strategy or "the user’s own",
@@ -34,10 +35,10 @@ def settings(stored: Settings, model: Any) -> list[tuple[str, str]]:
 def _values(space: Space, name: str) -> str:
     parameter = space.parameters[name]
     if name in space.fixed:
-        return f"fixed at {show_value(space, name, space.fixed[name])}"
+        return f"fixed at {space.show(name, space.fixed[name])}"
     if isinstance(parameter, Choice):
         return f"one of {', '.join(map(str, parameter.values))}"
-    phrases = [f"{show(parameter.low)} to {show_value(space, name, parameter.high)}"]
+    phrases = [f"{show(parameter.low)} to {space.show(name, parameter.high)}"]
     if isinstance(parameter, Integer):
         phrases.append("whole numbers")
     elif parameter.step is not None:

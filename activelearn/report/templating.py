@@ -3,8 +3,8 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from activelearn.report.trials import trial_table
-from activelearn.study.summary import tally, verdict
-from activelearn.study.wording import counted, percent
+from activelearn.study import tally, verdict
+from activelearn.wording import counted, percent
 
 
 def environment() -> Environment:

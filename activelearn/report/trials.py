@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
+from activelearn.log.trials import Telling
 from activelearn.study import Study, Trial
-from activelearn.study.trial import Telling
+from activelearn.wording import show
 
 ORIGINS = {"add": "added", "audit": "audit"}
 
@@ -19,12 +19,12 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
+class TrialTable:
     titles: list[str]
     rows: list[Row]
 
 
-def trial_table(study: Study, trials: list[Trial] | None = None) -> Table:
+def trial_table(study: Study, trials: list[Trial] | None = None) -> TrialTable:
     space, trials = study.space, study.trials if trials is None else trials
     numbers = [_numbers(trial) for trial in trials]
     measured = list(dict.fromkeys(name for each in numbers for name in each))
@@ -40,16 +40,7 @@ def trial_table(study: Study, trials: list[Trial] | None = None) -> Table:
         )
         for trial, each in zip(trials, numbers, strict=True)
     ]
-    return Table([*map(space.title, space.names), *measured], rows)
-
-
-def show(value: Any) -> str:
-    """A number is rounded only if it has more digits than anyone would type."""
-    if isinstance(value, float):
-        return f"{value:.12g}" if float(f"{value:.9g}") == value else f"{value:.6g}"
-    if isinstance(value, dict):
-        return ", ".join(f"{name} {show(each)}" for name, each in value.items())
-    return "" if value is None else str(value)
+    return TrialTable([*map(space.title, space.names), *measured], rows)
 
 
 def _numbers(trial: Trial) -> dict[str, float]:

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from activelearn.arrays import Array
+from activelearn.log import Mark, Past
 from activelearn.sheets.cells import agrees, leeway
 from activelearn.sheets.layout import Table
 from activelearn.sheets.problems import name_rows
 from activelearn.sheets.rows import Row
 from activelearn.space import Choice, Space
-from activelearn.study.bulk import Mark, Past
 
 DISPLAY_SHARE = 0.001  # of a parameter's range
 FAR_SHARE = 0.1

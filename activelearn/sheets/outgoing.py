@@ -4,16 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from activelearn.errors import ActiveLearnError
+from activelearn.log import Mark
 from activelearn.sheets.conditions import outside, read_points
 from activelearn.sheets.files import Percent, Source, Unreadable
 from activelearn.sheets.problems import name_rows
 from activelearn.sheets.reports import Sheet
 from activelearn.sheets.writing import Destination, Rows, Target, to_csv, to_xlsx
-from activelearn.study import Study, Trial
-from activelearn.study.bulk import Mark, tag_of
-from activelearn.study.internal import log_of
-from activelearn.study.table import number_columns
-from activelearn.study.wording import name_trials
+from activelearn.study import Study, Trial, log_of
+from activelearn.wording import name_trials
 
 
 def ask(
@@ -64,7 +62,7 @@ def export(
 ) -> Sheet:
     """Every trial, with the columns of `Study.to_frame` and the study's tag. See `ask`."""
     destination = Destination(to, format, overwrite)
-    frame, tag = study.to_frame(), tag_of(log_of(study))
+    frame, tag = study.to_frame(), log_of(study).tag
     cells = frame.astype(object).where(frame.notna(), None)
     rows = [[*row, tag] for row in cells.itertuples(index=False)]
     return _trials(study, [*frame.columns, "study"], rows, destination)
@@ -87,7 +85,7 @@ def predict(
     destination = Destination(to, format, overwrite)
     space = study.space
     table, points = read_points(source, space, sheet, columns)
-    with log_of(study).store.lock:
+    with log_of(study).lock:
         labels, chances = study.predict(points).tolist(), study.predict_proba(points)
         classes = study.classes
     reasons = outside(space, points)
@@ -111,11 +109,10 @@ def predict(
 
 def _batch(study: Study, trials: Sequence[Trial], destination: Destination) -> Sheet:
     log = log_of(study)
-    with log.reading():
-        names, tag = log.settings.space.names, tag_of(log)
-        blanks = [*number_columns(log.settings).values(), "outcome", "note"]
+    settings = log.latest_settings()
+    names, blanks = settings.space.names, [*settings.number_columns.values(), "outcome", "note"]
     rows = [
-        [trial.id, *(trial.params[name] for name in names), *[None] * len(blanks), tag]
+        [trial.id, *(trial.params[name] for name in names), *[None] * len(blanks), log.tag]
         for trial in trials
     ]
     return _trials(study, ["id", *names, *blanks, "study"], rows, destination)
@@ -126,8 +123,7 @@ def _trials(study: Study, header: list[str], rows: Rows, destination: Destinatio
         return _save([header, *rows], destination)
     log = log_of(study)
     with log.reading():
-        space, rule = log.settings.space, log.settings.rule
-        labels = () if rule.limits else rule.outcomes or rule.ordered(log.counts)
+        space, labels = log.settings.space, log.labels
     header = [space.title(name) if name in space.names else name for name in header]
     offered = list(dict.fromkeys([*labels, *(mark.value for mark in Mark)]))
     return _save([header, *rows], destination, offered)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from activelearn.sheets.problems import shortened
-from activelearn.study.wording import counted, name_trials
+from activelearn.wording import counted, name_trials
 
 MOST_LINES = 50
 

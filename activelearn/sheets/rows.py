@@ -8,16 +8,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from activelearn.errors import ActiveLearnError, suggest
+from activelearn.log import Log, Mark, Past, Settings
+from activelearn.log.outcomes import MAX_CLASSES
 from activelearn.sheets.cells import fold, natural, pick, read_number
 from activelearn.sheets.conditions import parameter_columns, read_point, read_value
 from activelearn.sheets.files import Cell
 from activelearn.sheets.layout import Table, Wanted
 from activelearn.sheets.problems import name_rows
-from activelearn.study.bulk import Mark, Past, tag_of
-from activelearn.study.log import Log
-from activelearn.study.outcomes import MAX_CLASSES
-from activelearn.study.settings import Settings
-from activelearn.study.table import number_columns
 
 _MARKS = {mark.value: mark for mark in Mark} | {"spoilt": Mark.SPOILED, "canceled": Mark.CANCELLED}
 _TAG = re.compile(r"s[0-9a-f]{6}")
@@ -38,7 +35,7 @@ class Row:
 
 def result_columns(settings: Settings) -> list[Wanted]:
     rule = settings.rule
-    numbers = [Wanted(title, True) for title in number_columns(settings).values()]
+    numbers = [Wanted(title, True) for title in settings.number_columns.values()]
     if rule.threshold is not None:
         numbers = [Wanted("value", True)]
     outcome = Wanted("outcome", rule.threshold is not None, labels=rule.outcomes or ())
@@ -48,9 +45,9 @@ def result_columns(settings: Settings) -> list[Wanted]:
 
 class RowReader:
     def __init__(self, table: Table, log: Log, pasts: Sequence[Past]) -> None:
-        self.table, self.pasts, self.tag = table, pasts, tag_of(log)
+        self.table, self.pasts, self.tag = table, pasts, log.tag
         self.space, self.rule = log.settings.space, log.settings.rule
-        self.numbers = number_columns(log.settings)
+        self.numbers = log.settings.number_columns
         self.labels = list(self.rule.outcomes or log.counts)
         self.warnings: list[str] = []
         self._label_of: dict[tuple[type, Cell], Any] = {}

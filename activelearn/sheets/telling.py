@@ -6,6 +6,9 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias, get_args
 
 from activelearn.errors import ActiveLearnError, StorageError, suggest
+from activelearn.log import Log, Mark, Past
+from activelearn.log.events import Created, Event
+from activelearn.log.telling import answered
 from activelearn.sheets.cells import agrees
 from activelearn.sheets.conditions import outside, plain
 from activelearn.sheets.files import Source
@@ -14,12 +17,8 @@ from activelearn.sheets.layout import Table, read_table
 from activelearn.sheets.problems import name_rows
 from activelearn.sheets.reports import Receipt
 from activelearn.sheets.rows import Row, RowReader, result_columns
-from activelearn.study import Study
-from activelearn.study.bulk import Mark, Past, answered, created, pasts
-from activelearn.study.internal import log_of
-from activelearn.study.log import Log
-from activelearn.study.store import Event
-from activelearn.study.wording import counted, name_trials
+from activelearn.study import Study, log_of
+from activelearn.wording import counted, name_trials
 
 TreatAs: TypeAlias = Literal["corrections", "replicates", "new"]
 
@@ -51,8 +50,7 @@ def tell(
             f"Rows cannot be treated as {treat_as!r}. {suggest(treat_as, get_args(TreatAs))}"
         )
     log = log_of(study)
-    with log.reading():
-        wanted = result_columns(log.settings)
+    wanted = result_columns(log.latest_settings())
     table = read_table(source, wanted, sheet, columns)
     if len(table.rows) > MOST_RESULTS:
         raise ActiveLearnError(
@@ -87,7 +85,7 @@ class Intake:
         self._placed: list[tuple[Row, dict[str, Any]]] = []
 
     def take(self, treat_as: TreatAs | None) -> None:
-        known = pasts(self.log)
+        known = [record.past(self.log.settings.rule) for record in self.log.records]
         reader = RowReader(self.table, self.log, known)
         rows, idle = reader.read()
         self.receipt.warnings += reader.warnings
@@ -150,7 +148,7 @@ class Intake:
         trial_id = self.log.next_id + len(self.receipt.added)
         point = self.space.check(plain(row.point))
         told = answered(trial_id, plain(row.answer), note=row.note, sheet=self._origin(row))
-        self.events += [created(trial_id, point), told]
+        self.events += [Created(trial_id, point, "add"), told]
         self.receipt.added.append(trial_id)
         self._placed.append((row, point))
 

@@ -25,6 +25,7 @@ from activelearn.space.parameters import (
 from activelearn.space.region import Region
 from activelearn.space.rules import SUM_LEEWAY, Rules
 from activelearn.space.tables import about, as_array, columns_of, require_all
+from activelearn.wording import show
 
 MOST_PARAMETERS = 20
 
@@ -127,6 +128,9 @@ class Space:
         unit = self.parameters[name].unit
         return f"{name} ({unit})" if unit else name
 
+    def show(self, name: str, value: Any) -> str:
+        return f"{show(value)} {self.parameters[name].unit or ''}".rstrip()
+
     def spec(self) -> dict[str, Any]:
         mixture = self.mixture
         return {
@@ -198,13 +202,25 @@ class Space:
                 clean[name] = parameter.check(params[name])
         return clean
 
-    def knows(self, params: Mapping[str, Any]) -> bool:
-        """Whether a stored point still has a place on these axes."""
+    def locate(self, params: Mapping[str, Any]) -> Array | None:
+        """One point's unit coordinates, or None if it has no place here (a removed choice)."""
         try:
-            self.encode(params)
+            return np.asarray(self.encode(params)[0])
         except ActiveLearnError:
+            return None
+
+    def can_ask(self, point: Array | None) -> bool:
+        """Whether a point is in the feasible region, as those that a study asks for must be."""
+        if point is None or not self.within(point[None])[0]:
             return False
-        return True
+        if self.has_candidates:  # which are told apart to eight decimals
+            return bool(abs(self.domain.snap(point[None]) - point).max() <= 1e-8)
+        return bool(self.domain.contains(point[None])[0])
+
+    def why_not(self, params: Mapping[str, Any]) -> str:
+        """Why a point that was asked for would not be asked now."""
+        otherwise = "It is not a candidate." if self.has_candidates else "It just misses a rule."
+        return " ".join(self.misfits(params)) or otherwise
 
     def encode(self, points: Any) -> Array:
         """Unit coordinates for an array in parameter order, a DataFrame, a dict or dicts."""

@@ -1,8 +1,22 @@
-"""The study: a log of trials, and the loop of asking and telling that fills it."""
+"""The `Study` facade, and the loop of asking and telling. The floors above enter only here."""
 
+from activelearn.log import Trial
+from activelearn.study.asking import MAX_BATCH as MAX_BATCH
+from activelearn.study.auditing import Audit
 from activelearn.study.facade import Study
+from activelearn.study.facade import log_of as log_of
+from activelearn.study.facade import snapshot_of as snapshot_of
+from activelearn.study.pictures import data_url as data_url
+from activelearn.study.pictures import png as png
+from activelearn.study.pictures import progress_figure as progress_figure
+from activelearn.study.running.interview import check_present as check_present
+from activelearn.study.running.oracle_checks import check_oracle as check_oracle
+from activelearn.study.running.stopping import check_target as check_target
+from activelearn.study.snapshot import Snapshot as Snapshot
 from activelearn.study.summary import Summary
-from activelearn.study.trial import Trial
-from activelearn.study.verdicts import Audit
+from activelearn.study.summary import summarise as summarise
+from activelearn.study.summary import tally as tally
+from activelearn.study.summary import verdict as verdict
 
+# The public names. The others serve the packages above this one.
 __all__ = ["Audit", "Study", "Summary", "Trial"]

@@ -1,89 +1,72 @@
 """New trials: think without the write lock, then commit if no other trial came first."""
 
 from contextlib import nullcontext
-from itertools import count
 from typing import Any
 
 from activelearn.errors import ActiveLearnError, warn
-from activelearn.maps import Map
+from activelearn.log import Log, Trial
+from activelearn.log.events import Created
+from activelearn.space import Space
 from activelearn.strategies import next_points
-from activelearn.study.evidence import gather
-from activelearn.study.log import Log
-from activelearn.study.trial import Trial
-from activelearn.study.wording import counted
+from activelearn.study.snapshot import Snapshot
+from activelearn.wording import counted
 
-MAX_BATCH = 10_000
-UNLOCKED_TRIES = 3
-_WIDEN = "Widen the bounds or refine the steps"
+MAX_BATCH = 10_000  # chosen, far above any plate or cluster
+UNLOCKED_TRIES = 3  # chosen: among busy writers, a slow thinker would lose for ever
 
 
-def ask(log: Log, n: int, *, origin: str, model: Any, strategy: Any) -> list[Trial]:
+def ask(log: Log, model: Any, strategy: Any, n: int, origin: str) -> list[Trial]:
     """Up to `n` pending trials. Only a person may ask past the budget."""
-    for tries in count():
-        # Among busy writers a slow thinker would lose for ever, so in the end it takes the lock.
-        with log.store.transaction(write=True) if tries >= UNLOCKED_TRIES else nullcontext():
-            answer = _try_asking(log, n, origin, model, strategy)
-        if answer is not None:
-            break
-    assert answer is not None
-    trials, notices = answer
-    for notice in notices:
-        warn(notice)
+    tries, committed = 0, False
+    while not committed:
+        tries += 1
+        with log.writing() if tries > UNLOCKED_TRIES else nullcontext():
+            with log.reading():
+                now, first, remaining = Snapshot(log, model), log.next_id, log.remaining
+            if now.problem:
+                raise ActiveLearnError(now.problem)
+            wanted = min(n, remaining) if origin == "run" else n
+            if not wanted:
+                return []
+            settings, map_ = now.settings, now.map_of(now.results)
+            points = next_points(
+                map_,
+                wanted,
+                strategy=strategy,
+                design=settings.design,
+                seed=settings.seed,
+                seed_size=log.seed_size,
+                number=first,
+                pending=now.pending,
+                retired=now.retired,
+                remaining=remaining,
+                budget=settings.budget,
+            )
+            chosen = settings.space.decode(points) if len(points) else []
+            trials = [Trial(first + i, params, origin=origin) for i, params in enumerate(chosen)]
+            if not trials:
+                break
+            with log.writing() as events:
+                if committed := log.next_id == first and log.settings is settings:
+                    log.keep_memo(map_.memo)
+                    events += [Created(trial.id, trial.params, origin) for trial in trials]
+    if len(trials) < wanted:
+        _explain_shortfall(settings.space, len(trials), wanted, origin)
+    if len(trials) > remaining:
+        more = counted(len(trials) - remaining, "more trial")
+        warn(f"This goes past the budget of {settings.budget}, by {more}.")
     return trials
 
 
-def _try_asking(
-    log: Log, n: int, origin: str, model: Any, strategy: Any
-) -> tuple[list[Trial], list[str]] | None:
-    with log.reading():
-        if objection := log.objection():
-            raise ActiveLearnError(objection)
-        evidence, first, remaining = gather(log), log.next_id, log.remaining
-        seed_size = log.store.get("seed_size")
-    settings = evidence.settings
-    n = min(n, remaining) if origin == "run" else n
-    if n == 0:
-        return [], []
-    map_ = Map(settings.space, evidence.results, model, evidence.memo)
-    points = next_points(
-        map_,
-        n,
-        strategy=strategy,
-        design=settings.design,
-        seed=settings.seed,
-        seed_size=seed_size,
-        number=first,
-        pending=evidence.pending,
-        retired=evidence.retired,
-        remaining=remaining,
-        budget=settings.budget,
-    )
-    chosen = settings.space.decode(points) if len(points) else []
-    trials = [Trial(first + i, params, origin=origin) for i, params in enumerate(chosen)]
-    if trials:
-        with log.writing() as events:
-            if log.next_id != first or log.settings is not settings:
-                return None
-            log.store.put("memo", map_.memo)
-            events += [
-                {"kind": "created", "id": trial.id, "params": trial.params, "origin": origin}
-                for trial in trials
-            ]
-    notices = []
-    if 0 < len(trials) < n and settings.space.shared:
-        if origin != "run":
-            notices.append(
-                f"The batch has {counted(len(trials), 'trial')}, not {n}: no other untried point "
-                f"has the same {', '.join(settings.space.shared)}. Ask again for another batch."
-            )
-    elif len(trials) < n:
-        notices.append(
-            f"The space has run out: {counted(len(trials), 'untried point')} left, of {n} asked "
-            f"for. {'Add candidates' if settings.space.has_candidates else _WIDEN} to go on."
+def _explain_shortfall(space: Space, found: int, wanted: int, origin: str) -> None:
+    if not (found and space.shared):
+        mend = "Add candidates" if space.has_candidates else "Widen the bounds or refine the steps"
+        warn(
+            f"The space has run out: {counted(found, 'untried point')} left, of {wanted} asked "
+            f"for. {mend} to go on."
         )
-    if len(trials) > remaining:
-        notices.append(
-            f"This goes past the budget of {settings.budget}, by "
-            f"{counted(len(trials) - remaining, 'more trial')}."
+    elif origin != "run":
+        warn(
+            f"The batch has {counted(found, 'trial')}, not {wanted}: no other untried point "
+            f"has the same {', '.join(space.shared)}. Ask again for another batch."
         )
-    return trials, notices

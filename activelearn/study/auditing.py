@@ -1,19 +1,75 @@
-"""Starting an audit: random trials, each stored with the label that the map gave it then."""
+"""Audits: random trials stored with the map's labels for them, and the bound that they give."""
 
+import math
+from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from scipy.special import betaincinv
 
 from activelearn.arrays import Array
 from activelearn.errors import ActiveLearnError, suggest, warn
+from activelearn.log import Label, Log, Record, Rule, Settings
+from activelearn.log.events import AuditOpened, Cancelled, Created
+from activelearn.log.log import AuditRecord
+from activelearn.log.outcomes import plain
+from activelearn.log.settings import affecting
 from activelearn.maps import Map
-from activelearn.study.log import Log
-from activelearn.study.outcomes import plain
-from activelearn.study.verdicts import Audit, verdicts
-from activelearn.study.wording import counted, name_trials
+from activelearn.wording import counted, name_trials
 
-DRAWS_AT_ONCE = 20_000
-MOST_DRAWS = 2_000_000
+CONFIDENCE = 0.95  # by convention
+DRAWS_AT_ONCE, MOST_DRAWS = 20_000, 2_000_000  # chosen, to bound memory and the wait
+
+
+@dataclass(frozen=True)
+class Audit:
+    """Random calls, held against the map as it was before them. `print` it for plain words.
+
+    Attributes
+    ----------
+    ids : its trials.
+    within : the predicted class that they were drawn from, or None for the whole space.
+    results : how many results the audited map was made from.
+    right, wrong, pending : the number of its trials of each kind.
+    unanswered : errors, cancelled trials, and those carried out at another point.
+    bound : with 95% confidence, the map was wrong on at most this fraction of where the calls
+        were drawn, counting `unanswered` as wrong. None while any is pending, or if `outdated`.
+    outdated : the space, threshold or specs have changed since, or outcomes were merged or split.
+    """
+
+    ids: tuple[int, ...]
+    within: Label | None
+    results: int
+    right: int
+    wrong: int
+    unanswered: int
+    pending: int
+    bound: float | None
+    outdated: bool
+
+    def __str__(self) -> str:
+        title = (
+            f"Audit of the map from {counted(self.results, 'result')}, "
+            f"as it was before trial {self.ids[0]}:"
+        )
+        calls = counted(len(self.ids), "random call")
+        if self.outdated:
+            return f"{title} no verdict, because the space or the classes have changed since."
+        if self.bound is None:
+            return f"{title} no verdict yet, with {self.pending:,} of {calls} pending."
+        missed = ""
+        if self.unanswered:
+            missed = (
+                f", and {self.unanswered:,} with no answer at the point drawn (counted as wrong)"
+            )
+        where = "the space" if self.within is None else f"what it called {self.within}"
+        return (
+            f"{title} {self.wrong:,} wrong in {calls}{missed}.\n"
+            f"  With {CONFIDENCE:.0%} confidence, that map was wrong on at most "
+            f"{math.ceil(self.bound * 10_000 - 1e-9) / 100:g}% of {where}."
+        )
 
 
 def open_audit(log: Log, final_map: Callable[[], Map], n: int | None, within: object) -> int:
@@ -37,20 +93,12 @@ def open_audit(log: Log, final_map: Callable[[], Map], n: int | None, within: ob
         with log.writing() as events:
             if len(log.audits) != len(audits) or log.settings is not settings:
                 continue
-            first = log.next_id
             left = [r.id for r in log.records if r.origin == "audit" and r.state == "pending"]
-            events += [{"kind": "cancelled", "id": trial_id} for trial_id in left]
-            events.append(
-                {
-                    "kind": "audit",
-                    "within": None if code is None else map_.classes[code],
-                    "results": len(map_.results.points),
-                    "settings": settings.spec(),
-                }
-            )
+            events += map(Cancelled, left)
+            label = None if code is None else map_.classes[code]
+            events.append(AuditOpened(label, len(map_.results.points), settings.spec()))
             for i, params in enumerate(settings.space.decode(points)):
-                created = {"kind": "created", "id": first + i, "params": params, "origin": "audit"}
-                events.append(created | {"predicted": map_.classes[codes[i]]})
+                events.append(Created(log.next_id + i, params, "audit", map_.classes[codes[i]]))
         if left:
             warn(f"Cancelled what was left of an audit under other settings: {name_trials(left)}.")
         return len(audits)
@@ -97,3 +145,57 @@ def _draw(map_: Map, n: int, code: int | None, rng: np.random.Generator) -> tupl
         f"{len(points):,} of {drawn:,} random points fell in it. Narrow the bounds around it, "
         "or audit with fewer calls."
     )
+
+
+def upper_bound(wrong: int, n: int) -> float:
+    """The rate p at which P(Binomial(n, p) <= wrong) = 1 - CONFIDENCE (Clopper and Pearson)."""
+    return 1.0 if wrong == n else float(betaincinv(wrong + 1, n - wrong, CONFIDENCE))
+
+
+def verdicts(log: Log) -> tuple[Audit, ...]:
+    """They are derived from the log each time, so corrections reach them."""
+    return tuple(_verdict(log, audit) for audit in log.audits)
+
+
+def _verdict(log: Log, audit: AuditRecord) -> Audit:
+    outdated = audit.regrouped or _question(audit.settings) != _question(log.settings)
+    tally = Counter(
+        _judge(log.records[trial_id - 1], params, predicted, audit.settings.rule)
+        for trial_id, (params, predicted) in audit.predictions.items()
+    )
+    n = len(audit.predictions)
+    return Audit(
+        ids=tuple(audit.predictions),
+        within=audit.within,
+        results=audit.results,
+        right=tally["right"],
+        wrong=tally["wrong"],
+        unanswered=tally["unanswered"],
+        pending=tally["pending"],
+        bound=None if outdated or tally["pending"] else upper_bound(n - tally["right"], n),
+        outdated=outdated,
+    )
+
+
+def _judge(record: Record, params: dict[str, Any], predicted: Label, then: Rule) -> str:
+    if record.state == "pending":
+        return "pending"
+    if record.state == "cancelled" or record.params != params:
+        return "unanswered"
+    label = record.reading.label
+    if then.limits:  # the prediction was about the limits of that time
+        label = then.read(record.history[-1].outcome).label
+    return "unanswered" if label is None else "right" if label == predicted else "wrong"
+
+
+def _question(settings: Settings) -> object:
+    """What decides where random points fall, and which label is right there."""
+    space, rule = settings.space_spec, settings.rule
+    ranges = {
+        name: spec | {"unit": None, "values": set(spec.get("values", ()))}
+        for name, spec in space["parameters"].items()
+        if name not in space["fixed"]
+    }
+    specs = {spec._replace(text="") for spec in rule.specs}
+    region = space["fixed"], set(space["constraints"]), space["mixture"], space["candidates"]
+    return ranges, region, rule.threshold, specs, affecting("map", settings.spec())

@@ -1,41 +1,47 @@
 """`Study`, the one class that users need. The work is done in the modules beside it."""
 
+import inspect
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import MISSING, replace
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
 from activelearn.arrays import Array
 from activelearn.errors import ActiveLearnError, warn, whole_number
+from activelearn.log import Label, Log, Settings, Trial, telling
+from activelearn.log.opening import load_log, open_log
+from activelearn.log.settings import OPTIONS, make_space
 from activelearn.maps import Map, check_model
+from activelearn.maps.boundary_table import boundary_table
 from activelearn.maps.estimator import MapClassifier
-from activelearn.pool import Pool, choose_pool
 from activelearn.space import Mixture, Space
-from activelearn.strategies import check_strategy
-from activelearn.study import asking, table, telling
-from activelearn.study.auditing import open_audit
-from activelearn.study.evidence import Evidence, gather
-from activelearn.study.guarding import orderly_signals, sole_runner
-from activelearn.study.interview import Interview, check_present
-from activelearn.study.log import Log
-from activelearn.study.notebook import study_html
-from activelearn.study.opening import load_log, open_log
-from activelearn.study.outcomes import Rule
-from activelearn.study.pictures import progress_figure
-from activelearn.study.running import Run
-from activelearn.study.settings import Settings, make_space
-from activelearn.study.stopping import Target, check_target
+from activelearn.strategies import check_design, check_strategy, seed_size
+from activelearn.study import asking, table
+from activelearn.study.auditing import Audit, open_audit, verdicts
+from activelearn.study.pictures import progress_figure, study_html
+from activelearn.study.running import runner
+from activelearn.study.running.job import Job
+from activelearn.study.running.stopping import Target, check_target
+from activelearn.study.snapshot import Snapshot
 from activelearn.study.summary import Summary, summarise
-from activelearn.study.trial import Label, Trial
-from activelearn.study.verdicts import Audit, verdicts
-from activelearn.study.vetting import check_oracle, note_fingerprint
 from oracles import Person
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+
+def _with_options(init: Callable[..., None]) -> Callable[..., None]:
+    """Spell out `**options` as the stored options, for `help`, notebooks and binding."""
+    signature, Argument = inspect.signature(init), inspect.Parameter
+    self, space, *others, _ = signature.parameters.values()
+    options = [
+        Argument(name, Argument.KEYWORD_ONLY, default=Argument.empty if x is MISSING else x)
+        for name, x in ((name, option.default) for name, option in OPTIONS.items())
+    ]
+    vars(init)["__signature__"] = signature.replace(parameters=[self, space, *options, *others])
+    return init
 
 
 class Study:
@@ -62,74 +68,58 @@ class Study:
     renamed : old outcomes with their new names, such as `{"jelly": "gel"}`. Several may merge.
     """
 
+    @_with_options
     def __init__(
         self,
         space: Mapping[str, Any] | Space,
         *,
-        budget: int,
-        seed: int = 0,
         storage: str | os.PathLike[str] | None = None,
-        model: Any = "auto",
-        strategy: Any = "boundary",
-        design: str = "minimax",
         constraints: Iterable[str] = (),
         mixture: Mixture | None = None,
         candidates: Any = None,
         shared: Iterable[str] = (),
-        outcomes: Iterable[Label] | None = None,
-        threshold: float | None = None,
-        specs: Iterable[str] = (),
-        past: Mapping[str, Any] | None = None,
-        renamed: Mapping[Any, Label] | None = None,
+        **options: Any,
     ) -> None:
-        rule = Rule.checked(outcomes, threshold, specs, renamed)
+        bound = inspect.signature(Study).bind(space, **options)
+        bound.apply_defaults()
+        given = bound.arguments
+        self._attach(given["model"], given["strategy"])
+        check_design(given["design"])
 
         def settle(stored: Settings | None) -> Settings:
-            region = make_space(
-                space,
-                stored.space if stored else None,
-                constraints=constraints,
-                mixture=mixture,
-                candidates=candidates,
-                shared=shared,
-            )
-            return Settings.checked(
-                region, budget, seed, model, strategy, design, rule, past, stored
-            )
+            rules = {"constraints": constraints, "mixture": mixture, "candidates": candidates}
+            region = make_space(space, stored.space if stored else None, **rules, shared=shared)
+            return Settings.checked(region, given, stored)
 
-        self._attach(open_log(storage, settle), model, strategy)
+        self._log = open_log(storage, settle, seed_size)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, model: Any = None, strategy: Any = None) -> Self:
         """Open a stored study. A model or strategy of your own is not stored: pass it again."""
-        log = load_log(path)
-        model = _plug_in("model", model, log.settings.model, "auto")
-        strategy = _plug_in("strategy", strategy, log.settings.strategy, "boundary")
-        check_model(model)
-        check_strategy(strategy)
         study = cls.__new__(cls)
-        study._attach(log, model, strategy)
+        study._log = load_log(path)
+        stored = study._log.settings
+        study._attach(_plug_in("model", model, stored), _plug_in("strategy", strategy, stored))
         return study
 
-    def _attach(self, log: Log, model: Any, strategy: Any) -> None:
-        self._log, self._model, self._strategy = log, model, strategy
-        self._cached: tuple[int, Evidence, Map] | None = None
+    def _attach(self, model: Any, strategy: Any) -> None:
+        check_model(model)
+        check_strategy(strategy)
+        self._model, self._strategy = model, strategy
+        self._cached: Snapshot | None = None
 
     @property
     def space(self) -> Space:
-        with self._log.reading():
-            return self._log.settings.space
+        return self._log.latest_settings().space
 
     @property
     def budget(self) -> int:
-        with self._log.reading():
-            return self._log.settings.budget
+        return self._log.latest_settings().budget
 
     @property
     def outcomes(self) -> tuple[Label, ...] | None:
         """The only labels allowed, if they were listed."""
-        with self._log.reading():
-            return self._log.settings.rule.outcomes
+        return self._log.latest_settings().rule.outcomes
 
     @property
     def trials(self) -> list[Trial]:
@@ -140,7 +130,7 @@ class Study:
     @property
     def classes(self) -> tuple[Label, ...]:
         """The labels on the map, in the order of `predict_proba`'s columns."""
-        return tuple(self._latest()[0].results.classes)
+        return tuple(self._snapshot().results.classes)
 
     def run(
         self,
@@ -174,31 +164,13 @@ class Study:
         """
         calls = None if calls is None else whole_number("calls", calls, least=0)
         batch_size = whole_number("batch_size", batch_size, most=asking.MAX_BATCH)
-        retries = whole_number("retries", retries, least=0)
-        target = None
+        enough = None
         if target_error is not None:
             target_error = check_target("target_error", target_error)
-            target = Target(self._log, target_error, self._model, self._map)
-
-        def enough() -> bool:
-            return target is not None and target.reached()
-
-        if isinstance(oracle, Person):
-            with self._asking(oracle, workers, executor, timeout, retries, retry_errors):
-                interview = Interview(self._log, oracle, lambda record: True, self.ask, enough)
-                stopped = interview.go(calls, batch_size)
-        else:
-            with self._calling(oracle, workers, executor, timeout) as pool:
-                run = Run(
-                    self._log,
-                    pool,
-                    mine=lambda record: record.origin == "run",
-                    ask=lambda n: self._ask(n, "run"),
-                    enough=enough,
-                    retries=retries,
-                    retry_errors=retry_errors,
-                )
-                stopped = run.go(calls, batch_size, progress)
+            enough = Target(self._log, target_error, self._snapshot).reached
+        how = workers, executor, timeout, retries, progress, retry_errors
+        with runner(self._log, oracle, *how) as do:
+            stopped = do(Job(self._ask, enough, calls, batch_size))
         return replace(self.summary(), stopped=stopped, target_error=target_error)
 
     def audit(
@@ -221,24 +193,13 @@ class Study:
         `workers`, `executor`, `timeout` and `retries` are as in `run`.
         """
         n = None if n is None else whole_number("n", n, most=asking.MAX_BATCH)
-        retries = whole_number("retries", retries, least=0)
         if oracle is None:
             index = open_audit(self._log, self._map, n, within)
-        elif isinstance(oracle, Person):
-            with self._asking(oracle, workers, executor, timeout, retries, retry_errors=False):
-                index = open_audit(self._log, self._map, n, within)
-                with self._log.reading():
-                    ids = set(self._log.audits[index].predictions)
-                Interview(self._log, oracle, lambda record: record.id in ids).go(None, 1)
         else:
-            with self._calling(oracle, workers, executor, timeout) as pool:
+            with runner(self._log, oracle, workers, executor, timeout, retries, progress) as do:
                 index = open_audit(self._log, self._map, n, within)
-                with self._log.reading():
-                    ids = set(self._log.audits[index].predictions)
-                run = Run(self._log, pool, mine=lambda record: record.id in ids, retries=retries)
-                run.go(None, 1, progress)
-        with self._log.reading():
-            return verdicts(self._log)[index]
+                do(Job(only=set(self._audit(index).ids)))
+        return self._audit(index)
 
     def ask(self, n: int = 1) -> list[Trial]:
         """The next `n` experiments, pending until told; fewer if a finite space runs out."""
@@ -295,14 +256,12 @@ class Study:
         On a plane they are in order along lines, which the column "line" numbers; elsewhere they
         are evenly spread. `at` holds parameters, and `axes` takes the slices that `plot` draws.
         """
-        from activelearn.study.boundary import boundary_table  # it imports matplotlib
-
         return boundary_table(self._map(), n, axes, at)
 
     def summary(self) -> Summary:
         """Counts, each class's share of the space, and how good the map is thought to be."""
-        with self._log.store.lock:  # fitting keeps out other threads, but not other processes
-            return summarise(self._log, self._latest()[1])
+        with self._log.lock:  # fitting keeps out other threads, but not other processes
+            return summarise(self._log, self._snapshot().map)
 
     def plot(
         self, axes: Sequence[str] | None = None, at: Mapping[str, Any] | None = None
@@ -310,7 +269,7 @@ class Study:
         """Draw the map over the parameters named in `axes`, with others held `at` given values."""
         from activelearn.plots import plot_map  # matplotlib is slow to import
 
-        return plot_map(self._map(), axes=axes, at=at, pending=self._latest()[0].pending)
+        return plot_map(self._map(), axes=axes, at=at, pending=self._snapshot().pending)
 
     def plot_progress(self) -> "Figure":
         """Draw the estimated error against the number of results, and each audit's bound."""
@@ -325,57 +284,37 @@ class Study:
         log = self._log
         return f"<Study of {', '.join(log.settings.space.names)} in {log.store.path or 'memory'}>"
 
-    @contextmanager
-    def _calling(
-        self, oracle: Callable[..., object], workers: int, executor: Any, timeout: float | None
-    ) -> Iterator[Pool]:
-        check_oracle(oracle, self.space.names)
-        pool = choose_pool(oracle, workers, executor, timeout)
-        with orderly_signals(), sole_runner(self._log.store):
-            note_fingerprint(self._log, oracle)
-            yield pool
-
-    @contextmanager
-    def _asking(
-        self,
-        person: Person,
-        workers: int,
-        executor: Any,
-        timeout: float | None,
-        retries: int,
-        retry_errors: bool,
-    ) -> Iterator[None]:
-        check_present(
-            person,
-            workers=workers != 1,
-            executor=executor is not None,
-            timeout=timeout,
-            retries=retries,
-            retry_errors=retry_errors,
-        )
-        with orderly_signals(), sole_runner(self._log.store):
-            yield
-
     def _ask(self, n: int, origin: str) -> list[Trial]:
-        return asking.ask(self._log, n, origin=origin, model=self._model, strategy=self._strategy)
+        return asking.ask(self._log, self._model, self._strategy, n, origin)
 
-    def _latest(self) -> tuple[Evidence, Map]:
-        """The evidence and its lazily fitted map, kept until the log moves on."""
+    def _audit(self, index: int) -> Audit:
         with self._log.reading():
-            if self._cached is None or self._cached[0] != self._log.version:
-                seen = gather(self._log)
-                map_ = Map(seen.settings.space, seen.results, self._model, seen.memo, final=True)
-                self._cached = (self._log.version, seen, map_)
-            return self._cached[1:]
+            return verdicts(self._log)[index]
+
+    def _snapshot(self) -> Snapshot:
+        """It is kept, with its map, until the log moves on."""
+        with self._log.reading():
+            if self._cached is None or self._cached.version != self._log.version:
+                self._cached = Snapshot(self._log, self._model)
+            return self._cached
 
     def _map(self) -> Map:
-        with self._log.reading():
-            if objection := self._log.objection():
-                raise ActiveLearnError(objection)
-            return self._latest()[1]
+        if (now := self._snapshot()).problem:
+            raise ActiveLearnError(now.problem)
+        return now.map
 
 
-def _plug_in(kind: str, given: Any, stored: str | None, default: str) -> Any:
+def log_of(study: Study) -> Log:
+    """For the floors above that record many results at once, or show more than a `Trial`."""
+    return study._log
+
+
+def snapshot_of(study: Study) -> Snapshot:
+    return study._snapshot()
+
+
+def _plug_in(kind: str, given: Any, settings: Settings) -> Any:
+    stored, default = getattr(settings, kind), OPTIONS[kind].default
     if given is None and stored is None:
         warn(
             f"This study was made with a {kind} of your own, which is not stored, so {default!r} "

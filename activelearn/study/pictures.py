@@ -1,18 +1,21 @@
-"""A study's learning curve, and figures as bytes for a page. matplotlib is slow to import."""
+"""A study's learning curve, and figures for a page or a notebook. matplotlib is slow to import."""
 
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from html import escape
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
 from activelearn.maps import Map
 from activelearn.maps.history import learning_curve
-from activelearn.study.verdicts import Audit
+from activelearn.study.auditing import Audit
+from activelearn.study.summary import Summary
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-DPI = 150
+DPI = 150  # chosen: sharp in print, and small enough to embed
+MOST_DRAWN = 300  # results, chosen: the curve refits the map, and a notebook's look must be quick
 
 
 def progress_figure(map_: Map, model: Any, audits: Sequence[Audit]) -> "Figure":
@@ -35,3 +38,11 @@ def png(figure: "Figure") -> bytes:
 
 def data_url(figure: "Figure") -> str:
     return f"data:image/png;base64,{b64encode(png(figure)).decode()}"
+
+
+def study_html(name: str, summary: Summary, draw_progress: Callable[[], "Figure"]) -> str:
+    html = f"<p><b>{escape(name)}</b></p>{summary._repr_html_()}"
+    if summary.estimated_error is None or summary.done > MOST_DRAWN:
+        return html
+    alt = "The estimated error against the number of results"
+    return f'{html}<img src="{data_url(draw_progress())}" alt="{alt}" width="560">'

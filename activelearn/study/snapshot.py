@@ -1,33 +1,66 @@
-"""All that a study holds at one moment, so that a running one gives a consistent report."""
+"""The log at one moment, as the floors below see it: unit points, class codes and their map."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from functools import cached_property
 from typing import Any
 
-from activelearn.maps import Map
-from activelearn.study.evidence import Evidence
-from activelearn.study.facade import Study
-from activelearn.study.summary import Summary, summarise
-from activelearn.study.trial import Trial
+import numpy as np
+
+from activelearn.arrays import Array
+from activelearn.log import Log, Record
+from activelearn.maps import Map, Results
 
 
-@dataclass(frozen=True)
 class Snapshot:
-    evidence: Evidence
-    map: Map
-    model: Any
-    summary: Summary
-    trials: list[Trial]
-    mapped: list[Trial]  # the trial behind each row of the map's results
+    """Taken inside `log.reading`, to think about without holding a lock.
 
+    `ids` has the trial behind each row of `results`. `retired` points are never proposed again,
+    and say nothing about their place. `problem` is why there can be no map, if there cannot.
+    """
 
-def snapshot(study: Study) -> Snapshot:
-    log = study._log
-    with log.store.lock:
-        evidence, map_ = study._latest()  # the log is not brought up to date again
-        trials = [record.trial() for record in log.records]
-        mapped = [
-            trial
-            for trial, record in zip(trials, log.records, strict=True)
-            if record.state == "done" and record.point is not None
-        ]
-        return Snapshot(evidence, map_, study._model, summarise(log, map_), trials, mapped)
+    def __init__(self, log: Log, model: Any) -> None:
+        self.version, self.settings, self.problem = log.version, log.settings, log.objection()
+        self.model, self.memo = model, log.memo
+        groups: dict[str, list[Record]] = defaultdict(list)
+        for record in log.records:
+            if record.point is not None:
+                blameless = record.state == "error" and (
+                    record.id in log.outages.ids
+                    or record.spoiled
+                    or record.history[-1].error is None  # it had a label under earlier settings
+                )
+                groups["cancelled" if blameless else record.state].append(record)
+
+        def points(state: str) -> Array:
+            rows = [record.point for record in groups[state]]
+            return np.array(rows, float).reshape(-1, self.settings.space.dim)
+
+        rule, readings = self.settings.rule, [record.reading for record in groups["done"]]
+        labels = [reading.label for reading in readings if reading.label is not None]
+        classes, values = rule.ordered(labels), None
+        if rule.limits:
+            rows = [
+                [value[limit.name] for limit in rule.limits] if isinstance(value, dict) else [value]
+                for _, value, _, _ in readings
+            ]
+            values = np.array(rows, float).reshape(-1, len(rule.limits))
+        self.results = Results(
+            points=points("done"),
+            labels=np.array([classes.index(label) for label in labels], int),
+            classes=classes,
+            errored=points("error"),
+            values=values,
+            limits=rule.limits,
+            met=rule.met,
+        )
+        self.ids = [record.id for record in groups["done"]]
+        self.pending, self.retired = points("pending"), points("cancelled")
+
+    def map_of(self, results: Results, final: bool = False) -> Map:
+        """Every map of a study is made here. It is fitted when it is first used."""
+        return Map(self.settings.space, results, self.model, self.memo, final=final)
+
+    @cached_property
+    def map(self) -> Map:
+        """The one that users see."""
+        return self.map_of(self.results, final=True)

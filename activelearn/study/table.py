@@ -5,8 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from activelearn.study.settings import RESERVED, Settings
-from activelearn.study.trial import Trial
+from activelearn.log import Settings, Trial
 
 
 def to_frame(trials: Sequence[Trial], settings: Settings) -> pd.DataFrame:
@@ -19,7 +18,7 @@ def to_frame(trials: Sequence[Trial], settings: Settings) -> pd.DataFrame:
     columns["outcome"] = _typed([trial.label for trial in trials])
     columns["note"] = column("note")
     columns["state"] = column("state")
-    for name, title in number_columns(settings).items():
+    for name, title in settings.number_columns.items():
         numbers = [t.value[name] if isinstance(t.value, dict) else None for t in trials]
         columns[title] = pd.Series(numbers, dtype=float)
     if not settings.rule.specs:
@@ -27,18 +26,6 @@ def to_frame(trials: Sequence[Trial], settings: Settings) -> pd.DataFrame:
     columns["origin"] = column("origin")
     columns["error"] = column("error")
     return pd.DataFrame(columns)
-
-
-def number_columns(settings: Settings) -> dict[str, str]:
-    """For each name in the specs, its column's title."""
-    taken = {*RESERVED, *(name.casefold() for name in settings.space.names)}
-    titles: dict[str, str] = {}
-    for name in dict.fromkeys(spec.name for spec in settings.rule.specs):
-        title = name
-        while title.casefold() in taken or title in titles.values():
-            title = f"value_{title}"
-        titles[name] = title
-    return titles
 
 
 def _typed(values: list[Any]) -> pd.Series:

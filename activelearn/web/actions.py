@@ -8,14 +8,12 @@ from typing import Any
 
 from activelearn import sheets
 from activelearn.errors import ActiveLearnError, StudyWarning, whole_number
-from activelearn.study import Study, telling
-from activelearn.study.bulk import Mark
-from activelearn.study.internal import log_of
-from activelearn.study.log import Log, Record
-from activelearn.study.telling import Conflict
-from activelearn.study.wording import name_trials
+from activelearn.log import Log, Mark, Record, telling
+from activelearn.log.telling import Conflict
+from activelearn.study import Study, log_of
 from activelearn.web import fields
 from activelearn.web.fields import Form
+from activelearn.wording import name_trials
 
 MOST_ASKED = 1_000
 
@@ -108,8 +106,7 @@ class Press:
             else:
                 self._tell(trial_id, seen, label, spoiled=verb == "spoil")
         except Conflict:
-            with log.reading():
-                now = status(log.find(trial_id))
+            now = status(log.find(trial_id))
             reply.typed[f"{trial_id}.open"] = "1"
             raise Conflict(
                 f"Conflict: trial {trial_id} was changed after your page was shown, and is now "
@@ -117,8 +114,7 @@ class Press:
             ) from None
         except ActiveLearnError as error:
             raise ActiveLearnError(f"Trial {trial_id} was not changed. {error}") from error
-        with log.reading():
-            record = log.find(trial_id)
+        record = log.find(trial_id)
         earlier = "" if before in ("pending", status(record)) else f" It was {before}."
         reply.lines.append(f"Trial {trial_id} is now {status(record)}.{earlier}")
         if verb == "undo":
@@ -151,8 +147,7 @@ class Press:
         self.reply.typed = {k: v for k, v in typed.items() if not k.startswith(f"{trial_id}.")}
 
     def _open(self, text: str) -> None:
-        with self.log.reading():
-            record = self.log.find(fields.whole(text, "The trial to correct"))
+        record = self.log.find(fields.whole(text, "The trial to correct"))
         if record.state == "pending" and record.origin == "run":
             raise ActiveLearnError(f"The simulator is answering trial {record.id}.")
         self.reply.typed.pop("trial", None)

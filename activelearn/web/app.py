@@ -15,8 +15,7 @@ from werkzeug.utils import secure_filename
 from activelearn import report, sheets
 from activelearn.errors import ActiveLearnError
 from activelearn.sheets.files import MOST_BYTES
-from activelearn.study import Study
-from activelearn.study.internal import log_of
+from activelearn.study import Study, log_of
 from activelearn.web import fields
 from activelearn.web.actions import Press, Reply, Upload, versions
 from activelearn.web.guard import Guard

@@ -9,13 +9,11 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from activelearn.errors import ActiveLearnError, suggest
-from activelearn.plots.request import check_at, check_axes
+from activelearn.log import Log, Mark, Record, Rule
+from activelearn.maps.slices.request import check_at, check_axes
 from activelearn.sheets.cells import fold, natural, pick, read_number
 from activelearn.space import Choice, Space
 from activelearn.space.tables import about
-from activelearn.study.bulk import Mark
-from activelearn.study.log import Log, Record
-from activelearn.study.outcomes import Rule
 
 Form: TypeAlias = Mapping[str, str]
 
@@ -43,10 +41,6 @@ def whole(text: str, what: str) -> int:
 def encode(value: Any) -> str:
     """A label or a choice as a button's or an option's value, which keeps its type."""
     return json.dumps(value)
-
-
-def number_names(rule: Rule) -> list[str]:
-    return list(dict.fromkeys(limit.name for limit in rule.limits))
 
 
 def values(form: Form, prefix: str, space: Space) -> dict[str, Any]:
@@ -106,7 +100,7 @@ def _numbers(form: Form, rule: Rule, record: Record) -> Any:
     """In a correction, an empty field keeps its number."""
     held = record.reading.value
     numbers = dict(held) if isinstance(held, dict) else {} if held is None else {"value": held}
-    for name in number_names(rule):
+    for name in rule.numbers:
         if text := form.get(f"{record.id}.number.{name}", "").strip():
             with about(name):
                 numbers[name] = float(read_number(text, "."))

@@ -6,11 +6,7 @@ from activelearn.errors import ActiveLearnError
 from activelearn.sheets.files import MOST_BYTES
 from activelearn.sheets.rows import result_columns
 from activelearn.space import Choice
-from activelearn.study import Study
-from activelearn.study.changes import why_not
-from activelearn.study.internal import log_of
-from activelearn.study.log import can_ask
-from activelearn.study.wording import show_value
+from activelearn.study import Study, log_of
 from activelearn.web import fields
 from activelearn.web.actions import Reply, status, versions
 
@@ -43,16 +39,16 @@ def contents(study: Study, reply: Reply) -> dict[str, Any]:
         "space": space,
         "free": [name for name in space.names if name not in space.fixed],
         "choices": {n: p.values for n, p in space.parameters.items() if isinstance(p, Choice)},
-        "numbers": fields.number_names(rule),
+        "numbers": rule.numbers,
         "limits": [limit.text for limit in rule.limits],
-        "labels": () if rule.limits else rule.outcomes or rule.ordered(log.counts),
+        "labels": log.labels,
         "listed": rule.outcomes is not None,
         "columns": [column.name for column in result_columns(log.settings)],
         "cards": cards,
         "misfits": {
-            record.id: why_not(space, record.params)
+            record.id: space.why_not(record.params)
             for record in cards
-            if record.state == "pending" and not can_ask(space, record.point)
+            if record.state == "pending" and not space.can_ask(record.point)
         },
         "waiting": len(waiting),
         "most_waiting": MOST_WAITING,
@@ -69,5 +65,5 @@ def contents(study: Study, reply: Reply) -> dict[str, Any]:
         "options_open": reply.about_sheet or any(name.startswith(SHEET_OPTIONS) for name in typed),
         "status": status,
         "encode": fields.encode,
-        "shown": lambda name, value: show_value(space, name, value),
+        "shown": space.show,
     }

@@ -22,7 +22,7 @@ LIMITS = {
     "Components": "activelearn.space.mixture.MOST_COMPONENTS",
     "Characters in a constraint": "activelearn.space.constraints.LONGEST",
     "Candidates": "activelearn.space.candidates.MOST_CANDIDATES",
-    "Classes in a study": "activelearn.study.outcomes.MAX_CLASSES",
+    "Classes in a study": "activelearn.log.outcomes.MAX_CLASSES",
     "Points in one batch": "activelearn.study.asking.MAX_BATCH",
     "Bytes in a study file": "activelearn.config.reading.LARGEST_FILE",
     "Workers on this": "activelearn.pool.choosing.MAX_LOCAL_WORKERS",
@@ -47,8 +47,8 @@ LIMITS = {
     "Trials asked": "activelearn.web.actions.MOST_ASKED",
     "Waiting trials": "activelearn.web.page.MOST_WAITING",
     "Latest results": "activelearn.web.page.MOST_RECENT",
-    "Points of a boundary": "activelearn.study.boundary.MOST_POINTS",
-    "Results for which a notebook": "activelearn.study.notebook.MOST_DRAWN",
+    "Points of a boundary": "activelearn.maps.boundary_table.MOST_POINTS",
+    "Results for which a notebook": "activelearn.study.pictures.MOST_DRAWN",
     "Dimensions": "activelearn.designs.checks.MAX_DIM",
     "Points for `sobol`": "activelearn.designs.checks.MAX_POINTS",
     "Points for other": "activelearn.designs.checks.MAX_ARRANGED",
@@ -104,7 +104,7 @@ def test_every_field_is_listed(name, title):
 def test_every_key_of_a_study_file_is_listed():
     page = sections("study-file.md")
     top = page["The run"] + page["Answers"] + page["Points that can be made"]
-    assert names(top) | {"parameters", "oracle"} == set(schema.Settings.model_fields)
+    assert names(top) | {"parameters", "oracle"} == set(schema.StudyTable.model_fields)
     assert names(page["[parameters]"]) == set(schema.ParameterTable.model_fields)
     assert names(page["[oracle]"]) == set(schema.OracleTable.model_fields)
     assert names(page["Naming a sheet"]) == set(schema.SheetTable.model_fields)

@@ -11,10 +11,11 @@ from matplotlib.collections import PathCollection
 from matplotlib.contour import ContourSet
 
 from activelearn import ActiveLearnError, Choice, Integer, Real, Study
-from activelearn.maps import Limit, Map, Results
+from activelearn.log import Limit
+from activelearn.maps import Map, Results
+from activelearn.maps.slices.panels import choose_slices
 from activelearn.plots import plot_map, style
 from activelearn.plots.canvas import MOST_OPEN, new_figure
-from activelearn.plots.slices import choose_slices
 from activelearn.space import Space
 
 SQUARE = {"x": (0, 1), "y": (0, 1)}

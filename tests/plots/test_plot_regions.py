@@ -12,8 +12,8 @@ from matplotlib.colors import to_rgb
 
 from activelearn import ActiveLearnError, Choice, Real
 from activelearn.maps import Results
+from activelearn.maps.slices.panels import choose_slices
 from activelearn.plots import plot_map, style
-from activelearn.plots.slices import choose_slices
 from activelearn.space import Mixture, Space
 
 HEIGHT = np.sqrt(3) / 2

@@ -14,8 +14,7 @@ from activelearn import Choice, Integer, Mixture, Real, Study
 from activelearn.cli import main
 from activelearn.maps import history
 from activelearn.report import findings, render
-from activelearn.study import pictures
-from activelearn.study.snapshot import snapshot
+from activelearn.study import pictures, snapshot_of
 
 MARKUP = '<script src="x">&amp;'
 
@@ -70,9 +69,9 @@ def test_a_full_report():
 def test_only_doubtful_results_deserve_a_repeat():
     study = grid()
     study.cancel(2)  # so that rows and ids differ
-    assert findings.repeats(snapshot(study)) == {}
+    assert findings.repeats(snapshot_of(study)) == {}
     twin = study.add(study.trials[32].params, "sol")
-    reasons = findings.repeats(snapshot(study))
+    reasons = findings.repeats(snapshot_of(study))
     assert list(reasons) == [twin.id, 33]
     assert "map says gel" in reasons[twin.id] and "trial 33" in reasons[twin.id]
     assert reasons[33] == f"The same point gave another outcome in trial {twin.id}."
@@ -83,14 +82,16 @@ def test_a_slip_is_found_though_the_map_bends_around_it(slip):
     study = grid(model="knn")
     study.tell(slip, "gel")
     assert study.predict(study.trials[slip - 1].params) == "gel"
-    assert findings.repeats(snapshot(study))[slip] == "The other results speak strongly against it."
+    assert (
+        findings.repeats(snapshot_of(study))[slip] == "The other results speak strongly against it."
+    )
 
 
 def test_the_first_sight_of_an_outcome_among_few_results_is_no_slip():
     study = Study({"x": (0, 1), "y": (0, 1)}, budget=40)
     for x, y in itertools.product([0.1, 0.5, 0.9], repeat=2):
         study.add({"x": x, "y": y}, "gel" if x == y == 0.5 else "sol")
-    assert findings.repeats(snapshot(study)) == {}
+    assert findings.repeats(snapshot_of(study)) == {}
 
 
 def test_no_results_and_then_one_class_with_markup_everywhere():

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from activelearn import Choice, Real, Study, sheets
-from activelearn.study.internal import log_of
+from activelearn.log.events import Created
+from activelearn.study import log_of
 
 SPACE = {
     "temperature": Real(20, 90, step=0.1, unit="°C"),
@@ -27,10 +28,8 @@ ASKED = [
 def test_a_sheet_saved_by_libreoffice_comes_back_right(name):
     study = Study(SPACE, budget=30, outcomes=["gel", "flüssig, trüb"])
     points = [dict(zip(SPACE, values, strict=True)) for values in ASKED]
-    with log_of(study).writing() as events:
-        log_of(study).store.put("tag", "s75562e")
-        for number, point in enumerate(points, 1):
-            events.append({"kind": "created", "id": number, "params": point, "origin": "ask"})
+    log_of(study).tag = "s75562e"
+    log_of(study).write(Created(number, point, "ask") for number, point in enumerate(points, 1))
     sheets.tell(study, Path(__file__).parents[1] / "fixtures" / "sheets" / name)
     points[0]["temperature"], points[5]["speed"] = 30.4, 1234
     assert [trial.params for trial in study.trials] == points

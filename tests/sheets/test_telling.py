@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from activelearn import Choice, Real, Study, sheets
 from activelearn.errors import ActiveLearnError
 from activelearn.space import Mixture
-from activelearn.study.internal import log_of
+from activelearn.study import log_of
 
 SPACE = {"T": Real(20, 90, step=0.1, unit="°C"), "salt": (0, 10)}
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest, kstest
 
 from activelearn import ActiveLearnError, Integer, Study, StudyWarning
-from activelearn.study.verdicts import upper_bound
+from activelearn.study.auditing import upper_bound
 
 
 def side(x, y):

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from activelearn import ActiveLearnError, RunStopped, StudyWarning
 from activelearn.pool import Finished, Pool
-from activelearn.study import facade
-from activelearn.study.evidence import gather
+from activelearn.study import Study, running, snapshot_of
 
 LICENCE = RuntimeError("licence expired")
 
@@ -39,13 +38,12 @@ class Simulated(Pool):
 
 def run_on(study, pool, **options):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(facade, "choose_pool", lambda *args: pool)
+        patch.setattr(running, "choose_pool", lambda *args: pool)
         return study.run(lambda **params: None, **options)
 
 
 def errors_on_the_map(study):
-    with study._log.reading():
-        return len(gather(study._log).results.errored)
+    return len(snapshot_of(study).results.errored)
 
 
 @pytest.mark.parametrize("cuts_running_calls", [False, True])
@@ -95,7 +93,7 @@ def test_an_outage_at_the_end_of_the_budget_stays_off_the_map(quick, scripted, p
 @settings(max_examples=15, deadline=None, derandomize=True)
 @given(failures=st.integers(0, 8), retries=st.integers(0, 8))
 def test_retries_are_bounded_and_free(failures, retries):
-    study = facade.Study({"x": (0, 1)}, budget=1, model="knn", design="sobol")
+    study = Study({"x": (0, 1)}, budget=1, model="knn", design="sobol")
     answers = iter([None] * failures + ["a"])
     assert study.run(lambda x: next(answers), retries=retries).done == (failures <= retries)
     assert [trial.attempts for trial in study.trials] == [min(failures, retries) + 1]

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from activelearn import ActiveLearnError, RunStopped, StudyWarning
-from activelearn.study import running
-from activelearn.study.outages import Outages, streak_limit
+from activelearn.log.outages import Outages, streak_limit
+from activelearn.study.running import calls
 
 LICENCE = RuntimeError("licence expired")
 
@@ -115,11 +115,11 @@ def test_ctrl_c_is_no_attempt(quick, scripted):
 
 
 def test_ctrl_c_while_saving_keeps_the_answer(quick, monkeypatch):
-    def interrupted(log, call):
+    def interrupted(*args):
         monkeypatch.undo()
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(running, "finish", interrupted)
+    monkeypatch.setattr(calls, "finish", interrupted)
     study = quick()
     with pytest.raises(KeyboardInterrupt):
         study.run(lambda x, y: "precious")

@@ -1,4 +1,3 @@
-import re
 import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -9,8 +8,8 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 from activelearn import ActiveLearnError, Choice, Real, StorageError, Study, StudyWarning
-from activelearn.study import log, store
-from activelearn.study.internal import log_of
+from activelearn.log import events, store
+from activelearn.study import log_of
 
 MIDDLE = {"x": 0.5, "y": 0.5}
 OVEN = {"heat": Real(20, 90, unit="°C"), "salt": (0, 1)}
@@ -218,7 +217,7 @@ def test_thinking_holds_no_lock_and_sees_what_was_asked_meanwhile(quick, path):
 def test_format_1_opens_whole(path):
     shutil.copy(Path(__file__).parents[1] / "fixtures" / "format-1.db", path)
     kinds = {kind for (kind,) in execute(path, "SELECT json_extract(event, '$.kind') FROM events")}
-    assert kinds == set(re.findall(r"^    (\w+) ", log.__doc__, re.MULTILINE))
+    assert kinds == set(events.KINDS)
     study = Study.load(path)
     space = study.space
     assert (study.budget, study.outcomes, space.title("heat")) == (14, ("set", "sol"), "heat (°C)")
@@ -244,7 +243,7 @@ def test_format_1_opens_whole(path):
     assert [telling.outcome for telling in corrected.history] == ["sol", "gel"]
     assert (corrected.note, corrected.params["heat"]) == ("misread", 30.4)
     records = log_of(study).records
-    assert records[10].spoiled and records[12].extras[0]["sheet"]["row"] == 2
+    assert records[10].spoiled and records[12].told[0].sheet["row"] == 2
     (audit,) = study.summary().audits
     assert (audit.within, audit.right, audit.wrong, audit.outdated) == ("set", 1, 1, False)
     assert study.run(lambda heat, **others: "gel" if heat < 40 else "sol").spent == 14

@@ -13,9 +13,8 @@ pytest.importorskip("flask")
 
 from activelearn import Choice, Mixture, Real, Study, sheets
 from activelearn.errors import ActiveLearnError
-from activelearn.study import telling
-from activelearn.study.bulk import Mark
-from activelearn.study.internal import log_of
+from activelearn.log import Mark, telling
+from activelearn.study import log_of
 from activelearn.web.app import create_app
 from activelearn.web.guard import Guard
 

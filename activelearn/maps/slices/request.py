@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from activelearn.errors import ActiveLearnError, suggest
-from activelearn.plots.planes import component
+from activelearn.maps.slices.planes import component
 from activelearn.space import Choice, Space
 from activelearn.space.tables import about
 

@@ -10,7 +10,8 @@ import numpy as np
 from activelearn.arrays import Array
 from activelearn.errors import ActiveLearnError
 from activelearn.maps import Map
-from activelearn.plots.planes import (
+from activelearn.maps.slices.feasible import MOST_IN_A_LINE, Section
+from activelearn.maps.slices.planes import (
     Plane,
     Rectangle,
     Triangle,
@@ -19,11 +20,10 @@ from activelearn.plots.planes import (
     components,
     left_for,
 )
-from activelearn.plots.request import check_at, check_axes
-from activelearn.plots.room import MOST_IN_A_LINE, Room
+from activelearn.maps.slices.request import check_at, check_axes
 from activelearn.space import Choice, Parameter, Space
 
-_REACH = 0.35  # points further from a slice than this, in the unit cube, are not drawn on it
+_REACH = 0.35  # chosen: points further from a slice, in the unit cube, are not drawn on it
 Cells = dict[tuple[int, int], dict[str, Any]]
 
 
@@ -35,7 +35,7 @@ class Slices:
     cells: Cells  # for each panel's row and column, the values that change from panel to panel
     fixed: dict[str, Any]
     importance: Mapping[str, float]
-    room: Room
+    section: Section
 
     @property
     def panels(self) -> list[dict[str, Any]]:
@@ -105,10 +105,10 @@ def choose_slices(map_: Map, axes: Sequence[str] | None, at: Mapping[str, Any] |
     if space.dim > 2 and len(map_.classes) > 1:
         importance |= map_.importance()
     free.sort(key=lambda name: -importance[name])
-    room = Room.of(space, held)
+    section = Section.of(space, held)
     parts = [name for name in free if name in components(space)]
     if not chosen and len(parts) > 2:
-        chosen = _corners(room, parts)
+        chosen = _corners(section, parts)
     balance = _balance(space, parts) if parts and len(chosen) < 3 else None
     free = [name for name in free if name != balance]
     if not chosen:
@@ -119,24 +119,26 @@ def choose_slices(map_: Map, axes: Sequence[str] | None, at: Mapping[str, Any] |
 
     spread = free[: min(len(chosen), 2)][::-1]  # the more important one runs along the rows
     for name in free[len(spread) :]:
-        room = room.holding({name: room.typical(name, map_.results.points)})
-    held = dict(room.held)
+        section = section.holding({name: section.typical(name, map_.results.points)})
+    held = dict(section.held)
     if balance and not any(name in (*chosen, *spread) for name in components(space)):
         held[balance] = float(left_for(space, _anchor(space, held)[None], (balance,))[0])
         balance = None
     in_order = {name: held[name] for name in space.names if name in held}
-    return Slices(space, chosen, balance, _cells(room, chosen, spread), in_order, importance, room)
+    return Slices(
+        space, chosen, balance, _cells(section, chosen, spread), in_order, importance, section
+    )
 
 
-def _corners(room: Room, parts: list[str]) -> tuple[str, ...]:
+def _corners(section: Section, parts: list[str]) -> tuple[str, ...]:
     """The first three. A solvent always has a corner; additives, which give a sliver, come last."""
-    held = amounts(room.space, room.points, tuple(parts))
+    held = amounts(section.space, section.points, tuple(parts))
     if len(held):
         spans = np.ptp(held, axis=0)
         solvent = held.sum(axis=0) > held.sum() / 2
         rank = np.where(solvent, -1, spans < np.sort(spans)[-3] / 2)
         parts = [parts[index] for index in np.argsort(rank, kind="stable")]
-    return tuple(name for name in components(room.space) if name in parts[:3])
+    return tuple(name for name in components(section.space) if name in parts[:3])
 
 
 def _balance(space: Space, parts: list[str]) -> str:
@@ -145,25 +147,25 @@ def _balance(space: Space, parts: list[str]) -> str:
     return max(ordered, key=lambda name: component(space, name).high - component(space, name).low)
 
 
-def _cells(room: Room, axes: tuple[str, ...], spread: list[str]) -> Cells:
+def _cells(section: Section, axes: tuple[str, ...], spread: list[str]) -> Cells:
     def has_area(values: dict[str, Any]) -> bool:
         if len(axes) < 3:
             return True
-        plane = Triangle(room.space, axes, _anchor(room.space, {**room.held, **values}))
+        plane = Triangle(section.space, axes, _anchor(section.space, {**section.held, **values}))
         return plane.side > 1e-9 * abs(plane.total) + 1e-300
 
     if len(spread) == 2:
         down, along = spread
-        common, rows = room.values(along, 3), []
-        for value in room.values(down, 3):
-            left = room.holding({down: value})
+        common, rows = section.values(along, 3), []
+        for value in section.values(down, 3):
+            left = section.holding({down: value})
             fits = all(len(left.holding({along: each}).points) for each in common)
             row = [
                 {down: value, along: each} for each in (common if fits else left.values(along, 3))
             ]
             rows.append(list(filter(has_area, row)))
     else:
-        line = [{spread[0]: each} for each in room.values(spread[0], 4)] if spread else [{}]
+        line = [{spread[0]: each} for each in section.values(spread[0], 4)] if spread else [{}]
         line = list(filter(has_area, line))
         width = 1 if len(axes) == 1 else 3 if len(line) <= 3 else (len(line) + 1) // 2
         rows = [line[start : start + width] for start in range(0, len(line), width)]

@@ -5,14 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from activelearn.errors import ActiveLearnError
+from activelearn.log.log import Log
+from activelearn.log.outcomes import Label, Rule
+from activelearn.log.settings import Settings, affecting
 from activelearn.space import Choice, Space
-from activelearn.study.log import Log, can_ask, is_within, locate
-from activelearn.study.outcomes import Rule
-from activelearn.study.settings import Settings
-from activelearn.study.trial import Label
-from activelearn.study.wording import counted, name_trials, show_value
+from activelearn.wording import counted, name_trials
 
-MOST_EXPLAINED = 24
+MOST_EXPLAINED = 24  # reasons for pending trials that no longer fit; chosen to fill one screen
 
 
 def check_parameters(log: Log, new: Settings) -> None:
@@ -44,6 +43,14 @@ def check_parameters(log: Log, new: Settings) -> None:
         )
 
 
+def option_notices(old: Settings, new: Settings) -> list[str]:
+    return [
+        f"{name} is now {value!r}. It was {getattr(old, name)!r}."
+        for name, value in affecting("map", new.spec()).items()
+        if value != getattr(old, name)
+    ]
+
+
 def left_out(space: Space) -> list[str]:
     if not space.left_out:
         return []
@@ -66,24 +73,24 @@ def _parameter_changes(before: Settings, after: Settings) -> Iterator[str]:
     old, new = before.space, after.space
     yield from (f"{name} is no longer a parameter." for name in old.names if name not in new.names)
     for name in new.names:
-        past = show_value(new, name, after.past[name]) if name in after.past else None
+        past = new.show(name, after.past[name]) if name in after.past else None
         if name not in old.names:
             yield f"{name} is a new parameter, {_extent(new, name)}. Earlier trials had {past}."
             continue
         if _extent(old, name) != _extent(new, name):
             yield f"{name} is now {_extent(new, name)}. It was {_extent(old, name)}."
         if name in before.past and before.past[name] != after.past.get(name):
-            was = show_value(old, name, before.past[name])
+            was = old.show(name, before.past[name])
             yield f"Trials from before {name} was added now have {past}, not {was}."
 
 
 def _extent(space: Space, name: str) -> str:
     parameter = space.parameters[name]
     if name in space.fixed:
-        return f"fixed at {show_value(space, name, space.fixed[name])}"
+        return f"fixed at {space.show(name, space.fixed[name])}"
     if isinstance(parameter, Choice):
         return f"one of {_listed(parameter.values)}"
-    text = f"from {parameter.low:.12g} to {show_value(space, name, parameter.high)}"
+    text = f"from {parameter.low:.12g} to {space.show(name, parameter.high)}"
     text += f" in steps of {parameter.step:g}" if parameter.step else ""
     return text + (" on a log scale" if parameter.log else "")
 
@@ -116,14 +123,14 @@ def _trials_outside(log: Log, new: Settings) -> Iterator[str]:
     outside: list[int] = []
     pending: dict[str, list[int]] = defaultdict(list)
     for record in log.records:
-        params = new.completed({k: v for k, v in record.params.items() if k not in record.assumed})
-        point = locate(space, params)
-        if record.state == "pending" and not can_ask(space, point):
-            pending[why_not(space, params)].append(record.id)
-        elif record.state == "done" and point is None and record.point is not None:
-            unknown.append(record.id)
-        elif record.state == "done" and point is not None and not is_within(space, point):
-            outside += [record.id] * is_within(old.space, record.point)
+        point = space.locate(params := new.completed(record.given))
+        if record.state == "pending" and not space.can_ask(point):
+            pending[space.why_not(params)].append(record.id)
+        elif record.state == "done" and record.point is not None:
+            if point is None:
+                unknown.append(record.id)
+            elif old.space.within(record.point[None])[0] and not space.within(point[None])[0]:
+                outside.append(record.id)
     if outside:
         yield (
             "Results outside the new bounds or rules are kept, and still inform the map: "
@@ -139,18 +146,6 @@ def _trials_outside(log: Log, new: Settings) -> Iterator[str]:
         if rest := sorted(i for ids in list(pending.values())[MOST_EXPLAINED:] for i in ids):
             lines[MOST_EXPLAINED:] = [f"Also {name_trials(rest)}."]
         yield "\n".join(["Pending trials lie outside the new space; tell or cancel them.", *lines])
-
-
-def why_not(space: Space, params: dict[str, object]) -> str:
-    """Why a point that was asked for would not be asked now."""
-    if locate(space, params) is None:
-        try:
-            space.encode(params)
-        except ActiveLearnError as error:
-            return str(error)
-    if reasons := space.misfits(params):
-        return " ".join(reasons)
-    return "It is not a candidate." if space.has_candidates else "It just misses a rule."
 
 
 def rule_notices(log: Log, new: Rule) -> list[str]:

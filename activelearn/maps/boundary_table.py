@@ -11,12 +11,12 @@ from activelearn.errors import ActiveLearnError, whole_number
 from activelearn.maps import Map
 from activelearn.maps.boundary import Crossings, scatter
 from activelearn.maps.lines import thin, trace
-from activelearn.plots.planes import Plane, Triangle, left_for, with_amounts
-from activelearn.plots.request import check_at
-from activelearn.plots.slices import choose_slices
+from activelearn.maps.slices.panels import choose_slices
+from activelearn.maps.slices.planes import Plane, Triangle, left_for, with_amounts
+from activelearn.maps.slices.request import check_at
 from activelearn.space import Choice, Domain, Space
 
-MOST_POINTS = 10_000
+MOST_POINTS = 10_000  # chosen, to bound the wait
 Part = tuple[Crossings, Mapping[str, Any]]  # with the values that are held there
 
 

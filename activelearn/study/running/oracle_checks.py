@@ -4,8 +4,9 @@ import inspect
 from collections.abc import Mapping, Sequence
 
 from activelearn.errors import ActiveLearnError, warn
-from activelearn.study.log import Log
-from activelearn.study.wording import name_trials
+from activelearn.log import Log
+from activelearn.log.events import OracleChanged
+from activelearn.wording import name_trials
 
 
 def check_oracle(oracle: object, names: Sequence[str]) -> None:
@@ -48,7 +49,7 @@ def note_fingerprint(log: Log, oracle: object) -> None:
     now = {str(k): str(v) for k, v in given.items()} if isinstance(given, Mapping) else {}
     with log.writing() as events:
         if now != log.fingerprint:
-            events.append({"kind": "oracle", "fingerprint": now})
+            events.append(OracleChanged(now))
         older = [r for r in log.records if r.state == "done" and r.fingerprint not in ({}, now)]
     if now and older:
         parts = {part for r in older for part, _ in r.fingerprint.items() ^ now.items()}

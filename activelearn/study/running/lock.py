@@ -1,8 +1,7 @@
-"""What surrounds a run: a lock against a second one, and signals that end it as Ctrl-C does."""
+"""The lock that keeps a second run off a study."""
 
 import errno
 import os
-import signal
 import sys
 import threading
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from activelearn.errors import ActiveLearnError, warn
-from activelearn.study.store import Store
+from activelearn.log.store import Store
 
 # A process's own record lock never refuses it, so runs in this process are counted here.
 _running: set[tuple[int, object]] = set()
@@ -61,30 +60,3 @@ def _lock(path: Path, held: ExitStack) -> None:
         if error.errno in (errno.EACCES, errno.EAGAIN):
             raise BlockingIOError from error
         raise
-
-
-class _Signalled(KeyboardInterrupt):
-    """Not a SystemExit, which inside an oracle only marks an error."""
-
-
-@contextmanager
-def orderly_signals() -> Iterator[None]:
-    """Unless the program handles them itself, SIGTERM and SIGHUP unwind the run and then exit."""
-
-    def interrupt(number: int, frame: object) -> None:
-        if os.getpid() != driver:  # a forked worker of the user's executor
-            signal.signal(number, signal.SIG_DFL)
-            signal.raise_signal(number)
-        raise _Signalled(number)
-
-    driver = os.getpid()
-    with ExitStack() as undo:
-        if threading.current_thread() is threading.main_thread():
-            for number in signal.Signals:
-                ours = number.name in ("SIGTERM", "SIGHUP")
-                if ours and signal.getsignal(number) == signal.SIG_DFL:
-                    undo.callback(signal.signal, number, signal.signal(number, interrupt))
-        try:
-            yield
-        except _Signalled as stop:
-            raise SystemExit(128 + stop.args[0]) from None

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from activelearn.arrays import Array
-from activelearn.plots.planes import amounts, component, left_for, with_amounts
+from activelearn.maps.slices.planes import amounts, component, left_for, with_amounts
 from activelearn.space import Choice, Parameter, Space
 from activelearn.space.candidates import Candidates
 
-MOST_IN_A_LINE = 6
-_POINTS = 2048
+# Chosen for the eye, and for a picture that is quick to draw:
+MOST_IN_A_LINE = 6  # panels
+_POINTS = 2048  # that stand for the feasible region
 _FEW_VALUES = 20  # a list of candidates with no more than these is sliced at its own values
 
 
@@ -25,7 +26,7 @@ def allowed(space: Space, unit: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class Room:
+class Section:
     """Feasible points, all at the held values."""
 
     space: Space
@@ -33,28 +34,28 @@ class Room:
     held: Mapping[str, Any]
 
     @classmethod
-    def of(cls, space: Space, held: Mapping[str, Any]) -> "Room":
+    def of(cls, space: Space, held: Mapping[str, Any]) -> "Section":
         rng = np.random.default_rng(0)
-        room = cls(space, space.domain.cloud(_POINTS, rng), {}).holding(held)
-        if len(room.points) >= 20 or (space.has_candidates and len(room.points)):
-            return room
+        section = cls(space, space.domain.cloud(_POINTS, rng), {}).holding(held)
+        if len(section.points) >= 20 or (space.has_candidates and len(section.points)):
+            return section
         # What goes with the held values may be rare in the region as a whole.
         columns = [each.spread(rng.random(8 * _POINTS)) for each in space.parameters.values()]
-        return cls(space, np.vstack([room.points, np.column_stack(columns)]), {}).holding(held)
+        return cls(space, np.vstack([section.points, np.column_stack(columns)]), {}).holding(held)
 
-    def holding(self, values: Mapping[str, Any]) -> "Room":
+    def holding(self, values: Mapping[str, Any]) -> "Section":
         space, points, held = self.space, self.points.copy(), {**self.held, **values}
         for name, value in held.items():
             points[:, space.names.index(name)] = space.parameters[name].to_unit([value])[0]
         if space.mixture:
             points = _balanced(space, points, held)
-        return Room(space, points[allowed(space, points)], held)
+        return Section(space, points[allowed(space, points)], held)
 
     def column(self, name: str) -> Array:
         return self.points[:, self.space.names.index(name)]
 
     def values(self, name: str, count: int) -> list[Any]:
-        """About `count` round values that share the room evenly; all, if there are few."""
+        """About `count` round values that share the section evenly; all, if there are few."""
         parameter = self.space.parameters[name]
         found = [v for v in self._spread(name, count) if len(self.holding({name: v}).points)]
         if isinstance(parameter, Choice):

@@ -5,18 +5,16 @@ import sqlite3
 import threading
 import weakref
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from activelearn.errors import StorageError
 
-Event: TypeAlias = dict[str, Any]
-
 APPLICATION_ID = int.from_bytes(b"ALrn")
 FORMAT = 1
-BUSY_SECONDS = 15.0
+BUSY_SECONDS = 15.0  # chosen: far longer than a commit, and short enough to wait for
 
 _LAYOUT = (
     "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
@@ -34,7 +32,7 @@ _TROUBLES = {
 
 
 class Store:
-    """The file at `path`, or memory without one. Every access goes inside `transaction`."""
+    """The file at `path`, or memory without one. Every write goes inside `transaction`."""
 
     def __init__(self, path: Path | None, *, create: bool = True) -> None:
         self.path = path
@@ -71,11 +69,13 @@ class Store:
 
     def holds_study(self) -> bool:
         """True for a study, False for an empty file; anything else is refused."""
-        if self._pragma("application_id") != APPLICATION_ID:
-            if self.path is None or self.path.stat().st_size == 0:
-                return False
-            raise StorageError(f"{self.name} {_NO_STUDY}")
-        if (version := self._pragma("user_version")) > FORMAT:
+        with self.transaction():
+            if self._pragma("application_id") != APPLICATION_ID:
+                if self.path is None or self.path.stat().st_size == 0:
+                    return False
+                raise StorageError(f"{self.name} {_NO_STUDY}")
+            version = self._pragma("user_version")
+        if version > FORMAT:
             raise StorageError(
                 f"{self.name} has format {version}, which is newer than this release reads "
                 f"({FORMAT}). Upgrade activelearn to open it."
@@ -87,18 +87,19 @@ class Store:
             self._db.execute(statement)
 
     def get(self, key: str) -> Any:
-        row = self._db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
-        return None if row is None else json.loads(row[0])
+        with self.transaction():
+            row = self._db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+            return None if row is None else json.loads(row[0])
 
     def put(self, key: str, value: object) -> None:
         self._db.execute("REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
 
-    def append(self, events: Iterable[Event]) -> None:
+    def append(self, events: Iterable[object]) -> None:
         now = datetime.now(UTC).isoformat(timespec="milliseconds")
         rows = [(now, json.dumps(event)) for event in events]
         self._db.executemany("INSERT INTO events (time, event) VALUES (?, ?)", rows)
 
-    def events_after(self, number: int) -> list[tuple[int, str, Event]]:
+    def events_after(self, number: int) -> list[tuple[int, str, Any]]:
         query = "SELECT number, time, event FROM events WHERE number > ? ORDER BY number"
         return [(n, time, json.loads(text)) for n, time, text in self._db.execute(query, (number,))]
 
@@ -113,3 +114,21 @@ class Store:
             other = f"cannot be used ({error}). Check the path, its permissions and the disk."
             trouble = _TROUBLES.get(getattr(error, "sqlite_errorname", ""), other)
             raise StorageError(f"{self.name} {trouble}") from error
+
+
+def copy_database(source: Path, target: Path) -> None:
+    """SQLite's backup gives a whole copy even while a run is writing."""
+    try:
+        with (
+            closing(sqlite3.connect(source, timeout=30)) as original,
+            closing(sqlite3.connect(target)) as copy,
+        ):
+            # backup() would wait for a lock for ever; a read that holds it can time out.
+            original.execute("BEGIN")
+            original.execute("SELECT count(*) FROM sqlite_master").fetchall()
+            original.backup(copy)
+    except sqlite3.Error as error:
+        raise StorageError(
+            f"Cannot read the results in {source}: {error}. "
+            "Check that it is this study's database, and that no other program holds it."
+        ) from None

@@ -8,20 +8,24 @@ middle of it, and quick errors from a bad region arrive together.
 import math
 from dataclasses import dataclass, field
 
-FIRST_LIMIT = 8
-CHANCE = 1e-4
-CHANCE_AT_THE_END = 1e-2
+# Chosen, not derived. A false alarm costs a restart, and a missed outage costs calls.
+FIRST_LIMIT = 8  # errors in a row, while no call has answered and their rate is unknown
+SHORTEST, LONGEST = 6, 20  # bounds on that number afterwards
+CHANCE = 1e-4  # of a streak among independent errors, below which it is an outage
+CHANCE_AT_THE_END = 1e-2  # laxer, since it stops no run
 
 
 def error_rate(answers: int, errors: int) -> float:
+    """Laplace's rule of succession."""
     return (errors + 1) / (answers + errors + 2)
 
 
 def streak_limit(answers: int, errors: int) -> int:
-    """How many errors in a row are too unlikely, given the calls before them."""
+    """The least k with rate**k <= CHANCE, at the error rate of the calls before the streak."""
     if answers == 0:
         return FIRST_LIMIT
-    return min(max(math.ceil(math.log(CHANCE) / math.log(error_rate(answers, errors))), 6), 20)
+    least = math.ceil(math.log(CHANCE) / math.log(error_rate(answers, errors)))
+    return min(max(least, SHORTEST), LONGEST)
 
 
 @dataclass(slots=True)

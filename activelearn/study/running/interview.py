@@ -1,15 +1,12 @@
 """The loop of asking and telling, with a person who answers. Each answer is stored at once."""
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from activelearn.errors import ActiveLearnError, StorageError
-from activelearn.study import telling
-from activelearn.study.changes import why_not
-from activelearn.study.log import Log, Record, can_ask
-from activelearn.study.running import Ending
-from activelearn.study.trial import Trial
-from activelearn.study.wording import counted, show_value
+from activelearn.log import Log, Mark, telling
+from activelearn.study.running.job import Ending, Job
+from activelearn.wording import counted
 from oracles.person import Command, Person
 
 HELP = (
@@ -30,24 +27,18 @@ def check_present(person: Person, **options: object) -> None:
 
 
 class Interview:
-    """Offers the pending trials that are `mine`, then those from `ask` until there is `enough`."""
+    """A job at the terminal. A person is offered every pending trial, whatever made it."""
 
-    def __init__(
-        self,
-        log: Log,
-        person: Person,
-        mine: Callable[[Record], bool],
-        ask: Callable[[int], list[Trial]] | None = None,
-        enough: Callable[[], bool] = lambda: False,
-    ) -> None:
-        self._log, self._person = log, person
-        self._mine, self._ask, self._enough = mine, ask, enough
+    def __init__(self, log: Log, person: Person, job: Job) -> None:
+        self._log, self._person, self._job = log, person, job
         self._queue: deque[int] = deque()
-        self._answered: list[int] = []
+        self._answered: list[tuple[int, int]] = []  # each id, with the revision that it then had
 
-    def go(self, calls: int | None, batch_size: int) -> Ending:
+    def go(self) -> Ending:
+        calls, batch_size, only = self._job.calls, self._job.batch_size, self._job.only
         with self._log.reading():
-            waiting = [r.id for r in self._log.records if r.state == "pending" and self._mine(r)]
+            pending = [record.id for record in self._log.records if record.state == "pending"]
+        waiting = [trial_id for trial_id in pending if only is None or trial_id in only]
         self._person.say(HELP)
         if waiting:
             self._person.say(f"\nStill pending: {counted(len(waiting), 'trial')}.")
@@ -66,11 +57,11 @@ class Interview:
     def _ask_more(self, n: int) -> Ending | None:
         with self._log.reading():
             remaining, space = self._log.remaining, self._log.settings.space
-        if self._ask is None or not remaining:
+        if self._job.ask is None or not remaining:
             return "budget"
-        if self._enough():
+        if self._job.enough and self._job.enough():
             return "target"
-        if not (trials := self._ask(min(n, remaining))):
+        if not (trials := self._job.ask(min(n, remaining), "ask")):
             return "exhausted"
         self._queue.extend(trial.id for trial in trials)
         if len(trials) > 1:  # a batch is made together, before any of it is looked at
@@ -82,19 +73,17 @@ class Interview:
         return None
 
     def _values(self, trial_id: int, names: Iterable[str]) -> str:
-        with self._log.reading():
-            space, params = self._log.settings.space, self._log.find(trial_id).params
-        return ", ".join(f"{name} = {show_value(space, name, params[name])}" for name in names)
+        params, space = self._log.find(trial_id).params, self._log.settings.space
+        return ", ".join(f"{name} = {space.show(name, params[name])}" for name in names)
 
     def _offer(self, trial_id: int) -> bool:
         """Deal with one trial, and say whether to go on."""
-        with self._log.reading():
-            record, space = self._log.find(trial_id), self._log.settings.space
+        record, space = self._log.find(trial_id), self._log.settings.space
         if record.state != "pending":  # a sheet was told meanwhile
             return True
         self._person.say(f"\nTrial {trial_id}: {self._values(trial_id, space.names)}")
-        if not can_ask(space, record.point):
-            self._person.say(f"It no longer fits the study. {why_not(space, record.params)}")
+        if not space.can_ask(record.point):
+            self._person.say(f"It no longer fits the study. {space.why_not(record.params)}")
         answer = self._answer()
         if answer is Command.UNDO:
             self._queue.appendleft(trial_id)
@@ -111,13 +100,12 @@ class Interview:
 
     def _answer(self) -> object:
         with self._log.reading():
-            rule = self._log.settings.rule
-            known = rule.outcomes or rule.ordered(self._log.counts)
+            rule, known = self._log.settings.rule, self._log.labels
         if rule.threshold is not None:
             return self._person.number("Value")
         if not rule.specs:
             return self._person.label(known, dict(rule.renamed), listed=bool(rule.outcomes))
-        names = list(dict.fromkeys(spec.name for spec in rule.specs))
+        names = rule.numbers
         numbers: dict[str, float] = {}
         while len(numbers) < len(names):
             number = self._person.number(names[len(numbers)])
@@ -130,23 +118,21 @@ class Interview:
         return numbers
 
     def _record(self, trial_id: int, answer: object) -> None:
-        if answer is Command.SPOILED:
-            with self._log.writing() as events:
-                told = {"kind": "told", "id": trial_id, "outcome": None, "by": "user"}
-                events.append(told | {"error": "The run was spoiled.", "spoiled": True})
-            label: object = "spoiled"
-        else:
-            label = telling.tell(self._log, trial_id, answer, None, None).label
-        self._answered.append(trial_id)
-        self._person.say(f"Saved: {label}.")
+        spoiled = answer is Command.SPOILED
+        trial = telling.tell(self._log, trial_id, Mark.SPOILED if spoiled else answer)
+        self._answered.append((trial_id, self._log.find(trial_id).revision))
+        self._person.say(f"Saved: {'spoiled' if spoiled else trial.label}.")
 
     def _undo(self) -> bool:
         if not self._answered:
             self._person.say("Nothing to undo. To correct an older result, tell it again.")
             return False
-        trial_id = self._answered.pop()
-        with self._log.writing() as events:
-            events.append({"kind": "undone", "id": trial_id})
+        trial_id, seen = self._answered.pop()
+        try:
+            telling.undo(self._log, trial_id, seen)
+        except telling.Conflict:
+            self._person.say(f"Trial {trial_id} has since been changed elsewhere, which stands.")
+            return False
         self._queue.appendleft(trial_id)
         self._person.say(f"Took back the answer for trial {trial_id}.")
         return True

@@ -8,11 +8,33 @@ from typing import TypeAlias
 import numpy as np
 
 from activelearn.arrays import Array
-from activelearn.plots.scales import extent, is_coarse, position
-from activelearn.space import Real, Space
+from activelearn.space import Choice, Parameter, Real, Space
 
-HEIGHT = np.sqrt(3) / 2
+HEIGHT = np.sqrt(3) / 2  # of an equilateral triangle with sides of 1
+# Chosen for the eye:
+_VISIBLE_STEPS = 40  # an axis with no more is drawn in blocks
 _OVERHANG = 0.025  # a weighed sample may miss the triangle's edge by this share of its side
+
+
+def position(parameter: Parameter, unit: Array) -> Array:
+    """Where unit coordinates lie on the axis. Choices stand at 0, 1, 2 and so on."""
+    if isinstance(parameter, Choice):
+        return np.asarray(unit * len(parameter.values) - 0.5)
+    return np.asarray(parameter.position(unit), dtype=float)
+
+
+def is_coarse(parameter: Parameter) -> bool:
+    """Coarse steps are drawn as blocks. Fine ones would only make the boundary ragged."""
+    return isinstance(parameter, Choice) or (parameter.levels or np.inf) <= _VISIBLE_STEPS
+
+
+def extent(parameter: Parameter) -> tuple[float, float]:
+    """The axis's ends in unit coordinates. The first and last steps get whole blocks."""
+    if isinstance(parameter, Choice) or not is_coarse(parameter):
+        return 0.0, 1.0
+    steps = parameter.to_unit(parameter.level(np.arange(parameter.levels or 0)))
+    gaps = np.diff(steps) if len(steps) > 1 else np.ones(1)
+    return float(-gaps[0] / 2), float(max(steps[-1] + gaps[-1] / 2, 1))
 
 
 def component(space: Space, name: str) -> Real:

@@ -1,17 +1,16 @@
-"""Results coming in: checked, then committed, and shown if they cannot be."""
+"""Results coming in, or taken back: checked, then committed, and shown if they cannot be."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from activelearn.errors import ActiveLearnError, StorageError, warn
-from activelearn.pool import Finished
-from activelearn.study.bulk import Mark, answered
-from activelearn.study.log import Log, Record, locate
-from activelearn.study.outcomes import MAX_CLASSES, Reading, split_answer
-from activelearn.study.store import Event
-from activelearn.study.trial import Trial
+from activelearn.log.events import Cancelled, Change, Created, Told
+from activelearn.log.log import Log
+from activelearn.log.outcomes import MAX_CLASSES, Label, Reading
+from activelearn.log.trials import Mark, Record, Trial
 
 
 class Conflict(ActiveLearnError):
@@ -22,37 +21,31 @@ def tell(
     log: Log,
     trial_id: int,
     answer: object,
-    params: Mapping[str, Any] | None,
-    note: str | None,
+    params: Mapping[str, Any] | None = None,
+    note: str | None = None,
     seen: int | None = None,
 ) -> Trial:
     """`seen`, here and below, is the revision that the trial must still have."""
-    with log.store.lock:
+    with log.lock:
         with _in_hand(log, trial_id, params, answer), log.writing() as events:
             record = as_seen(log, trial_id, seen)
-            if answer is Mark.SPOILED:
-                event = answered(record.id, answer, note=note)
-            else:
-                event = _from_user(log, record.id, answer, note, replaces=record.reading)
+            event = _from_user(log, record.id, answer, note, replaces=record.reading.label)
             if params is not None:
                 moved = log.settings.space.check({**record.params, **_by_name(params)})
-                if moved != record.params:
-                    event["params"] = moved
+                event = replace(event, params=None if moved == record.params else moved)
             if not _repeats(record, event):
                 events.append(event)
             objected = log.objection()
-        return _told(log, record.id, objected, placed="params" in event)
+        return _told(log, record.id, objected, placed=event.params is not None)
 
 
 def add(log: Log, params: Mapping[str, Any], answer: object, note: str | None) -> Trial:
-    with log.store.lock:
+    with log.lock:
         with _in_hand(log, None, params, answer), log.writing() as events:
             space, trial_id = log.settings.space, log.next_id
             clean = space.check(_by_name(params))
-            if locate(space, clean) is None:
-                space.encode(clean)  # raises, naming the value that has no place
-            events.append({"kind": "created", "id": trial_id, "params": clean, "origin": "add"})
-            events.append(_from_user(log, trial_id, answer, note, replaces=Reading()))
+            space.encode(clean)  # raises for a value that has no place
+            events += [Created(trial_id, clean, "add"), _from_user(log, trial_id, answer, note)]
             objected = log.objection()
         return _told(log, trial_id, objected, placed=True)
 
@@ -67,7 +60,7 @@ def cancel(log: Log, trial_id: int, seen: int | None = None) -> None:
                 f"Trial {record.id} has been carried out, so it cannot be cancelled. "
                 "To correct its outcome, tell it again."
             )
-        events.append({"kind": "cancelled", "id": record.id})
+        events.append(Cancelled(record.id))
 
 
 def undo(log: Log, trial_id: int, seen: int | None = None) -> None:
@@ -76,10 +69,8 @@ def undo(log: Log, trial_id: int, seen: int | None = None) -> None:
         record = as_seen(log, trial_id, seen)
         if not record.undoing:
             raise ActiveLearnError(f"Trial {record.id} has no change to undo.")
-        event = dict(record.undoing[-1])
-        if event["params"] == record.params:
-            del event["params"]
-        events.append(event)
+        event = record.undoing[-1]
+        events.append(replace(event, params=None) if event.params == record.params else event)
 
 
 def as_seen(log: Log, trial_id: int, seen: int | None) -> Record:
@@ -89,36 +80,40 @@ def as_seen(log: Log, trial_id: int, seen: int | None) -> Record:
     return record
 
 
-def finish(log: Log, call: Finished) -> Reading:
+def finish(log: Log, trial_id: int, answer: object, error: str | None) -> Reading:
     """Commit whatever an oracle answered, even if the study cannot read it."""
-    outcome, error = (None, call.error) if call.error else split_answer(call.answer)
-    with _in_hand(log, call.key, None, error or outcome), log.writing() as events:
-        reading = Reading(error=error) if error else log.settings.rule.read(outcome)
-        events.append(_event(call.key, outcome, reading, "run"))
+    with _in_hand(log, trial_id, None, error or answer), log.writing() as events:
+        outcome, reading = log.settings.rule.receive(answer, error)
+        events.append(Told(trial_id, outcome, reading.error, "run"))
     return reading
 
 
-def _event(trial_id: int, outcome: Any, reading: Reading, by: str) -> Event:
-    if reading.error and not reading.misfit and not isinstance(outcome, dict):
-        outcome = None  # NaN and blanks hold nothing that the reason does not
-    return {"kind": "told", "id": trial_id, "outcome": outcome, "error": reading.error, "by": by}
+def answered(trial_id: int, answer: Any, error: str | None = None, **details: Any) -> Change:
+    """The event for a person's checked answer. Of the other fields of `Told`, None is left out."""
+    if answer is Mark.CANCELLED:
+        return Cancelled(trial_id)
+    given = {key: value for key, value in details.items() if value is not None}
+    if answer is Mark.SPOILED:
+        return Told(trial_id, None, "The run was spoiled.", "user", spoiled=True, **given)
+    return Told(trial_id, answer, error, "user", **given)
 
 
-def _from_user(log: Log, trial_id: int, answer: object, note: object, replaces: Reading) -> Event:
-    outcome, error = split_answer(answer)
-    reading = Reading(error=error) if error else log.settings.rule.read(outcome)
+def _from_user(
+    log: Log, trial_id: int, answer: object, note: object, replaces: Label | None = None
+) -> Change:
+    note = None if note is None else str(note)
+    if answer is Mark.SPOILED:
+        return answered(trial_id, answer, note=note)
+    outcome, reading = log.settings.rule.receive(answer)
     if reading.misfit:
         raise ActiveLearnError(f"{reading.error} Nothing was recorded.")
-    others = log.counts - Counter([] if replaces.label is None else [replaces.label])
+    others = log.counts - Counter([] if replaces is None else [replaces])
     if reading.label is not None and reading.label not in others and len(others) >= MAX_CLASSES:
         raise ActiveLearnError(
             f"The outcome {outcome!r} was not recorded: a map holds at most {MAX_CLASSES} "
             "classes. Merge some or, for numbers, give threshold=NUMBER."
         )
-    event = _event(trial_id, outcome, reading, "user")
-    if note is not None:
-        event["note"] = str(note)
-    return event
+    return answered(trial_id, outcome, reading.error, note=note)
 
 
 def _by_name(params: Any) -> dict[str, Any]:
@@ -127,12 +122,12 @@ def _by_name(params: Any) -> dict[str, Any]:
     return dict(params)
 
 
-def _repeats(record: Record, event: Event) -> bool:
-    if record.state in ("pending", "cancelled") or "params" in event:
+def _repeats(record: Record, event: Change) -> bool:
+    if record.state in ("pending", "cancelled") or event.params or not isinstance(event, Told):
         return False
     last = record.history[-1]
-    told = (event["outcome"], event["error"], event.get("note", last.note))
-    return told == (last.outcome, last.error, last.note)
+    same = (event.outcome, event.error) == (last.outcome, last.error)
+    return same and event.note in (..., last.note)
 
 
 def _told(log: Log, trial_id: int, objected: str | None, *, placed: bool) -> Trial:

@@ -1,7 +1,6 @@
 """From what an oracle or a person answered to a label. The answer is stored, the label derived."""
 
 import math
-import operator
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -9,21 +8,19 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import Enum
 from functools import cached_property
+from itertools import product
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from activelearn.errors import ActiveLearnError, suggest
-from activelearn.maps import Limit
 from activelearn.pool.base import reason
-from activelearn.study.renaming import follow, resolve
-from activelearn.study.trial import Label
 
-MAX_CLASSES = 30
+Label: TypeAlias = bool | int | float | str
 
-_COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+MAX_CLASSES = 30  # chosen: more than a legend can show, and each pair may need a boundary
 _SPEC = re.compile(r"\s*([^<>=\s][^<>=]*?)\s*([<>]=?)([^<>=]+)")
 
 
@@ -36,11 +33,17 @@ class Reading(NamedTuple):
     misfit: bool = False
 
 
-class Spec(NamedTuple):
+class Limit(NamedTuple):
+    """A bound on one number that the oracle answers with."""
+
     name: str
-    sign: str
     bound: float
+    above: bool  # the side on which the limit is met
     text: str
+    inclusive: bool = False  # the bound itself meets it
+
+    def holds(self, number: float) -> bool:
+        return self.inclusive if number == self.bound else (number > self.bound) == self.above
 
 
 def plain(answer: object) -> Any:
@@ -68,26 +71,17 @@ def plain(answer: object) -> Any:
     return [repr(answer)]
 
 
-def split_answer(answer: object) -> tuple[Any, str | None]:
-    """The outcome to store, and the reason if `answer` is an exception."""
-    if isinstance(answer, BaseException):
-        return None, reason(answer)
-    return plain(answer), None
-
-
 @dataclass(frozen=True)
 class Rule:
     """How outcomes become labels: as they are, against a threshold, or against specs."""
 
     outcomes: tuple[Label, ...] | None = None
     threshold: float | None = None
-    specs: tuple[Spec, ...] = ()
+    specs: tuple[Limit, ...] = ()
     renamed: tuple[tuple[Label, Label], ...] = ()  # each old name, and the label that it means
 
     @classmethod
-    def checked(
-        cls, outcomes: object, threshold: object, specs: object, renamed: object = None
-    ) -> "Rule":
+    def checked(cls, outcomes: object, threshold: object, specs: object, renamed: object) -> "Rule":
         rule = cls(_check_outcomes(outcomes), _check_threshold(threshold), _check_specs(specs))
         given = [name for name, value in rule.spec().items() if value not in (None, [])]
         if len(given) > 1:
@@ -100,17 +94,15 @@ class Rule:
             raise ActiveLearnError(
                 f"renamed is for labels, and cannot be combined with {given[0]}."
             )
-        return replace(rule, renamed=resolve(names, rule.outcomes))
+        return replace(rule, renamed=_resolve(names, rule.outcomes))
 
     @classmethod
     def from_spec(cls, spec: Mapping[str, Any]) -> "Rule":
-        return cls.checked(
-            spec["outcomes"], spec["threshold"], spec["specs"], dict(spec["renamed"])
-        )
+        return cls.checked(**{**spec, "renamed": dict(spec["renamed"])})
 
     def current(self, label: Label) -> Label:
         """What a label is called now."""
-        return follow(self.renamed, label)
+        return _follow(self.renamed, label)
 
     def spec(self) -> dict[str, Any]:
         return {
@@ -124,7 +116,12 @@ class Rule:
     def limits(self) -> tuple[Limit, ...]:
         if self.threshold is not None:
             return (Limit("value", self.threshold, True, f"value > {self.threshold:g}"),)
-        return tuple(Limit(s.name, s.bound, s.sign[0] == ">", s.text) for s in self.specs)
+        return self.specs
+
+    @cached_property
+    def numbers(self) -> list[str]:
+        """The names of the numbers that have limits."""
+        return list(dict.fromkeys(limit.name for limit in self.limits))
 
     @property
     def met(self) -> str | None:
@@ -137,6 +134,14 @@ class Rule:
         if self.outcomes is not None:
             return tuple(label for label in self.outcomes if label in seen)
         return tuple(sorted(seen, key=lambda label: (isinstance(label, str), label)))
+
+    def receive(self, answer: object, error: str | None = None) -> tuple[Any, Reading]:
+        """The outcome to store for an answer, an exception or a call's error, and its reading."""
+        if error := reason(answer) if isinstance(answer, BaseException) else error:
+            return None, Reading(error=error)
+        reading = self.read(outcome := plain(answer))
+        blank = reading.error and not reading.misfit and not isinstance(outcome, dict)
+        return None if blank else outcome, reading  # NaN holds nothing that the reason does not
 
     def read(self, outcome: Any) -> Reading:
         if _is_missing(outcome):
@@ -163,7 +168,7 @@ class Rule:
         return Reading(self.outcomes[self.outcomes.index(label)])
 
     def _against_specs(self, outcome: Any) -> Reading:
-        names = list(dict.fromkeys(spec.name for spec in self.specs))
+        names = self.numbers
         if not isinstance(outcome, dict):
             return _misfit(outcome, f"is not a dict of numbers. The specs need {names}.")
         for name in names:
@@ -179,7 +184,7 @@ class Rule:
         for name in names:
             if name not in numbers:
                 return Reading(error=f"The answer for {name!r} was {_shown(outcome[name])}.")
-        holds = all(_COMPARE[s.sign](numbers[s.name], s.bound) for s in self.specs)
+        holds = all(spec.holds(numbers[spec.name]) for spec in self.specs)
         return Reading("pass" if holds else "fail", numbers)
 
     def objection(self, counts: Counter[Label]) -> str | None:
@@ -187,6 +192,7 @@ class Rule:
         if self.outcomes is not None:
             return None
         fractions = [x for x in counts if isinstance(x, float) and not x.is_integer()]
+        # Chosen: five fractions that hardly repeat are no classes.
         if len(fractions) >= 5 and len(fractions) >= 0.8 * sum(counts[x] for x in fractions):
             examples = ", ".join(f"{x:.6g}" for x in fractions[:3])
             return (
@@ -266,23 +272,22 @@ def _check_threshold(threshold: object) -> float | None:
     return number
 
 
-def _check_specs(specs: object) -> tuple[Spec, ...]:
+def _check_specs(specs: object) -> tuple[Limit, ...]:
     if specs is None:
         return ()
     if isinstance(specs, str) or not isinstance(specs, Iterable):
         specs = [specs]
     parsed = tuple(dict.fromkeys(map(_parse_spec, specs)))
-    for low in (spec for spec in parsed if spec.sign[0] == ">"):
-        for high in (spec for spec in parsed if spec.sign[0] == "<"):
-            if low.name == high.name and low.bound >= high.bound:
-                raise ActiveLearnError(
-                    f"The specs {low.text!r} and {high.text!r} leave no range that passes. "
-                    "Check their signs."
-                )
+    for low, high in product(parsed, parsed):
+        if low.name == high.name and low.above and not high.above and low.bound >= high.bound:
+            raise ActiveLearnError(
+                f"The specs {low.text!r} and {high.text!r} leave no range that passes. "
+                "Check their signs."
+            )
     return parsed
 
 
-def _parse_spec(text: object) -> Spec:
+def _parse_spec(text: object) -> Limit:
     match = _SPEC.fullmatch(text) if isinstance(text, str) else None
     bound = _number(match[3]) if match else None
     if match is None or bound is None or not math.isfinite(bound):
@@ -290,4 +295,51 @@ def _parse_spec(text: object) -> Spec:
             f"The spec {text!r} must be a name, one of < <= > >=, and a number, such as "
             '"gain > 40". For a range, give two specs.'
         )
-    return Spec(match[1], match[2], bound, f"{match[1]} {match[2]} {match[3].strip()}")
+    name, sign = match[1], match[2]
+    return Limit(name, bound, ">" in sign, f"{name} {sign} {match[3].strip()}", "=" in sign)
+
+
+def _spells(name: Label, label: Label) -> bool:
+    """Whether an old name means this label. A study file's keys are text, even for 1 or true."""
+    if name == label:
+        return True
+    if not isinstance(name, str) or isinstance(label, str):
+        return False
+    if isinstance(label, bool):
+        return name.lower() == str(label).lower()
+    return _number(name) == label
+
+
+def _follow(renamed: Iterable[tuple[Label, Label]], label: Label) -> Label:
+    return next((new for old, new in renamed if _spells(old, label)), label)
+
+
+def _resolve(
+    renamed: Mapping[Label, Label], outcomes: tuple[Label, ...] | None
+) -> tuple[tuple[Label, Label], ...]:
+    """Each old name with the end of its chain, in an order that does not depend on the input."""
+    steps = sorted(((old, new) for old, new in renamed.items() if old != new), key=repr)
+    pairs = []
+    for old, new in steps:
+        chain = [old, new]
+        while (further := _follow(steps, chain[-1])) != chain[-1]:
+            if further in chain:
+                raise ActiveLearnError(
+                    f"renamed goes in a circle: {' to '.join(map(repr, [*chain, further]))}. "
+                    "An answer with one of these names could be old or new. Use names that "
+                    "were never used or, to take a renaming back, remove it."
+                )
+            chain.append(further)
+        if outcomes is not None:
+            if any(_spells(old, label) and label != chain[-1] for label in outcomes):
+                raise ActiveLearnError(
+                    f"{old!r} is renamed to {new!r}, but is also in outcomes, so an answer of "
+                    f"{old!r} could be old or new. Remove it from outcomes, or from renamed."
+                )
+            if chain[-1] not in outcomes:
+                raise ActiveLearnError(
+                    f"{old!r} is renamed to {chain[-1]!r}, which is not among the outcomes. "
+                    + suggest(chain[-1], outcomes)
+                )
+        pairs.append((old, chain[-1]))
+    return tuple(pairs)

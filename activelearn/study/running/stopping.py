@@ -2,20 +2,18 @@
 
 from collections.abc import Callable
 from numbers import Real
-from typing import Any
 
 import numpy as np
 
 from activelearn.errors import ActiveLearnError
+from activelearn.log import Log
 from activelearn.maps import Map, Results
 from activelearn.maps.history import first_results
-from activelearn.study.evidence import gather
-from activelearn.study.log import Log
+from activelearn.study.snapshot import Snapshot
 
-LEAST_RESULTS = 20
-LEAST_PER_PARAMETER = 10
-LEAST_PER_CLASS = 5
-CHECKS = 3
+# Chosen, not derived: an estimate from few results, or at one lucky moment, must not stop a run.
+LEAST_RESULTS, LEAST_PER_PARAMETER, LEAST_PER_CLASS = 20, 10, 5
+CHECKS = 3  # in a row
 
 
 def check_target(name: str, value: object) -> float:
@@ -27,16 +25,15 @@ def check_target(name: str, value: object) -> float:
 
 
 def spacing(results: int) -> int:
-    """The number of results between two checks."""
+    """The number of results between two checks, chosen to overshoot by about 5% at most."""
     return max(5, results // 20)
 
 
 class Target:
     """Earlier checks are refitted from the log, so a run in short pieces can stop as well."""
 
-    def __init__(self, log: Log, error: float, model: Any, final_map: Callable[[], Map]) -> None:
-        self._log, self._error, self._model, self._final_map = log, error, model, final_map
-        self._due = 0
+    def __init__(self, log: Log, error: float, snapshot: Callable[[], Snapshot]) -> None:
+        self._log, self._error, self._snapshot, self._due = log, error, snapshot, 0
 
     def reached(self) -> bool:
         """False, at no cost, between checks."""
@@ -44,9 +41,9 @@ class Target:
             count = self._log.counts.total()
             if count < self._due or self._log.objection():
                 return False
-            seen, seed_size = gather(self._log), self._log.store.get("seed_size")
+            now, seed_size = self._snapshot(), self._log.seed_size
         self._due = count + spacing(count)
-        space, results = seen.settings.space, seen.results
+        space, results = now.settings.space, now.results
         total = len(results.points)
         stages = [
             first_results(results, max(total - back * spacing(total), 0)) for back in range(CHECKS)
@@ -55,17 +52,15 @@ class Target:
         answered, errored = (
             int(space.within(points).sum()) for points in (earliest.points, earliest.errored)
         )
-        least = max(
-            LEAST_RESULTS, LEAST_PER_PARAMETER * seen.settings.free_dim, seed_size - errored
-        )
+        least = max(LEAST_RESULTS, LEAST_PER_PARAMETER * now.settings.free_dim, seed_size - errored)
         if answered < least or not _knows_every_class(earliest, results):
             return False
         for back, stage in enumerate(stages):
-            if not self._met_by(Map(space, stage, self._model, seen.memo)):
+            if not self._met_by(now.map_of(stage)):
                 # No stop is possible until this miss is older than all the checks.
                 self._due = count + (CHECKS - back) * spacing(total)
                 return False
-        return self._met_by(self._final_map())  # the one that the summary will show
+        return self._met_by(now.map)  # the one that the summary will show
 
     def _met_by(self, map_: Map) -> bool:
         errors = map_.class_errors()

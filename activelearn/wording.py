@@ -1,9 +1,6 @@
 """Small pieces of messages."""
 
 from collections.abc import Sequence
-from typing import Any
-
-from activelearn.space import Space
 
 
 def counted(n: int, noun: str) -> str:
@@ -16,12 +13,13 @@ def name_trials(ids: Sequence[int]) -> str:
     return f"trial{'' if len(ids) == 1 else 's'} {listed}{more}"
 
 
-def show_value(space: Space, name: str, value: Any) -> str:
-    """With its unit. A number is rounded only if it has more digits than anyone would type."""
-    text = str(value)
+def show(value: object) -> str:
+    """A number is rounded only if it has more digits than anyone would type."""
     if isinstance(value, float):
-        text = f"{value:.12g}" if float(f"{value:.9g}") == value else f"{value:.6g}"
-    return f"{text} {space.parameters[name].unit or ''}".rstrip()
+        return f"{value:.12g}" if float(f"{value:.9g}") == value else f"{value:.6g}"
+    if isinstance(value, dict):
+        return ", ".join(f"{name} {show(each)}" for name, each in value.items())
+    return "" if value is None else str(value)
 
 
 def percent(share: float) -> str:

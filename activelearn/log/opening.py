@@ -1,0 +1,120 @@
+"""Making a study in its store, and opening it again, perhaps with other settings."""
+
+import os
+import secrets
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from activelearn.errors import ActiveLearnError, StorageError, warn
+from activelearn.log import changes
+from activelearn.log.events import Configured
+from activelearn.log.log import Log
+from activelearn.log.settings import Settings
+from activelearn.log.store import Store
+from activelearn.space import Space
+
+_SOURCE = "source of the candidates"
+
+
+def open_log(
+    storage: object,
+    settle: Callable[[Settings | None], Settings],
+    seed_size: Callable[[int, int], int],
+) -> Log:
+    """The log at `storage`, under the settings that `settle` makes of the stored ones, if any.
+
+    Nothing is written unless they are new, and no file is made if they are refused. A new study
+    gets the `seed_size` of its budget and dimension.
+    """
+    path = None if storage in (None, ":memory:") else _path(storage)
+    store = _existing(path)
+    if store is None:
+        settings, store = settle(None), Store(path)
+        if _create(store, settings, seed_size(settings.budget, settings.free_dim)):
+            for notice in changes.left_out(settings.space):
+                warn(notice)
+            return Log(store)
+    log = Log(store)
+    settings = settle(stored := log.latest_settings())
+    if settings.changes_from(stored):
+        _change(log, settings)
+    return log
+
+
+def load_log(path: object) -> Log:
+    store = Store(_path(path), create=False)
+    if not store.holds_study():
+        raise StorageError(f"{store.name} is empty: it holds no study. Check the path.")
+    return Log(store)
+
+
+def stored_axes(path: Path) -> Space | None:
+    """The parameters of the study at `path`, if there is one, without their rules."""
+    if (store := _existing(path)) is None:
+        return None
+    bare: dict[str, Any] = {"constraints": [], "mixture": None, "candidates": None}
+    return Space.from_spec(store.get("settings")["space"] | bare)
+
+
+def stored_candidates(path: Path, source: str) -> Any:
+    """The columns of the candidates that were noted as coming from `source`, or None."""
+    if (store := _existing(path)) and (noted := store.get(_SOURCE)) and noted["mark"] == source:
+        return store.get(f"candidates {noted['digest']}")
+    return None
+
+
+def note_candidates(log: Log, source: str) -> None:
+    with log.writing():
+        log.store.put(_SOURCE, {"mark": source, "digest": log.settings.space_spec["candidates"]})
+
+
+def _existing(path: Path | None) -> Store | None:
+    if path is None or not os.path.exists(path):  # noqa: PTH110, it never raises
+        return None
+    store = Store(path, create=False)
+    return store if store.holds_study() else None
+
+
+def _path(storage: object) -> Path:
+    if not isinstance(storage, str | os.PathLike) or storage == "":
+        raise ActiveLearnError(f'storage must be a path, such as "study.db", not {storage!r}.')
+    return Path(storage).expanduser().absolute()
+
+
+def _create(store: Store, settings: Settings, seed_size: int) -> bool:
+    with store.transaction(write=True):
+        if store.holds_study():  # another process was quicker
+            return False
+        store.lay_out()
+        # The letter keeps spreadsheets from reading the tag as a number.
+        store.put("tag", f"s{secrets.token_hex(3)}")
+        store.put("seed_size", seed_size)
+        _save(store, settings)
+        store.append([Configured(settings.spec()).stored()])
+    return True
+
+
+def _change(log: Log, new: Settings) -> None:
+    with log.writing() as events:
+        affected, relabelled = new.changes_from(log.settings), None
+        if not affected:  # another process made the same change, and reported it
+            return
+        changes.check_parameters(log, new)
+        notices = changes.space_notices(log, new) if "space" in affected else []
+        if "labels" in affected:
+            notices += changes.rule_notices(log, new.rule)
+            relabelled = changes.relabelled(log, new.rule)
+        notices += changes.option_notices(log.settings, new) if log.records else []
+        if affected != {"asking"}:
+            log.keep_memo(None)  # it was tuned to other coordinates or labels
+        _save(log.store, new)
+        events.append(Configured(new.spec(), relabelled))
+    for notice in notices:
+        warn(notice)
+
+
+def _save(store: Store, settings: Settings) -> None:
+    if digest := settings.space_spec["candidates"]:
+        store.put(f"candidates {digest}", settings.space.spec()["candidates"])
+    store.put("settings", settings.spec())

@@ -1,0 +1,132 @@
+"""One experiment: as users see it, and as the log follows it."""
+
+from copy import deepcopy
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from activelearn.arrays import Array
+from activelearn.log.events import Cancelled, Change, Told, Undone
+from activelearn.log.outcomes import Label, Reading, Rule
+
+State: TypeAlias = Literal["pending", "done", "error", "cancelled"]
+
+
+@dataclass(frozen=True)
+class Telling:
+    """What was reported about a trial at one time (UTC, ISO 8601)."""
+
+    outcome: Any
+    error: str | None
+    params: dict[str, Any]
+    note: str | None
+    time: str = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A snapshot of one experiment.
+
+    Attributes
+    ----------
+    id : counts from 1.
+    params : the parameters by name, in the user's units.
+    state : "pending", "done", "error" or "cancelled".
+    label : the class, once done.
+    value : the number under a `threshold`, or the dict of numbers under `specs`.
+    note : the user's own remark.
+    origin : "run", "ask", "add" or "audit".
+    error : why there is no label, in the state "error".
+    attempts : how often `run` began the call, not counting Ctrl-C.
+    history : every report, oldest first, each with outcome, error, params, note and time.
+    """
+
+    id: int
+    params: dict[str, Any]
+    state: State = "pending"
+    label: Label | None = None
+    value: float | dict[str, float] | None = None
+    note: str | None = None
+    origin: str = "ask"
+    error: str | None = None
+    attempts: int = 0
+    history: tuple[Telling, ...] = field(default=(), repr=False)
+
+
+class Mark(Enum):
+    """What a person may write in place of an outcome."""
+
+    SPOILED = "spoiled"
+    CANCELLED = "cancelled"
+
+
+class Past(NamedTuple):
+    """A trial's points and answers, oldest first; the last of each holds now."""
+
+    record: "Record"
+    points: list[dict[str, Any]]
+    answers: list[Any]  # a label, a number, a dict of numbers, a `Mark`, or None for none
+    sheets: list[dict[str, Any]]  # those that told it without an id
+
+
+@dataclass(slots=True)
+class Record:
+    """The log's own, changing view of a trial."""
+
+    id: int
+    origin: str
+    planned: dict[str, Any]
+    params: dict[str, Any] = field(default_factory=dict)
+    given: dict[str, Any] = field(default_factory=dict)  # less the parameters added since
+    point: Array | None = None  # in the unit cube, if the space has a place for it
+    state: State = "pending"
+    reading: Reading = field(default_factory=Reading)
+    attempts: int = 0
+    unfinished: int = 0  # attempts since the last one that ended
+    fingerprint: dict[str, str] = field(default_factory=dict)
+    history: list[Telling] = field(default_factory=list)
+    told: list[Told] = field(default_factory=list)  # the event behind each of `history`
+    was_cancelled: bool = False
+    revision: int = 0  # the count of its events, which shows that a view of it is out of date
+    undoing: list[Change] = field(default_factory=list)  # one per change by a person, latest last
+
+    @property
+    def spoiled(self) -> bool:
+        return self.state == "error" and self.told[-1].spoiled
+
+    @property
+    def note(self) -> str | None:
+        return self.history[-1].note if self.history else None
+
+    @property
+    def spends(self) -> bool:
+        return self.origin in ("run", "ask") and self.state != "cancelled"
+
+    def restoring(self) -> Change:
+        """The event that would bring back its present state."""
+        back: dict[str, Any] = {"params": self.params, "undo": True}
+        if self.state in ("pending", "cancelled"):
+            return (Undone if self.state == "pending" else Cancelled)(self.id, **back)
+        last = self.history[-1]
+        return Told(self.id, last.outcome, last.error, "user", last.note, self.spoiled, **back)
+
+    def past(self, rule: Rule) -> Past:
+        points = [self.planned, *(told.params for told in self.history), self.params]
+        answers: list[Any] = [Mark.CANCELLED] if self.was_cancelled else []
+        for told in self.told:
+            label, value, _, misfit = rule.read(told.outcome)
+            answer = told.outcome if misfit else value if rule.limits else label
+            answers.append(Mark.SPOILED if told.spoiled else answer)
+        if self.state in ("pending", "cancelled"):
+            answers.append(Mark.CANCELLED if self.state == "cancelled" else None)
+        return Past(self, points, answers, [told.sheet for told in self.told if told.sheet])
+
+    def trial(self) -> Trial:
+        """A copy that the user may do anything with."""
+        label, value, error, _ = self.reading
+        history = tuple(
+            Telling(deepcopy(told.outcome), told.error, dict(told.params), told.note, told.time)
+            for told in self.history
+        )
+        reported = label, deepcopy(value), self.note, self.origin, error, self.attempts, history
+        return Trial(self.id, dict(self.params), self.state, *reported)
