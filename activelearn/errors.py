@@ -2,7 +2,8 @@
 
 import difflib
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from numbers import Integral
 
 
@@ -24,6 +25,26 @@ class StudyWarning(UserWarning):
 
 def warn(message: str) -> None:
     warnings.warn(message, StudyWarning, stacklevel=3)
+
+
+@contextmanager
+def about(place: object) -> Iterator[None]:
+    """Put the place on any complaint."""
+    try:
+        yield
+    except ActiveLearnError as error:
+        raise type(error)(f"{place}: {error}".replace("\n", "\n  ")) from error.__cause__
+
+
+@contextmanager
+def writing(path: object) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(
+            f"Cannot write {error.filename2 or path}: {error.strerror or error}. "
+            "Check that its folder exists and is writable, and that no program has it open."
+        ) from None
 
 
 def suggest(given: object, allowed: Iterable[object]) -> str:

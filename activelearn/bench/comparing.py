@@ -11,11 +11,10 @@ import pandas as pd
 
 from activelearn.bench import fingerprints
 from activelearn.bench.cases import Case
-from activelearn.bench.dispatch import dispatch
-from activelearn.bench.naming import Entry, Names
-from activelearn.bench.runs import SEED_DESIGN, Rows, Run, Runner, checkpoints
-from activelearn.bench.shelf import Shelf, write_whole, writing_to
-from activelearn.errors import ActiveLearnError, warn, whole_number
+from activelearn.bench.naming import Names
+from activelearn.bench.runs import SEED_DESIGN, Run, Runner, checkpoints, dispatch
+from activelearn.bench.shelf import Shelf, write_whole
+from activelearn.errors import ActiveLearnError, warn, whole_number, writing
 from activelearn.pool import Finished, choose_pool
 from activelearn.pool.progress import progress_bar
 from activelearn.strategies import DEFAULT_POOL
@@ -71,7 +70,8 @@ def compare(
         names.models(models),
     )
     cases = {name: _budgeted(name, entry.thing, budget) for name, entry in entries[0].items()}
-    runner = Runner(cases, _things(entries[1]), _things(entries[2]), batch_size)
+    choosers, learners = ({name: e.thing for name, e in group.items()} for group in entries[1:])
+    runner = Runner(cases, choosers, learners, batch_size)
     if (count := seeds * len(cases) * len(runner.strategies) * len(runner.models)) > MOST_RUNS:
         raise ActiveLearnError(f"That is {count:,} runs; the limit is {MOST_RUNS:,}.")
     pool = choose_pool(runner, workers, executor, None)
@@ -103,7 +103,8 @@ def compare(
             advance(f"{run.problem}, {run.strategy}, {run.model}, seed {run.seed}{ending}")
 
         dispatch(pool, missing, keep)
-    results = _frame(runs, done)
+    measured = [run._asdict() | row for run in runs for row in done.get(run, [])]
+    results = pd.DataFrame(measured, columns=list(COLUMNS))
     failures = [run._asdict() | {"reason": reasons[run]} for run in runs if run in reasons]
     _warn_of(failures)
     if folder is not None:
@@ -116,15 +117,11 @@ def compare(
 def _shelf(folder: Path) -> Shelf:
     """Results of the user's own are never written over."""
     table = folder / "results.csv"
-    with writing_to(folder):
+    with writing(folder):
         foreign = table.is_file() and not (folder / "runs").is_dir()
         if foreign and not table.read_bytes().startswith(",".join(COLUMNS).encode()):
             raise ActiveLearnError(f"{table} is not from a comparison. Choose another folder.")
     return Shelf(folder / "runs")
-
-
-def _things(entries: dict[str, Entry]) -> dict[str, Any]:
-    return {name: entry.thing for name, entry in entries.items()}
 
 
 def _budgeted(name: str, case: Case, budget: int | None) -> Case:
@@ -133,11 +130,6 @@ def _budgeted(name: str, case: Case, budget: int | None) -> Case:
         most = min(most, case.space.domain.size or most)
     wanted = case.budget if budget is None else budget
     return replace(case, budget=whole_number(f"The budget for {name}", wanted, most=most))
-
-
-def _frame(runs: list[Run], done: dict[Run, Rows]) -> pd.DataFrame:
-    rows = [run._asdict() | row for run in runs for row in done.get(run, [])]
-    return pd.DataFrame(rows, columns=list(COLUMNS))
 
 
 def _warn_of(failures: list[dict[str, Any]]) -> None:
@@ -173,5 +165,5 @@ def _write(
     write_whole(folder / "results.csv", results.to_csv(index=False, lineterminator="\n"))
     from activelearn.bench.writing import write_summary  # matplotlib is slow to import
 
-    with writing_to(folder):
+    with writing(folder):
         return write_summary(results, folder, settings=settings, failures=failures)

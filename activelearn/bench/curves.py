@@ -14,7 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from activelearn.bench.statistics import ALPHA
-from activelearn.plots.style import BULK, INK, colour, literal, marker
+from activelearn.plots.style import AREAS, INK, colour, literal, marker
 
 _COLOUR_CODES = (0, 1, 2, 3, 4, 5, 7, 8, 9)  # all but yellow, which is too pale for a line
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)))
@@ -81,7 +81,7 @@ def line_style(index: int) -> dict[str, Any]:
         "linestyle": _DASHES[index % len(_DASHES)],
         "linewidth": 1.1 if index else 1.8,
         "marker": marker(index),
-        "markersize": 4.6 * math.sqrt(BULK.get(marker(index), 1.0)),
+        "markersize": 4.6 * math.sqrt(AREAS.get(marker(index), 1.0)),
         "markerfacecolor": "white" if index // 7 % 2 else ink,
         "markeredgewidth": 0.8,
         "zorder": 3 if index else 4,

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from activelearn.bench import fingerprints
 from activelearn.bench.cases import Case, from_problem, from_rows, from_table
 from activelearn.config import StudyFile
-from activelearn.config.plugins import load_object
+from activelearn.config.plugins import load_instance
 from activelearn.errors import ActiveLearnError, suggest
 from activelearn.maps import check_model
 from activelearn.space import Space
@@ -81,13 +81,7 @@ class Names:
             files = fingerprints.own_files(path)
             self._files[path] = fingerprints.of_files(files)
             fingerprints.forget(files)
-        thing = load_object(item, Path.cwd())
-        try:
-            thing = thing() if isinstance(thing, type) else thing
-        except Exception as error:
-            raise ActiveLearnError(
-                f"{item} cannot be made with no arguments ({error}). Name an instance."
-            ) from error
+        thing = load_instance(item, Path.cwd())
         return Entry(thing, fingerprints.digest(name, self._files[path], _data_of(thing)))
 
     def _problem(self, item: Any) -> Entry:
@@ -206,13 +200,7 @@ def _measured(path: Path, values: bool) -> tuple[Case, str]:
     rule = settings.rule()
     if values and not rule.limits:
         raise ActiveLearnError(f"{path} has no threshold or specs. Leave out +values.")
-    space = Space(
-        settings.space(),
-        constraints=settings.constraints,
-        mixture=settings.mixture.build() if settings.mixture else None,
-        candidates=table.candidates,
-        shared=settings.shared,
-    )
+    space = Space(settings.space(), **settings.region(table.candidates))
     case = from_rows(table, space, settings.budget, rule)
     if values:
         answers = {"threshold": settings.threshold, "specs": settings.specs}

@@ -1,10 +1,11 @@
-"""One run: a strategy and a model on a problem, with one seed, scored at each checkpoint."""
+"""Runs on a pool. Each is a strategy and a model on a problem, scored at each checkpoint."""
 
 import copy
 import random
 import time
 import traceback
-from collections.abc import Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,13 +19,16 @@ from activelearn.bench.fingerprints import is_installed
 from activelearn.bench.scoring import Truth
 from activelearn.designs import DESIGNS, SEQUENCES, seed_design
 from activelearn.errors import ActiveLearnError
+from activelearn.pool import Finished, Pool
 from activelearn.pool.base import reason
+from activelearn.pool.signals import orderly_signals
 from activelearn.strategies import seed_size
 from activelearn.strategies.modal import _GLOBAL_GENERATOR
 from activelearn.study import Study, snapshot_of
 from oracles import Noisy
 
 CHECKPOINTS, SEED_DESIGN = 8, "minimax"
+TRIES = 3  # for a run whose worker was lost through no fault of its own
 Rows = list[dict[str, float]]
 
 
@@ -53,6 +57,31 @@ class Runner:
                 return _measure(self.cases[problem], chooser, learner, seed, self.batch_size)
         except Exception as error:
             return reason(error) + _own_line(error)
+
+
+def dispatch(pool: Pool, runs: list[Run], keep: Callable[[Run, Finished], None]) -> None:
+    """Make every run, and hand each to `keep` as it ends, well or badly."""
+    waiting, running = deque(range(len(runs))), 0
+    tries: Counter[int] = Counter()
+    with orderly_signals():
+        try:
+            pool.start(len(runs))
+            while waiting or running:
+                while waiting and running < pool.slots():
+                    key = waiting.popleft()
+                    tries[key] += 1
+                    pool.submit(key, runs[key]._asdict())
+                    running += 1
+                pool.wait()
+                while pool.ended:
+                    call = pool.ended.popleft()
+                    running -= 1
+                    if call.mishap == "lost" and tries[call.key] < TRIES:
+                        waiting.append(call.key)
+                    else:
+                        keep(runs[call.key], call)
+        finally:
+            pool.close()
 
 
 def _own_line(error: Exception) -> str:

@@ -2,18 +2,16 @@
 
 import json
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from activelearn.bench.runs import Rows
-from activelearn.errors import StorageError
+from activelearn.errors import writing
 
 
 class Shelf:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        with writing_to(folder):
+        with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
 
     def get(self, key: str) -> Rows | None:
@@ -31,20 +29,9 @@ class Shelf:
 def write_whole(path: Path, text: str) -> None:
     """A reader finds the old file or the new one, never a part."""
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
-    with writing_to(path):
+    with writing(path):
         try:
             draft.write_bytes(text.encode())
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def writing_to(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise StorageError(
-            f"Cannot write {error.filename2 or path}: {error.strerror or error}. Check that the "
-            "output is a writable folder, and that no program has its files open."
-        ) from None

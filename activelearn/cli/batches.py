@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from activelearn.cli.console import command, say
-from activelearn.cli.results import StudyPath, viewing
-from activelearn.cli.tables import Output, Overwrite, deliver
+from activelearn.cli.console import Output, Overwrite, command, deliver, say
+from activelearn.cli.results import StudyPath, view_study
 from activelearn.errors import ActiveLearnError
 
 if TYPE_CHECKING:
@@ -96,12 +95,8 @@ def predict(
     """Add the predicted outcome and its probability to a sheet of conditions."""
     from activelearn import sheets
 
-    headers = _headers(column)
-    with viewing(study) as opened:
-        made = sheets.predict(
-            opened, source, output, sheet=sheet, columns=headers, overwrite=overwrite
-        )
-    deliver(made)
+    options: dict[str, Any] = {"sheet": sheet, "columns": _headers(column), "overwrite": overwrite}
+    deliver(sheets.predict(view_study(study), source, output, **options))
 
 
 def open_study(path: Path) -> tuple["Study", int]:

@@ -1,13 +1,12 @@
 """Strategies compared on problems with known maps: `bench`."""
 
-import signal
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from activelearn.cli.console import say
+from activelearn.cli.console import resumable, say
 
 commands = typer.Typer()
 
@@ -77,7 +76,7 @@ def bench(
     ] = False,
 ) -> None:
     """Compare strategies and models on problems whose true map is known."""
-    try:
+    with resumable("Every finished run is saved. To resume, give the same command again."):
         from activelearn.bench import compare
         from activelearn.pool import connect
         from activelearn.strategies import DEFAULT_POOL
@@ -96,9 +95,6 @@ def bench(
                 output=output,
                 progress=True,
             )
-    except (KeyboardInterrupt, SystemExit) as stop:
-        say("\nStopped. Every finished run is saved. To resume, give the same command again.")
-        raise typer.Exit(getattr(stop, "code", 128 + signal.SIGINT)) from None
     print(results.attrs["summary"], flush=True)
     if failures := results.attrs["failures"]:
         say(f"{len(failures):,} of the runs failed. The same command tries those again.")

@@ -1,21 +1,34 @@
-"""What the commands share: talk on standard error, and files to write."""
+"""What the commands share: talk on standard error, and tables and pictures to write."""
 
+import codecs
 import os
 import shlex
+import signal
 import subprocess
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from activelearn.errors import ActiveLearnError, StudyWarning
+import typer
+
+from activelearn.errors import ActiveLearnError, StudyWarning, writing
 
 if TYPE_CHECKING:
-    from activelearn.study import Study
+    from matplotlib.figure import Figure
+
+    from activelearn.sheets import Sheet
 
 PICTURE_SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
+Output = Annotated[
+    Path | None,
+    typer.Option(
+        "-o", "--output", metavar="SHEET", help="A .xlsx or .csv. Default: CSV on standard output."
+    ),
+]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
 
 
 def say(message: str) -> None:
@@ -42,27 +55,41 @@ def plain_warnings() -> None:
     warnings.simplefilter("default", StudyWarning)
 
 
+@contextmanager
+def resumable(advice: str) -> Iterator[None]:
+    """After Ctrl-C or SIGTERM, say how to go on, and exit as a shell expects."""
+    try:
+        yield
+    except (KeyboardInterrupt, SystemExit) as stop:
+        say(f"\nStopped. {advice}")
+        raise typer.Exit(getattr(stop, "code", 128 + signal.SIGINT)) from None
+
+
 def check_suffix(path: Path, suffixes: tuple[str, ...]) -> None:
     if path.suffix.lower() not in suffixes:
         raise ActiveLearnError(f"Cannot write {path}: the name must end in {', '.join(suffixes)}.")
 
 
-@contextmanager
-def writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise ActiveLearnError(
-            f"Cannot write {path}: {error.strerror or error}. "
-            "Check that its folder exists and is writable, and that no program has it open."
-        ) from None
+def deliver(sheet: "Sheet") -> None:
+    if sheet.path is not None:
+        say(str(sheet))
+        return
+    sys.stdout.buffer.write(sheet.data.removeprefix(codecs.BOM_UTF8))
+    sys.stdout.buffer.flush()
+    for warning in sheet.warnings:
+        say(f"Warning: {warning}")
 
 
-def save_picture(study: "Study", path: Path, *, progress: bool = False, **view: Any) -> None:
+def use_no_window() -> None:
+    """Call before drawing, since there may be a display."""
     import matplotlib
 
-    matplotlib.use("agg")  # no window, even where there is a display
-    figure = study.plot_progress() if progress else study.plot(**view)
+    matplotlib.use("agg")
+
+
+def save_picture(draw: Callable[[], "Figure"], path: Path) -> None:
+    use_no_window()
+    figure = draw()
     with writing(path):
         figure.savefig(path, dpi=150)
     say(f"The picture is in {path}")

@@ -5,8 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from activelearn.cli.console import PICTURE_SUFFIXES, check_suffix, say, writing
-from activelearn.cli.tables import Output, Overwrite, deliver
+from activelearn.cli.console import (
+    PICTURE_SUFFIXES,
+    Output,
+    Overwrite,
+    check_suffix,
+    deliver,
+    save_picture,
+    say,
+)
 from activelearn.errors import whole_number
 
 if TYPE_CHECKING:
@@ -32,8 +39,8 @@ def design(
     """Write points that fill the unit cube, and measure them."""
     from activelearn.designs import largest_empty_ball, make_design
     from activelearn.designs.checks import MAX_ARRANGED
-    from activelearn.sheets import Sheet
-    from activelearn.sheets.writing import Destination, to_csv, to_xlsx
+    from activelearn.sheets.outgoing import save
+    from activelearn.sheets.writing import Destination
 
     whole_number("-n (the number of points)", n, 1, MAX_ARRANGED)
     if plot is not None:
@@ -41,21 +48,14 @@ def design(
     destination = Destination(output, None, overwrite)
     points = make_design(name, n, d, seed)
     rows = [[f"x{axis + 1}" for axis in range(d)], *points.tolist()]
-    data = to_csv(rows) if destination.format == "csv" else to_xlsx(rows)
-    destination.save(data)
-    deliver(Sheet(data, n, destination.path))
+    deliver(save(rows, destination))
     centre, radius = largest_empty_ball(points)
     for measure, value in _measures(points, centre, radius).items():
         say(f"{measure:<23}{value}")
     if plot is not None:
-        import matplotlib
-
-        matplotlib.use("agg")  # no window, even where there is a display
         from activelearn.plots.designs import plot_design
 
-        with writing(plot):
-            plot_design(name, points, centre, radius).savefig(plot, dpi=150)
-        say(f"The picture is in {plot}")
+        save_picture(lambda: plot_design(name, points, centre, radius), plot)
 
 
 def _measures(points: "Array", centre: "Array", radius: float) -> dict[str, str]:

@@ -1,16 +1,30 @@
 """Calling the oracle: `run` and `audit`."""
 
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from activelearn.cli.calling import Scheduler, Workers, calling, resumable, show_calls, show_errors
-from activelearn.cli.console import command, say, typed
-from activelearn.cli.tables import deliver
+from activelearn.cli.console import command, deliver, resumable, say, typed
 from activelearn.errors import ActiveLearnError
 
+if TYPE_CHECKING:
+    from activelearn.config import StudyFile
+    from activelearn.log import Trial
+
 commands = typer.Typer()
+
+Workers = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="N", help="Calls at a time. Default: as in the study file, or 1."),
+]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Make the calls on this Dask scheduler's workers."),
+]
 
 
 @commands.command()
@@ -40,18 +54,16 @@ def run(
     With no [oracle], you are shown each point and type its outcome.
     """
     flags = {"--workers": workers, "--scheduler": scheduler, "--target-error": target_error}
-    with resumable("run", study, flags):
+    with resumable(_again("run", study, flags)):
         from activelearn.config import StudyFile
         from activelearn.study import check_present, check_target
         from oracles import Person
 
         file = StudyFile.read(study)
-        target = file.settings.target_error
-        if target_error is not None:
-            target = check_target("--target-error", target_error)
+        target = check_target("--target-error", target_error) or file.settings.target_error
         # First, so that a mistake here leaves no database behind.
         oracle = Person() if file.settings.oracle is None else file.oracle(keep=calls == 1)
-        with calling(file, oracle, workers, scheduler) as how:
+        with _calling(file, oracle, workers, scheduler) as how:
             if isinstance(oracle, Person):
                 check_present(oracle, **{"--retry-errors": retry_errors})
             opened = file.open()
@@ -69,14 +81,14 @@ def run(
     if isinstance(oracle, Person):
         made = []  # they have seen every one
     if calls == 1 and made:
-        show_calls(made, sorted(set(file.calls_folder.glob("*")) - folders), study)
+        _show_calls(made, sorted(set(file.calls_folder.glob("*")) - folders), study)
         if made[-1].state == "error":
             raise typer.Exit(1)
         say(f"\nTo go on: {command('run', study)}")
         return
     print(summary, flush=True)
     say("")
-    show_errors(made, study)
+    _show_errors(made, study)
     if summary.stopped == "budget":
         say(f"To go on, raise the budget in {study} and run again.")
     elif summary.stopped == "quit":
@@ -103,7 +115,7 @@ def audit(
 
     The calls spend no budget. With no [oracle], they are printed as CSV and wait for results.
     """
-    with resumable("audit", study, {"--workers": workers, "--scheduler": scheduler}):
+    with resumable(_again("audit", study, {"--workers": workers, "--scheduler": scheduler})):
         from activelearn.config import StudyFile
 
         file = StudyFile.read(study)
@@ -112,7 +124,7 @@ def audit(
         oracle = None if file.settings.oracle is None else file.oracle()
         opened = file.open()
         label = None if within is None else typed(within, opened.classes)
-        with calling(file, oracle, workers, scheduler) as how:
+        with _calling(file, oracle, workers, scheduler) as how:
             verdict = opened.audit(oracle, n=n, within=label, **how)
     if oracle is not None:
         print(verdict)
@@ -121,3 +133,67 @@ def audit(
 
     deliver(sheets.pending(opened, ids=verdict.ids))
     say(f"{verdict}\nOnce they are told, the verdict is in: {command('status', study)}")
+
+
+@contextmanager
+def _calling(
+    file: "StudyFile", oracle: object, workers: int | None, scheduler: str | None
+) -> Iterator[dict[str, Any]]:
+    """The arguments of `Study.run` and `Study.audit` that say how calls are made."""
+    from activelearn.pool import connect
+    from oracles import Program
+
+    table = file.settings.oracle
+    if table is None:
+        if workers or scheduler:
+            raise ActiveLearnError(f"--workers and --scheduler need an [oracle] in {file.path}.")
+        yield {}
+        return
+    timeout = table.timeout
+    if table.command is not None or (timeout is None and isinstance(oracle, Program)):
+        # A program times itself. It still gets a worker, which ends it if this process is killed.
+        timeout = math.inf
+    how = {"workers": workers or table.workers, "timeout": timeout, "retries": table.retries}
+    if scheduler is None:
+        yield how
+    else:
+        with connect(scheduler) as client:
+            yield how | {"executor": client}
+
+
+def _again(name: str, study: Path, flags: Mapping[str, object]) -> str:
+    words = [word for pair in flags.items() if pair[1] is not None for word in pair]
+    return f"Every finished call is saved. To resume: {command(name, study, *words)}"
+
+
+def _show_calls(trials: Sequence["Trial"], folders: Sequence[Path], study: Path) -> None:
+    """A trial run in full: what was started, where, and what was read."""
+    from oracles.program import RECORD
+
+    records = []
+    for folder in folders:
+        with suppress(OSError):
+            records.append((folder / RECORD).read_text(encoding="utf-8"))
+    trial = trials[-1]
+    print(f"Trial:   {trial.id}")
+    if records:
+        print(records[-1].partition("\nError: ")[0].rstrip())
+    else:
+        print("Point:   " + ", ".join(f"{name} = {value}" for name, value in trial.params.items()))
+        if trial.value is not None:
+            print(f"Answer:  {trial.value!r}")
+    if trial.state == "error":
+        print(f"Error:   {trial.error}", flush=True)
+        again = command("run", study, "--calls", 1, "--retry-errors")
+        say(f"\nMend the cause, and repeat the call for no budget: {again}")
+    else:
+        print(f"Label:   {trial.label}", flush=True)
+
+
+def _show_errors(trials: Sequence["Trial"], study: Path) -> None:
+    if errors := [trial for trial in trials if trial.state == "error"]:
+        say(
+            f"{len(errors):,} of this run's calls gave no answer.\n"
+            f"For every reason: {command('export', study)}\n"
+            f"To repeat them for no budget: {command('run', study, '--retry-errors')}\n"
+        )

@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from activelearn.cli.console import check_suffix, command, save_picture, say, writing
-from activelearn.errors import ActiveLearnError
+from activelearn.cli.console import check_suffix, command, save_picture, say
+from activelearn.errors import ActiveLearnError, writing
 
 commands = typer.Typer()
 
@@ -32,7 +32,7 @@ def demo() -> None:
     study = Study(space, budget=100)
     print(study.run(inverted_pendulum), flush=True)
     say("")
-    save_picture(study, Path("activelearn-demo.png"))
+    save_picture(study.plot, Path("activelearn-demo.png"))
     say(f"Next, start a study of your own: {command('init')}")
 
 

@@ -15,10 +15,10 @@ from activelearn.log.opening import stored_axes, stored_candidates
 from activelearn.sheets.cells import natural, pick, read_number, refuse_faults
 from activelearn.sheets.conditions import parameter_columns, plain, read_point
 from activelearn.sheets.files import MOST_BYTES, Cell
-from activelearn.sheets.layout import Table, Wanted, read_table
+from activelearn.sheets.layout import SheetData, Wanted, read_table
 from activelearn.space import Choice, Space
 from activelearn.wording import counted
-from oracles import Table as Replay
+from oracles import Table
 
 
 def read_candidates(settings: StudyTable, folder: Path, storage: Path) -> tuple[Any, str | None]:
@@ -40,7 +40,7 @@ def read_candidates(settings: StudyTable, folder: Path, storage: Path) -> tuple[
         return _frame(table, axes, {}), mark
 
 
-def read_measured(settings: StudyTable, folder: Path, storage: Path) -> Replay:
+def read_measured(settings: StudyTable, folder: Path, storage: Path) -> Table:
     """The oracle that replays the column "outcome" or, with specs, those that they name."""
     assert settings.oracle is not None and settings.oracle.table is not None
     rule, axes = settings.rule(), _axes(settings, storage)
@@ -57,12 +57,12 @@ def read_measured(settings: StudyTable, folder: Path, storage: Path) -> Replay:
         }
         frame = _frame(table, axes, answers)
     try:
-        return Replay(frame, axes.names, names if rule.specs else "outcome", seed=settings.seed)
+        return Table(frame, axes.names, names if rule.specs else "outcome", seed=settings.seed)
     except ValueError as error:
         raise ActiveLearnError(str(error)) from None
 
 
-def _answer(cell: Cell, table: Table, name: str, rule: Rule) -> Any:
+def _answer(cell: Cell, table: SheetData, name: str, rule: Rule) -> Any:
     if cell is None:
         return None
     if rule.limits:
@@ -107,7 +107,7 @@ def _axes(settings: StudyTable, storage: Path) -> Space:
     return Space(settings.space(), earlier=stored_axes(storage))
 
 
-def _open(sheet: SheetTable, folder: Path, axes: Space, others: list[Wanted]) -> Table:
+def _open(sheet: SheetTable, folder: Path, axes: Space, others: list[Wanted]) -> SheetData:
     wanted = [*parameter_columns(axes), *others]
     table = read_table(_path(sheet, folder), wanted, sheet.sheet, sheet.columns)
     table.require([each.name for each in wanted if each.name not in axes.fixed])
@@ -119,7 +119,7 @@ def _open(sheet: SheetTable, folder: Path, axes: Space, others: list[Wanted]) ->
     return table
 
 
-def _drop_other_choices(table: Table, name: str, choice: Choice) -> None:
+def _drop_other_choices(table: SheetData, name: str, choice: Choice) -> None:
     """A library may hold more choices than a study uses. They are named, in case of a typo."""
 
     def is_other(cell: Cell) -> bool:
@@ -139,7 +139,7 @@ def _drop_other_choices(table: Table, name: str, choice: Choice) -> None:
         )
 
 
-def _frame(table: Table, axes: Space, answers: dict[str, list[Any]]) -> pd.DataFrame:
+def _frame(table: SheetData, axes: Space, answers: dict[str, list[Any]]) -> pd.DataFrame:
     points = [plain(read_point(table, axes, *row)) for row in table.rows]
     table.refuse_if_wrong()
     if not points:

@@ -30,6 +30,17 @@ def load_object(reference: str, folder: Path) -> Any:
     return getattr(module, name)
 
 
+def load_instance(reference: str, folder: Path) -> Any:
+    """The same, but a class is called with no arguments."""
+    found = load_object(reference, folder)
+    try:
+        return found() if isinstance(found, type) else found
+    except Exception as error:
+        raise ActiveLearnError(
+            f"{reference} cannot be made with no arguments ({error}). Name an instance."
+        ) from error
+
+
 class FileFunction:
     """A function from the user's file. A worker loads the file for itself."""
 

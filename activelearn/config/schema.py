@@ -80,9 +80,6 @@ class MixtureTable(_Table):
     components: list[str]
     total: float
 
-    def build(self) -> Mixture:
-        return Mixture(self.components, self.total)
-
 
 class ParameterTable(_Table):
     low: float | None = None
@@ -201,13 +198,18 @@ class StudyTable(_Table):
             for name, each in self.parameters.items()
         }
 
+    def region(self, candidates: Any) -> dict[str, Any]:
+        """The other arguments of a `Space`."""
+        mixture = self.mixture and Mixture(self.mixture.components, self.mixture.total)
+        rules = {"constraints": self.constraints, "mixture": mixture, "shared": self.shared}
+        return rules | {"candidates": candidates}
+
     def rule(self) -> Rule:
         return Rule.checked(**affecting("labels", dict(self)))
 
     @model_validator(mode="after")
     def _check_target(self) -> Self:
-        if self.target_error is not None:
-            check_target("target_error", self.target_error)
+        check_target("target_error", self.target_error)
         return self
 
     @field_validator("parameters", "renamed", mode="before")

@@ -14,10 +14,23 @@ from activelearn.wording import counted, name_trials
 MOST_EXPLAINED = 24  # reasons for pending trials that no longer fit; chosen to fill one screen
 
 
-def check_parameters(log: Log, new: Settings) -> None:
+def review(log: Log, new: Settings) -> Iterator[str]:
+    """What the new settings mean for the trials so far. Raises if they are refused."""
+    old, affected = log.settings, new.changes_from(log.settings)
+    if "space" in affected:
+        _check_parameters(log, new)
+        yield from _parameter_changes(old, new)
+        yield from _region_changes(old, new)
+        yield from _trials_outside(log, new)
+    if "labels" in affected:
+        yield from _rule_changes(log, new.rule)
+    for name, value in affecting("map", new.spec()).items():
+        if value != getattr(old, name):
+            yield f"{name} is now {value!r}. It was {getattr(old, name)!r}."
+
+
+def _check_parameters(log: Log, new: Settings) -> None:
     """Refuse a space under which the stored numbers would mean something else."""
-    if not log.records:
-        return
     old, problems = log.settings.space, []
     for name in old.names:
         # One that was added and never varied holds nothing that could be lost.
@@ -41,32 +54,6 @@ def check_parameters(log: Log, new: Settings) -> None:
             f"{log.store.name} holds a study of {', '.join(map(old.title, old.names))}. "
             f"{' '.join(problems)} Nothing was changed. For a new study, use another file."
         )
-
-
-def option_notices(old: Settings, new: Settings) -> list[str]:
-    return [
-        f"{name} is now {value!r}. It was {getattr(old, name)!r}."
-        for name, value in affecting("map", new.spec()).items()
-        if value != getattr(old, name)
-    ]
-
-
-def left_out(space: Space) -> list[str]:
-    if not space.left_out:
-        return []
-    rows = counted(space.left_out, "row")
-    return [f"Left out of the candidates, as outside the bounds or rules: {rows}."]
-
-
-def space_notices(log: Log, new: Settings) -> list[str]:
-    if not log.records:
-        return left_out(new.space)
-    return [
-        *_parameter_changes(log.settings, new),
-        *_region_changes(log.settings, new),
-        *left_out(new.space),
-        *_trials_outside(log, new),
-    ]
 
 
 def _parameter_changes(before: Settings, after: Settings) -> Iterator[str]:
@@ -148,7 +135,7 @@ def _trials_outside(log: Log, new: Settings) -> Iterator[str]:
         yield "\n".join(["Pending trials lie outside the new space; tell or cancel them.", *lines])
 
 
-def rule_notices(log: Log, new: Rule) -> list[str]:
+def _rule_changes(log: Log, new: Rule) -> Iterator[str]:
     """What becomes of the labels. Raises if results would lose theirs to a list of outcomes."""
     old, done = log.settings.rule, [record for record in log.records if record.state == "done"]
     readings = {record.id: new.read(record.history[-1].outcome) for record in done}
@@ -166,23 +153,19 @@ def rule_notices(log: Log, new: Rule) -> list[str]:
             "trials first, or say what it is called now: "
             + _setting("renamed", lost[0], json.dumps(new.outcomes[0], ensure_ascii=False))
         )
-    if not log.records:
-        return []
-    notices = []
     if _rule_text(old) != _rule_text(new):
-        notices.append(f"The study now has {_rule_text(new)}. It had {_rule_text(old)}.")
+        yield f"The study now has {_rule_text(new)}. It had {_rule_text(old)}."
     moves = Counter((record.reading.label, readings[record.id].label) for record in done)
     moves.update({pair: 0 for pair in new.renamed if pair[0] == old.current(pair[0])})
     for (was, now), n in moves.items():
         told = n or not any(k and str(then) == str(was) for (then, _), k in moves.items())
         if now is not None and was != now and told:
-            notices.append(f"{was!r} now counts as {now!r}, in {counted(n, 'result')}.")
+            yield f"{was!r} now counts as {now!r}, in {counted(n, 'result')}."
     if unread:
-        notices.append(
+        yield (
             "Results that the new settings cannot label are kept but left out of the fit: "
             f"{name_trials([record.id for record in unread])}. {readings[unread[0].id].error}"
         )
-    return notices
 
 
 def relabelled(log: Log, new: Rule) -> list[tuple[Label, Label | None]]:

@@ -13,6 +13,7 @@ from activelearn.log.log import Log
 from activelearn.log.settings import Settings
 from activelearn.log.store import Store
 from activelearn.space import Space
+from activelearn.wording import counted
 
 _SOURCE = "source of the candidates"
 
@@ -27,13 +28,12 @@ def open_log(
     Nothing is written unless they are new, and no file is made if they are refused. A new study
     gets the `seed_size` of its budget and dimension.
     """
-    path = None if storage in (None, ":memory:") else _path(storage)
-    store = _existing(path)
+    path = None if storage in (None, ":memory:") or isinstance(storage, Store) else _path(storage)
+    store = storage if isinstance(storage, Store) else existing_store(path)
     if store is None:
         settings, store = settle(None), Store(path)
         if _create(store, settings, seed_size(settings.budget, settings.free_dim)):
-            for notice in changes.left_out(settings.space):
-                warn(notice)
+            _warn_of_left_out(settings.space)
             return Log(store)
     log = Log(store)
     settings = settle(stored := log.latest_settings())
@@ -51,7 +51,7 @@ def load_log(path: object) -> Log:
 
 def stored_axes(path: Path) -> Space | None:
     """The parameters of the study at `path`, if there is one, without their rules."""
-    if (store := _existing(path)) is None:
+    if (store := existing_store(path)) is None:
         return None
     bare: dict[str, Any] = {"constraints": [], "mixture": None, "candidates": None}
     return Space.from_spec(store.get("settings")["space"] | bare)
@@ -59,7 +59,11 @@ def stored_axes(path: Path) -> Space | None:
 
 def stored_candidates(path: Path, source: str) -> Any:
     """The columns of the candidates that were noted as coming from `source`, or None."""
-    if (store := _existing(path)) and (noted := store.get(_SOURCE)) and noted["mark"] == source:
+    if (
+        (store := existing_store(path))
+        and (noted := store.get(_SOURCE))
+        and noted["mark"] == source
+    ):
         return store.get(f"candidates {noted['digest']}")
     return None
 
@@ -69,7 +73,7 @@ def note_candidates(log: Log, source: str) -> None:
         log.store.put(_SOURCE, {"mark": source, "digest": log.settings.space_spec["candidates"]})
 
 
-def _existing(path: Path | None) -> Store | None:
+def existing_store(path: Path | None) -> Store | None:
     if path is None or not os.path.exists(path):  # noqa: PTH110, it never raises
         return None
     store = Store(path, create=False)
@@ -97,21 +101,24 @@ def _create(store: Store, settings: Settings, seed_size: int) -> bool:
 
 def _change(log: Log, new: Settings) -> None:
     with log.writing() as events:
-        affected, relabelled = new.changes_from(log.settings), None
-        if not affected:  # another process made the same change, and reported it
-            return
-        changes.check_parameters(log, new)
-        notices = changes.space_notices(log, new) if "space" in affected else []
-        if "labels" in affected:
-            notices += changes.rule_notices(log, new.rule)
-            relabelled = changes.relabelled(log, new.rule)
-        notices += changes.option_notices(log.settings, new) if log.records else []
+        if not (affected := new.changes_from(log.settings)):
+            return  # another process made the same change, and reported it
+        notices = list(changes.review(log, new)) if log.records else []
+        relabelled = changes.relabelled(log, new.rule) if "labels" in affected else None
         if affected != {"asking"}:
             log.keep_memo(None)  # it was tuned to other coordinates or labels
         _save(log.store, new)
         events.append(Configured(new.spec(), relabelled))
     for notice in notices:
         warn(notice)
+    if "space" in affected:
+        _warn_of_left_out(new.space)
+
+
+def _warn_of_left_out(space: Space) -> None:
+    if space.left_out:
+        rows = counted(space.left_out, "row")
+        warn(f"Left out of the candidates, as outside the bounds or rules: {rows}.")
 
 
 def _save(store: Store, settings: Settings) -> None:

@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import weakref
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -82,6 +82,15 @@ class Store:
             )
         return True
 
+    def copy(self) -> "Store":
+        """In memory, under the same name. It is whole even while a run is writing."""
+        copy = Store(None)
+        copy.name = self.name
+        with self.transaction():
+            self.holds_study()  # takes the lock, or times out: backup would wait for ever
+            self._db.backup(copy._db)
+        return copy
+
     def lay_out(self) -> None:
         for statement in _LAYOUT:
             self._db.execute(statement)
@@ -114,21 +123,3 @@ class Store:
             other = f"cannot be used ({error}). Check the path, its permissions and the disk."
             trouble = _TROUBLES.get(getattr(error, "sqlite_errorname", ""), other)
             raise StorageError(f"{self.name} {trouble}") from error
-
-
-def copy_database(source: Path, target: Path) -> None:
-    """SQLite's backup gives a whole copy even while a run is writing."""
-    try:
-        with (
-            closing(sqlite3.connect(source, timeout=30)) as original,
-            closing(sqlite3.connect(target)) as copy,
-        ):
-            # backup() would wait for a lock for ever; a read that holds it can time out.
-            original.execute("BEGIN")
-            original.execute("SELECT count(*) FROM sqlite_master").fetchall()
-            original.backup(copy)
-    except sqlite3.Error as error:
-        raise StorageError(
-            f"Cannot read the results in {source}: {error}. "
-            "Check that it is this study's database, and that no other program holds it."
-        ) from None

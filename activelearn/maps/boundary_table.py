@@ -9,8 +9,7 @@ import pandas as pd
 from activelearn.arrays import Array, one_thread
 from activelearn.errors import ActiveLearnError, whole_number
 from activelearn.maps import Map
-from activelearn.maps.boundary import Crossings, scatter
-from activelearn.maps.lines import thin, trace
+from activelearn.maps.boundary import Crossings, scatter, thin, trace
 from activelearn.maps.slices.panels import choose_slices
 from activelearn.maps.slices.planes import Plane, Triangle, left_for, with_amounts
 from activelearn.maps.slices.request import check_at

@@ -37,7 +37,7 @@ class Marks:
         opacity = 0.35 + 0.65 * nearness[shown]
         panel.ax.scatter(
             *panel.place(self.points[shown], height),
-            s=size * style.BULK.get(self.marker, 1) * (0.45 + 0.55 * nearness[shown]),
+            s=size * style.AREAS.get(self.marker, 1) * (0.45 + 0.55 * nearness[shown]),
             marker=self.marker,
             facecolors="none" if self.face == "none" else _faded(self.face, opacity),
             edgecolors=None if self.marker == "x" else _faded(self.edge, opacity),
@@ -121,9 +121,11 @@ def _name_region(panel: Panel, inside: Array, text: str) -> None:
         height / coarse.shape[0] / 0.16,
         width / coarse.shape[1] / (0.035 * max(len(text) - 7, 6)),
     )
-    room = ndimage.distance_transform_edt(np.pad(coarse, 1), sampling=cell)[1:-1, 1:-1]
-    if len(panel.plane.axes) > 1 and room.max() > 1.4:
-        y, x = (np.array(np.unravel_index(room.argmax(), room.shape)) + 0.5) / room.shape
+    clearance = ndimage.distance_transform_edt(np.pad(coarse, 1), sampling=cell)[1:-1, 1:-1]
+    if len(panel.plane.axes) > 1 and clearance.max() > 1.4:
+        y, x = (
+            np.array(np.unravel_index(clearance.argmax(), clearance.shape)) + 0.5
+        ) / clearance.shape
         x, y = float(panel.plane.position(0, x)), float(panel.plane.position(1, y))
         panel.ax.text(x, y, text, fontsize=8.5, color=style.INK, zorder=6, ha="center", va="center")
 

@@ -1,7 +1,6 @@
 """The learning curve: the estimated error against the number of results, with the audits."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from matplotlib import ticker
 from matplotlib.axes import Axes
@@ -12,14 +11,7 @@ from activelearn.plots import style
 from activelearn.plots.canvas import new_figure
 
 FLOOR = 1e-6  # a log axis has no place for an estimate of zero
-
-
-class Bound(NamedTuple):
-    """An audit's verdict on the map from so many results."""
-
-    results: int
-    bound: float
-    within: object
+Bound = tuple[int, float, object]  # an audit's count of results, its bound, and its class
 
 
 def plot_progress(curve: Sequence[Checkpoint], bounds: Sequence[Bound], results: int) -> Figure:
@@ -55,8 +47,8 @@ def plot_progress(curve: Sequence[Checkpoint], bounds: Sequence[Bound], results:
 
 
 def _mark_audits(ax: Axes, bounds: Sequence[Bound]) -> None:
-    for index, within in enumerate(dict.fromkeys(each.within for each in bounds)):
-        counts, heights, _ = zip(*(each for each in bounds if each.within == within), strict=True)
+    for index, within in enumerate(dict.fromkeys(within for _, _, within in bounds)):
+        counts, heights, _ = zip(*(each for each in bounds if each[2] == within), strict=True)
         where = "the space" if within is None else style.literal(within, 24)
         face = style.INK if within is None else style.colour(2 + index)
         label = f"audit: at most this share of {where} (95%)"

@@ -17,7 +17,7 @@ _COLOURS = (
 # Seven shapes against ten colours: no pair comes twice in 70 classes.
 _MARKERS = ("o", "^", "s", "D", "v", "P", "p")
 # Areas that make the shapes look equally heavy.
-BULK = {"o": 0.8, "s": 0.7, "D": 0.6}
+AREAS = {"o": 0.8, "s": 0.7, "D": 0.6}
 
 
 def colour(code: int) -> str:

@@ -33,15 +33,15 @@ def draw_frame(ax: Axes, plane: Triangle, alone: bool) -> None:
         corner, other, start = np.roll(CORNERS, -index, axis=0)
         slant, title_slant, arrow = _SIDES[index]
         shares = np.array(list(scale.values()))[:, None]
-        feet, heads = (end + shares * (corner - end) for end in (start, other))
+        bases, heads = (end + shares * (corner - end) for end in (start, other))
         outward = start - other
-        grid = np.stack([feet, heads], axis=1)
-        ticks = np.stack([feet, feet + outward * _TICK / side_points], axis=1)
+        grid = np.stack([bases, heads], axis=1)
+        ticks = np.stack([bases, bases + outward * _TICK / side_points], axis=1)
         ax.add_collection(LineCollection(list(grid), colors=INK, alpha=0.2, lw=0.5, zorder=4.7))
         ax.add_collection(LineCollection(list(ticks), colors=INK, lw=0.8, zorder=4.7))
-        for text, foot in zip(scale, feet, strict=True):
+        for text, base in zip(scale, bases, strict=True):
             align = "left" if index == 2 else "right"
-            _write(ax, text, foot, outward * (_TICK + 3), size=font, rotation=slant, ha=align)
+            _write(ax, text, base, outward * (_TICK + 3), size=font, rotation=slant, ha=align)
         middle = (start + corner) / 2
         title = arrow.format(literal(plane.space.title(name), 40 if alone else 26))
         away = (middle - other) / HEIGHT * (HEIGHT * reach + 1.7 * font)

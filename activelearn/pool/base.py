@@ -29,12 +29,13 @@ class Pool(ABC):
     drop one on its way.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, workers: int = 1) -> None:
+        self._workers = workers
         self.ended: deque[Finished] = deque()
         self._news = threading.Event()
 
     def slots(self) -> int:
-        return 1
+        return self._workers
 
     def start(self, calls: int) -> None:  # noqa: B027
         """Get ready for this many calls, without blocking."""

@@ -9,8 +9,7 @@ from activelearn.errors import ActiveLearnError, warn, whole_number
 from activelearn.pool.base import Pool
 from activelearn.pool.cluster import DaskPool, is_client
 from activelearn.pool.executors import ExecutorPool, ThreadPool
-from activelearn.pool.inline import InlinePool
-from activelearn.pool.local import ProcessPool
+from activelearn.pool.local import InlinePool, ProcessPool
 
 MAX_LOCAL_WORKERS = 512
 MAX_WORKERS = 10_000
@@ -28,7 +27,7 @@ def choose_pool(
             return InlinePool(function)
         return ProcessPool(function, workers, seconds)
     if is_client(executor):
-        return DaskPool(function, executor, None if workers == 1 else workers, seconds)
+        return DaskPool(function, executor, workers, seconds)
     if not isinstance(executor, Executor):
         raise ActiveLearnError(
             "executor must be a concurrent.futures executor or a Dask client, such as "

@@ -61,23 +61,22 @@ def _watch_task() -> Callable[[], bool]:
 
 
 class DaskPool(FuturePool):
-    """Without `workers`, as many calls as the cluster has threads at the time."""
+    """With one worker, as many calls as the cluster has threads at the time."""
 
     def __init__(
-        self, function: Callable[..., object], client: Any, workers: int | None, timeout: float
+        self, function: Callable[..., object], client: Any, workers: int, timeout: float
     ) -> None:
-        super().__init__()
+        super().__init__(client, workers)
         # In a partial, because Dask would search plain arguments for tasks and keys.
         self._task = partial(call_apart, pack(function), timeout, _watch_task)
-        self._client, self._workers = client, workers
         self._threads, self._counted = 0, -math.inf
 
     def slots(self) -> int:
-        if self._workers is not None:
+        if self._workers > 1:
             return self._workers
         if time.monotonic() > self._counted + RECOUNT_SECONDS:
             with suppress(Exception):  # the calls themselves report a scheduler that has gone
-                threads = sum(self._client.nthreads().values())
+                threads = sum(self._executor.nthreads().values())
                 if not threads and (self._threads or self._counted < 0):
                     logging.getLogger("activelearn").warning("Waiting for a Dask worker to join.")
                 self._threads = threads
@@ -86,10 +85,10 @@ class DaskPool(FuturePool):
 
     def _submit(self, key: int, params: Mapping[str, Any]) -> Any:
         task = partial(self._task, key, params)
-        return self._client.submit(task, key=f"activelearn-{uuid4().hex}", pure=False)
+        return self._executor.submit(task, key=f"activelearn-{uuid4().hex}", pure=False)
 
     def _failed(self, key: int, error: BaseException) -> Finished:
-        if self._client.status != "running":
+        if self._executor.status != "running":
             return self._broken(key, error)
         if isinstance(error, ImportError):
             trouble = f"A Dask worker lacks a package ({reason(error)}). Install it on every node."

@@ -62,8 +62,9 @@ class Driver(NamedTuple):
 class FuturePool(Pool):
     """What executors and Dask clients have in common."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, executor: Any, workers: int) -> None:
+        super().__init__(workers)
+        self._executor = executor
         self._futures: dict[int, Any] = {}
         self._open = True
 
@@ -110,11 +111,8 @@ class ThreadPool(FuturePool):
     """Calls in the executor's own threads: they share memory, and cannot be cut short."""
 
     def __init__(self, function: Callable[..., object], executor: Any, workers: int) -> None:
-        super().__init__()
-        self._function, self._executor, self._workers = function, executor, workers
-
-    def slots(self) -> int:
-        return self._workers
+        super().__init__(executor, workers)
+        self._function = function
 
     def _submit(self, key: int, params: Mapping[str, Any]) -> Any:
         return self._executor.submit(attempt, self._function, key, params)
@@ -129,12 +127,8 @@ class ExecutorPool(FuturePool):
     def __init__(
         self, function: Callable[..., object], executor: Any, workers: int, timeout: float
     ) -> None:
-        super().__init__()
+        super().__init__(executor, workers)
         self._parcel, self._timeout = pack(function), timeout
-        self._executor, self._workers = executor, workers
-
-    def slots(self) -> int:
-        return self._workers
 
     def start(self, calls: int) -> None:
         handle, flag = tempfile.mkstemp(prefix="activelearn-")

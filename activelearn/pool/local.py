@@ -1,26 +1,53 @@
-"""Workers on this machine. A thread minds each, so timeouts hold while the driver thinks."""
+"""Calls on this machine: in the caller's own process, or in workers."""
 
 import queue
 import threading
+from collections import deque
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from activelearn.pool.base import Finished, Pool, reason
+import psutil
+
+from activelearn.pool.base import Finished, Pool, attempt, reason
 from activelearn.pool.parcel import pack, unseal
+from activelearn.pool.trees import kill_trees
 from activelearn.pool.worker import Worker
 
 
-class ProcessPool(Pool):
-    def __init__(self, function: Callable[..., object], workers: int, timeout: float) -> None:
+class InlinePool(Pool):
+    """Debuggers and closures work here."""
+
+    def __init__(self, function: Callable[..., object]) -> None:
         super().__init__()
-        self._parcel, self._workers, self._timeout = pack(function), workers, timeout
+        self._function = function
+        self._waiting: deque[tuple[int, Mapping[str, Any]]] = deque()
+        # Once per run: listing processes takes as long as a quick call.
+        self._older_children = set(psutil.Process().children())
+
+    def submit(self, key: int, params: Mapping[str, Any]) -> None:
+        self._waiting.append((key, params))
+
+    def wait(self) -> None:
+        try:
+            self.ended.append(attempt(self._function, *self._waiting.popleft()))
+        except KeyboardInterrupt:
+            kill_trees(set(psutil.Process().children()) - self._older_children)
+            raise
+
+    def close(self) -> None:
+        self._waiting.clear()
+
+
+class ProcessPool(Pool):
+    """A thread minds each worker, so timeouts hold while the driver thinks."""
+
+    def __init__(self, function: Callable[..., object], workers: int, timeout: float) -> None:
+        super().__init__(workers)
+        self._parcel, self._timeout = pack(function), timeout
         self._requests: queue.SimpleQueue[tuple[int, Mapping[str, Any]] | None]
         self._requests = queue.SimpleQueue()
         self._threads: list[threading.Thread] = []
         self._open = True
-
-    def slots(self) -> int:
-        return self._workers
 
     def start(self, calls: int) -> None:
         for _ in range(min(calls, self._workers)):

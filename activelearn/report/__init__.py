@@ -1,8 +1,7 @@
 """A study as one HTML page, and the templates that the page for the bench shares."""
 
+from activelearn.report.document import environment as environment
 from activelearn.report.document import render
-from activelearn.report.templating import environment as environment
-from activelearn.study import png as png
 
 # The public names. The others serve the packages above this one.
 __all__ = ["render"]

@@ -5,10 +5,20 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
 
-from activelearn.report import findings, setup
-from activelearn.report.templating import environment
-from activelearn.study import Study, data_url, log_of, progress_figure, snapshot_of, summarise
-from activelearn.wording import counted
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from activelearn.report import findings, tables
+from activelearn.study import (
+    Study,
+    data_url,
+    log_of,
+    progress_figure,
+    snapshot_of,
+    summarise,
+    tally,
+    verdict,
+)
+from activelearn.wording import counted, percent
 
 LONGEST_TITLE = 60
 
@@ -54,9 +64,23 @@ def render(
         silent=float(map_.errs(map_.probes).mean()) if mapped else 0,
         reasons=reasons,
         repeats=[trials[trial_id - 1] for trial_id in reasons],
-        parameters=setup.parameters(map_.space),
-        settings=setup.settings(now.settings, now.model),
+        parameters=tables.parameters(map_.space),
+        settings=tables.settings(now.settings, now.model),
     )
+
+
+def environment() -> Environment:
+    """A new one each time, which the caller may extend."""
+    made = Environment(
+        loader=PackageLoader("activelearn.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    filters: list[Any] = [counted, percent, tally, verdict, tables.trial_table]
+    made.filters.update({each.__name__: each for each in filters})
+    return made
 
 
 def _title(names: Sequence[str]) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 from activelearn.errors import ActiveLearnError, suggest
 from activelearn.sheets.cells import Written, pick, read_number
 from activelearn.sheets.files import Cell, Source
-from activelearn.sheets.layout import Table, Wanted, read_table
+from activelearn.sheets.layout import SheetData, Wanted, read_table
 from activelearn.space import Choice, Space
 
 
@@ -21,7 +21,7 @@ def parameter_columns(space: Space) -> list[Wanted]:
     ]
 
 
-def read_value(table: Table, space: Space, name: str, cell: Cell, stored: Any = None) -> Any:
+def read_value(table: SheetData, space: Space, name: str, cell: Cell, stored: Any = None) -> Any:
     """One parameter's value. `stored`, the trial's own, is good even if no longer a choice."""
     parameter = space.parameters[name]
     if not isinstance(parameter, Choice):
@@ -40,7 +40,7 @@ def read_value(table: Table, space: Space, name: str, cell: Cell, stored: Any = 
     return choice
 
 
-def read_point(table: Table, space: Space, row: int, cells: list[Cell]) -> dict[str, Any]:
+def read_point(table: SheetData, space: Space, row: int, cells: list[Cell]) -> dict[str, Any]:
     """Every parameter's value; a fixed one needs no column. None marks a noted problem."""
     return {
         name: table.attempt(row, name, read_value, table, space, name, table.cell(cells, name))
@@ -58,7 +58,7 @@ def plain(value: Any) -> Any:
 
 def read_points(
     source: Source, space: Space, tab: str | None, columns: Mapping[str, str] | None
-) -> tuple[Table, list[dict[str, Any]]]:
+) -> tuple[SheetData, list[dict[str, Any]]]:
     table = read_table(source, parameter_columns(space), tab, columns)
     table.require([name for name in space.names if name not in space.fixed])
     places = table.places.values()

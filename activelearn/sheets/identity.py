@@ -8,7 +8,7 @@ import numpy as np
 from activelearn.arrays import Array
 from activelearn.log import Mark, Past
 from activelearn.sheets.cells import agrees, leeway
-from activelearn.sheets.layout import Table
+from activelearn.sheets.layout import SheetData
 from activelearn.sheets.problems import name_rows
 from activelearn.sheets.rows import Row
 from activelearn.space import Choice, Space
@@ -36,7 +36,7 @@ def same_answer(written: Any, stored: Any) -> bool:
     return agrees(written, stored)
 
 
-def check_ids(table: Table, space: Space, rows: Sequence[Row]) -> None:
+def check_ids(table: SheetData, space: Space, rows: Sequence[Row]) -> None:
     """Note rows whose values belong to other ids, as after sorting some columns alone."""
     moved: dict[int, tuple[Row, Past, list[str]]] = {}
     for row in rows:

@@ -30,7 +30,7 @@ class Match(NamedTuple):
 
 
 @dataclass
-class Table:
+class SheetData:
     """The rows under a header, by their numbers in the spreadsheet, and what was found wrong."""
 
     name: str
@@ -78,7 +78,7 @@ class Table:
 
 def read_table(
     source: Source, wanted: Sequence[Wanted], tab: str | None, columns: Mapping[str, str] | None
-) -> Table:
+) -> SheetData:
     """`columns` gives the user's header for a wanted name, or "" to do without that column."""
     own = _own_headers(wanted, columns or {})
     wanted = [each for each in wanted if own.get(each.name) != ""]
@@ -89,7 +89,7 @@ def read_table(
     found = _match(header, wanted, own)
     name = f"{file.name}, tab {view!r}," if isinstance(file, Workbook) else file.name
     places = {key: matches[0].place for key, matches in found.items()}
-    table = Table(name, top + 1, header, places, {})
+    table = SheetData(name, top + 1, header, places, {})
     for key, text in own.items():
         if text and key not in found:
             hint = suggest(text, filter(None, header))
@@ -206,7 +206,9 @@ def _match(
     return found
 
 
-def _check_unit(table: Table, row: int, column: Wanted, stated: str | None, recased: bool) -> None:
+def _check_unit(
+    table: SheetData, row: int, column: Wanted, stated: str | None, recased: bool
+) -> None:
     if not column.numeric or not stated or not unit_key(stated).strip("-–"):
         return
     if not column.unit:
@@ -224,7 +226,7 @@ def _check_unit(table: Table, row: int, column: Wanted, stated: str | None, reca
         )
 
 
-def _is_second_header(table: Table, columns: Sequence[Wanted]) -> bool:
+def _is_second_header(table: SheetData, columns: Sequence[Wanted]) -> bool:
     """Whether the first row has words in the columns of numbers, and nothing that is data."""
     words = False
     for column in columns:
@@ -239,7 +241,7 @@ def _is_second_header(table: Table, columns: Sequence[Wanted]) -> bool:
 
 
 def _take_second_header(
-    table: Table, columns: Sequence[Wanted], found: dict[str, list[Match]]
+    table: SheetData, columns: Sequence[Wanted], found: dict[str, list[Match]]
 ) -> None:
     number, cells = table.rows.pop(0)
     texts = [str(cell) for cell in cells if cell is not None]

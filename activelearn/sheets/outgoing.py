@@ -104,7 +104,7 @@ def predict(
     warnings = list(table.remarks)
     if flagged := [number for (number, _), why in zip(table.rows, reasons, strict=True) if why]:
         warnings.append(f"Outside the study's region, where the map guesses: {name_rows(flagged)}.")
-    return _save(rows, destination, warnings=warnings)
+    return save(rows, destination, warnings=warnings)
 
 
 def _batch(study: Study, trials: Sequence[Trial], destination: Destination) -> Sheet:
@@ -120,16 +120,16 @@ def _batch(study: Study, trials: Sequence[Trial], destination: Destination) -> S
 
 def _trials(study: Study, header: list[str], rows: Rows, destination: Destination) -> Sheet:
     if destination.format == "csv":  # scripts look columns up by their bare names
-        return _save([header, *rows], destination)
+        return save([header, *rows], destination)
     log = log_of(study)
     with log.reading():
         space, labels = log.settings.space, log.labels
     header = [space.title(name) if name in space.names else name for name in header]
     offered = list(dict.fromkeys([*labels, *(mark.value for mark in Mark)]))
-    return _save([header, *rows], destination, offered)
+    return save([header, *rows], destination, offered)
 
 
-def _save(
+def save(
     rows: Rows, destination: Destination, offered: Sequence[Any] = (), warnings: Sequence[str] = ()
 ) -> Sheet:
     data = to_csv(rows) if destination.format == "csv" else to_xlsx(rows, offered)

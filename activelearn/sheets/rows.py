@@ -13,7 +13,7 @@ from activelearn.log.outcomes import MAX_CLASSES
 from activelearn.sheets.cells import fold, natural, pick, read_number
 from activelearn.sheets.conditions import parameter_columns, read_point, read_value
 from activelearn.sheets.files import Cell
-from activelearn.sheets.layout import Table, Wanted
+from activelearn.sheets.layout import SheetData, Wanted
 from activelearn.sheets.problems import name_rows
 
 _MARKS = {mark.value: mark for mark in Mark} | {"spoilt": Mark.SPOILED, "canceled": Mark.CANCELLED}
@@ -44,7 +44,7 @@ def result_columns(settings: Settings) -> list[Wanted]:
 
 
 class RowReader:
-    def __init__(self, table: Table, log: Log, pasts: Sequence[Past]) -> None:
+    def __init__(self, table: SheetData, log: Log, pasts: Sequence[Past]) -> None:
         self.table, self.pasts, self.tag = table, pasts, log.tag
         self.space, self.rule = log.settings.space, log.settings.rule
         self.numbers = log.settings.number_columns

@@ -13,7 +13,7 @@ from activelearn.sheets.cells import agrees
 from activelearn.sheets.conditions import outside, plain
 from activelearn.sheets.files import Source
 from activelearn.sheets.identity import Index, Recogniser, check_ids, same_answer, same_value
-from activelearn.sheets.layout import Table, read_table
+from activelearn.sheets.layout import SheetData, read_table
 from activelearn.sheets.problems import name_rows
 from activelearn.sheets.reports import Receipt
 from activelearn.sheets.rows import Row, RowReader, result_columns
@@ -77,7 +77,7 @@ def tell(
 class Intake:
     """Works out the events that a table calls for, under the log's write lock."""
 
-    def __init__(self, log: Log, table: Table, name: str | None, revert: bool) -> None:
+    def __init__(self, log: Log, table: SheetData, name: str | None, revert: bool) -> None:
         self.log, self.table, self.name, self.revert = log, table, name, revert
         self.space = log.settings.space
         self.events: list[Event] = []
@@ -261,10 +261,6 @@ def _shown(value: Any) -> str:
         return ", ".join(f"{name}={_shown(each)}" for name, each in value.items())
     if isinstance(value, Mark):
         return str(value.value)
-    return (
-        "no result"
-        if value is None
-        else f"{value:.10g}"
-        if isinstance(value, float)
-        else repr(value)
-    )
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    return "no result" if value is None else repr(value)

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from activelearn.errors import ActiveLearnError
+from activelearn.errors import ActiveLearnError, writing
 from activelearn.sheets.files import FORMULA
 
 Target: TypeAlias = str | os.PathLike[str] | None
@@ -111,7 +111,7 @@ class Destination:
     @contextmanager
     def _draft(self, path: Path) -> Iterator[Path]:
         draft = path.with_name(f".{secrets.token_hex(4)}.tmp")
-        try:
+        with writing(path):
             if path.exists() and not self.overwrite:
                 raise ActiveLearnError(
                     f"{path} exists, and may hold results. Choose another name, or replace it "
@@ -121,8 +121,3 @@ class Destination:
                 yield draft
             finally:
                 draft.unlink(missing_ok=True)
-        except OSError as error:
-            raise ActiveLearnError(
-                f"Cannot write {path}: {error.strerror or error}. "
-                "Check that its folder exists and is writable, and that no program has it open."
-            ) from None

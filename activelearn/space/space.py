@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from activelearn.arrays import Array
-from activelearn.errors import ActiveLearnError, suggest
+from activelearn.errors import ActiveLearnError, about, suggest
 from activelearn.space.candidates import MOST_CANDIDATES, Candidates
 from activelearn.space.constraints import Constraint
 from activelearn.space.domain import TOLERANCE, Domain
@@ -24,7 +24,7 @@ from activelearn.space.parameters import (
 )
 from activelearn.space.region import Region
 from activelearn.space.rules import SUM_LEEWAY, Rules
-from activelearn.space.tables import about, as_array, columns_of, require_all
+from activelearn.space.tables import as_array, columns_of, require_all
 from activelearn.wording import show
 
 MOST_PARAMETERS = 20

@@ -1,22 +1,12 @@
 """Points in the forms that users give them in."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
 from activelearn.arrays import Array
 from activelearn.errors import ActiveLearnError
-
-
-@contextmanager
-def about(place: str) -> Iterator[None]:
-    """Put the place on any complaint."""
-    try:
-        yield
-    except ActiveLearnError as error:
-        raise ActiveLearnError(f"{place}: {error}") from None
 
 
 def require_all(names: Sequence[str], given: Iterable[Any]) -> None:

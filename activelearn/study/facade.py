@@ -164,10 +164,8 @@ class Study:
         """
         calls = None if calls is None else whole_number("calls", calls, least=0)
         batch_size = whole_number("batch_size", batch_size, most=asking.MAX_BATCH)
-        enough = None
-        if target_error is not None:
-            target_error = check_target("target_error", target_error)
-            enough = Target(self._log, target_error, self._snapshot).reached
+        target_error = check_target("target_error", target_error)
+        enough = Target(self._log, target_error, self._snapshot).reached if target_error else None
         how = workers, executor, timeout, retries, progress, retry_errors
         with runner(self._log, oracle, *how) as do:
             stopped = do(Job(self._ask, enough, calls, batch_size))

@@ -19,9 +19,9 @@ MOST_DRAWN = 300  # results, chosen: the curve refits the map, and a notebook's 
 
 
 def progress_figure(map_: Map, model: Any, audits: Sequence[Audit]) -> "Figure":
-    from activelearn.plots import Bound, plot_progress
+    from activelearn.plots import plot_progress
 
-    bounds = [Bound(a.results, a.bound, a.within) for a in audits if a.bound is not None]
+    bounds = [(a.results, a.bound, a.within) for a in audits if a.bound is not None]
     return plot_progress(learning_curve(map_, model), bounds, len(map_.results.points))
 
 

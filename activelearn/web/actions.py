@@ -38,7 +38,8 @@ class Reply:
 
 def versions(log: Log) -> dict[str, str]:
     """What `ask` and `upload` must find unchanged. A running simulator changes neither."""
-    by_hand = [record for record in log.records if record.origin != "run"]
+    with log.reading():
+        by_hand = [record for record in log.records if record.origin != "run"]
     return {
         "asked": str(sum(record.origin == "ask" for record in by_hand)),
         "handled": str(sum(1 + record.revision for record in by_hand)),
@@ -155,9 +156,8 @@ class Press:
         self.reply.place = f"trial-{record.id}"
 
     def _require_unchanged(self, version: str, complaint: str) -> None:
-        with self.log.reading():
-            if self.form.get(version) != versions(self.log)[version]:
-                raise Conflict(f"Conflict: {complaint}")
+        if self.form.get(version) != versions(self.log)[version]:
+            raise Conflict(f"Conflict: {complaint}")
 
     def _ask(self) -> None:
         self._require_unchanged(

@@ -15,7 +15,7 @@ from werkzeug.utils import secure_filename
 from activelearn import report, sheets
 from activelearn.errors import ActiveLearnError
 from activelearn.sheets.files import MOST_BYTES
-from activelearn.study import Study, log_of
+from activelearn.study import Study, log_of, png
 from activelearn.web import fields
 from activelearn.web.actions import Press, Reply, Upload, versions
 from activelearn.web.guard import Guard
@@ -118,8 +118,7 @@ class Site:
             return self._download(write(self._study, format=format).data, f"{kind}.{format}")
 
     def _handled(self) -> str:
-        with self._log.reading():
-            return versions(self._log)["handled"]
+        return versions(self._log)["handled"]
 
     def _render(self, reply: Reply) -> str:
         with self._lock:
@@ -133,7 +132,7 @@ class Site:
 
     def _draw(self, version: int, query: tuple[tuple[str, str], ...]) -> bytes:
         """`version` only keeps the cache from giving an old picture."""
-        return report.png(self._study.plot(*fields.view(dict(query), self._study.space)))
+        return png(self._study.plot(*fields.view(dict(query), self._study.space)))
 
     def _download(self, data: bytes, ending: str) -> Response:
         name = f"{self._name}-{ending}"

@@ -20,6 +20,7 @@ def contents(study: Study, reply: Reply) -> dict[str, Any]:
     log, typed, summary = log_of(study), reply.typed, study.summary()
     with log.reading():
         space, rule, records = log.settings.space, log.settings.rule, log.records
+        seen = versions(log)
     pending = [record for record in records if record.state == "pending"]
     waiting = [record for record in pending if record.origin != "run"]
     settled = [record for record in records if record.state != "pending"]
@@ -58,7 +59,7 @@ def contents(study: Study, reply: Reply) -> dict[str, Any]:
         "recent": settled[: -MOST_RECENT - 1 : -1],
         "remaining": log.remaining,
         "version": log.version,
-        "versions": versions(log),
+        "versions": seen,
         "view": {k: v for k, v in typed.items() if k in fields.AXES or k.startswith("at.")},
         "map_problem": problem,
         "most_bytes": MOST_BYTES,

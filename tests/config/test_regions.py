@@ -55,8 +55,8 @@ def test_candidates_come_from_a_tab_and_are_read_again_only_on_a_change(
     read(top, BASE).open()
     with monkeypatch.context() as patch:
         patch.delattr(data_sheets, "read_table")
-        with read(top, BASE).view() as study:
-            assert everything(study) == [(2.5, "oil"), (4, "water")]
+        study = read(top, BASE).view()
+        assert everything(study) == [(2.5, "oil"), (4, "water")]
     with pytest.warns(StudyWarning, match="1 row whose base .* 'Water'"):
         assert everything(read(top, BASE.replace("water", "ether")).open()) == [(2.5, "oil")]
     with pytest.raises(ActiveLearnError, match='(?s)candidates: .*sheet = "TAB"'):

@@ -130,16 +130,16 @@ def test_the_users_model_and_strategy_are_used(read):
     for x in range(12):
         study.add({"x": x / 11}, "high" if x > 5 else "low")
     assert study.ask()[0].params["x"] == pytest.approx(0.9005, abs=0.0005)
-    with file.view() as seen:
-        assert len(set(seen.predict([[0], [1]]))) == 1
+    seen = file.view()
+    assert len(set(seen.predict([[0], [1]]))) == 1
 
 
 def test_a_view_follows_the_file_and_leaves_the_database_alone(read):
     file = read(PLAIN)
     file.open().add({"x": 0.5}, "gel")
     before = file.storage.read_bytes()
-    with read(PLAIN.replace("6", "9")).view() as study:
-        assert (study.budget, [trial.label for trial in study.trials]) == (9, ["gel"])
-    with pytest.raises(ActiveLearnError, match="°C"), read(PLAIN.replace("°C", "K")).view():
-        pass
+    study = read(PLAIN.replace("6", "9")).view()
+    assert (study.budget, [trial.label for trial in study.trials]) == (9, ["gel"])
+    with pytest.raises(ActiveLearnError, match="holds a study of x .*°C"):
+        read(PLAIN.replace("°C", "K")).view()
     assert file.storage.read_bytes() == before

@@ -7,6 +7,8 @@ import sys
 import pytest
 
 from activelearn import ActiveLearnError, Real, Study
+from activelearn.log import telling
+from activelearn.study import log_of
 from oracles import Person
 
 PHASES = ["gel", "liquid"]
@@ -54,6 +56,23 @@ def test_undo_skip_and_the_next_sitting(quick, type_in, path):
     assert [told.outcome for told in study.trials[0].history] == ["gel", "liquid"]
     assert type_in(study, "1", "1", "undo", "2", "").stopped == "budget"
     assert labels(study) == ["liquid", "gel", "gel", "liquid"]
+
+
+def test_the_terminal_and_the_page_share_one_undo(quick, type_in):
+    study = quick(budget=1, outcomes=PHASES)
+    type_in(study, "gel", "undo", "spoiled", "")
+    telling.undo(log_of(study), 1)
+    assert study.trials[0].state == "pending"
+    with pytest.raises(ActiveLearnError, match="no change to undo"):
+        telling.undo(log_of(study), 1)
+
+
+def test_undo_leaves_a_correction_from_elsewhere(quick, type_in, monkeypatch, capsys):
+    study = quick(budget=1, outcomes=PHASES)
+    monkeypatch.setattr(Person, "takes_back", lambda self: study.tell(1, "liquid"))
+    type_in(study, "gel")
+    assert labels(study) == ["liquid"]
+    assert "changed elsewhere" in capsys.readouterr().err
 
 
 def test_batches_share_their_value_and_calls_limit_them(quick, type_in, capsys):

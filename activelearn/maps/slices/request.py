@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from activelearn.errors import ActiveLearnError, suggest
+from activelearn.errors import ActiveLearnError, about, suggest
 from activelearn.maps.slices.planes import component
 from activelearn.space import Choice, Space
-from activelearn.space.tables import about
 
 
 def check_at(space: Space, at: Mapping[str, Any]) -> dict[str, Any]:

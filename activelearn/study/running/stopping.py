@@ -16,7 +16,9 @@ LEAST_RESULTS, LEAST_PER_PARAMETER, LEAST_PER_CLASS = 20, 10, 5
 CHECKS = 3  # in a row
 
 
-def check_target(name: str, value: object) -> float:
+def check_target(name: str, value: object) -> float | None:
+    if value is None:
+        return None
     if isinstance(value, Real) and 0 < float(value) < 1:
         return float(value)
     raise ActiveLearnError(
