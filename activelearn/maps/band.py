@@ -11,13 +11,13 @@ import numpy as np
 from scipy.special import ndtr
 
 from activelearn.arrays import Array
+from activelearn.gp import Posterior
+from activelearn.gp.latent import Latent
 from activelearn.maps.classifier import Classifier
-from activelearn.models.latent import Latent
-from activelearn.models.posterior import Posterior
 from activelearn.space import Domain
 
-SLAB = 0.05  # half its width, in the unit cube
-BAND = 2.5  # half its width, in posterior sds
+SLAB = 0.05  # half its width, in the unit cube; tried out
+BAND = 2.5  # half its width, in posterior sds: it holds 99.5% of the expected error
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,9 @@ class Band:
     """Where one piece may be on the wrong side of zero."""
 
     points: Array
-    feet: Array  # the nearest places where the piece is zero, for the points that were near one
+    projections: (
+        Array  # the nearest places where the piece is zero, for the points that were near one
+    )
     risk: Array  # the share of the space that is expected to be wrong around each point
 
 
@@ -54,19 +56,19 @@ def slide(latent: Latent, domain: Domain, points: Array, steps: int = 3) -> Arra
 def bands(posterior: Posterior, domain: Domain, cloud: Array, whole: bool = False) -> list[Band]:
     """One band per piece. `whole` says that the cloud is all of a finite domain."""
     found = []
-    for index, latent in enumerate(posterior.latents):
+    for index, latent in enumerate(posterior.pieces):
         mean, sd, slope = latent.survey(domain.features(cloud), _sliding(domain))
         reach = SLAB * slope * (not whole)
         near = np.abs(mean) < reach
         far = cloud[~near & (np.abs(mean) < BAND * sd)]
-        feet = slide(latent, domain, cloud[near])
-        miss, sd = latent.mean_and_sd(domain.features(feet))
+        projections = slide(latent, domain, cloud[near])
+        miss, sd = latent.mean_and_sd(domain.features(projections))
         squeeze = np.minimum((BAND * sd + np.abs(miss)) / reach[near], 1)
-        points = np.vstack([feet + squeeze[:, None] * (cloud[near] - feet), far])
+        points = np.vstack([projections + squeeze[:, None] * (cloud[near] - projections), far])
         scores = posterior.scores(domain.features(points))
         risk = ndtr(-np.abs(scores[index])) * posterior.relevance(scores)[index] / len(cloud)
-        risk *= np.append(squeeze, latent.unsettled(domain.features(far)))
-        found.append(Band(points, np.vstack([feet, far]), risk))
+        risk *= np.append(squeeze, latent.novelty(domain.features(far)))
+        found.append(Band(points, np.vstack([projections, far]), risk))
     return found
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from activelearn.maps.map import Map
 from activelearn.maps.results import Results
 
-CHECKPOINTS = 10
+CHECKPOINTS = 10  # enough to show a trend; each costs a fit
 
 
 class Checkpoint(NamedTuple):

@@ -10,14 +10,14 @@ from scipy.spatial import KDTree
 from activelearn.arrays import Array, one_thread
 from activelearn.designs import dispersion
 from activelearn.errors import ActiveLearnError
+from activelearn.gp import Memo
 from activelearn.maps.band import expected_mistakes
 from activelearn.maps.classifier import Classifier
-from activelearn.maps.hazards import Hazards
+from activelearn.maps.failures import Failures
 from activelearn.maps.results import Results
-from activelearn.models.pieces import Memo
 from activelearn.space import Space
 
-PROBES = 8192
+PROBES = 8192  # so that a share's standard error is at most 0.6%
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -44,7 +44,7 @@ class Map:
     ) -> None:
         self.space, self.results, self.classes = space, results, results.classes
         self.classifier = Classifier(model, space.domain, results, memo, retune=final)
-        self.hazards = Hazards(space.domain, results.points, results.errored)
+        self.failures = Failures(space.domain, results.points, results.errored)
 
     @property
     def memo(self) -> Memo:
@@ -60,7 +60,7 @@ class Map:
 
     def errs(self, unit: Array) -> Array:
         """Whether each point lies in a region where calls give no answer."""
-        return self.hazards.region(unit)
+        return self.failures.region(unit)
 
     def predict(self, points: Any) -> Array:
         """Labels, in the type that they were told in, for points in the user's units."""

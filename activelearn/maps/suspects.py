@@ -9,7 +9,7 @@ from activelearn.arrays import Array, one_thread
 from activelearn.maps.map import Map
 
 # Sds on the wrong side, had the result been left out. A fit that takes every label as exact has
-# shortened its scales to suit this one too, which weakens the case against it.
+# shortened its scales to suit this one too, which weakens the case against it. Tried out.
 STRONG, STRONG_IF_EXACT = 2.0, 1.0
 NEIGHBOURS = 8  # on the boundary, so many coin tosses all go against a result once in 256
 
@@ -30,10 +30,9 @@ def suspects(map_: Map) -> list[Suspect]:
     with one_thread():
         beliefs = classifier.beliefs(points)[np.arange(len(points)), labels]
     # A flexible boundary bends around a wrong label, so the map alone would not show it.
-    for rows, _, fit in classifier.label_fits():
-        np.minimum.at(
-            margins, rows, fit.margins / (STRONG_IF_EXACT if fit.kernel.exact else STRONG)
-        )
+    for fit in classifier.label_fits():
+        strong = STRONG_IF_EXACT if fit.hypothesis.exact else STRONG
+        np.minimum.at(margins, fit.data.rows, fit.margins / strong)
     margins[np.bincount(labels)[labels] == 1] = np.inf  # without it, there is no boundary
     margins[_alone(map_)] = -np.inf
     places = np.unique(points.round(9) + 0.0, axis=0, return_inverse=True)[1].ravel()

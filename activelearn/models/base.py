@@ -7,6 +7,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from activelearn import gp
 from activelearn.arrays import Array, one_thread
 
 
@@ -15,6 +16,11 @@ class CubeClassifier(ClassifierMixin, BaseEstimator):
 
     A study, whose points are in the cube already, calls the three `*_cube` methods directly.
     """
+
+    @property
+    def estimator(self) -> Any:
+        """What does the work, for those who would read its attributes."""
+        return self
 
     def fit_cube(self, X: Array, codes: Array) -> None:
         raise NotImplementedError
@@ -52,3 +58,30 @@ class CubeClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, reset=False)
         return np.asarray((X - self.low_) / self.span_)
+
+
+class PosteriorClassifier(CubeClassifier):
+    """A classifier that is made from a Gaussian process's posterior, which a study hands it."""
+
+    reads_numbers = False  # whether that posterior may be fitted to numeric answers
+
+    def fit_cube(self, X: Array, codes: Array) -> None:
+        posterior = gp.fit(gp.Observations(X, codes))[0]
+        assert posterior
+        self.adopt(posterior)
+
+    def adopt(self, posterior: gp.Posterior) -> None:
+        self.posterior_ = posterior
+
+    def predict_cube(self, X: Array) -> Array:
+        standing = self.posterior_.standing(self.sides(X))
+        codes = standing.argmax(axis=1)
+        # Only where no class beats all the others are the dearer variances needed.
+        open_ = standing.max(axis=1) <= 0
+        if open_.any():
+            codes[open_] = self.proba_cube(X[open_]).argmax(axis=1)
+        return np.asarray(codes)
+
+    def sides(self, X: Array) -> Array:
+        """(pieces, n): for each piece, a function whose sign is the answer."""
+        raise NotImplementedError

@@ -8,14 +8,16 @@ from scipy.optimize import nnls
 from scipy.spatial.distance import cdist
 
 from activelearn.arrays import Array
-from activelearn.models.bayes import BayesPoint
-from activelearn.models.kernels import Kernel
-from activelearn.models.latent import chunks
-from activelearn.models.pieces import Memo
-from activelearn.models.propagation import Fit
+from activelearn.gp import Posterior
+from activelearn.gp.corners import relevance
+from activelearn.gp.inference import Fit, covariance
+from activelearn.gp.kernels import Kernel
+from activelearn.gp.latent import chunks
+from activelearn.gp.likelihoods import Noise
+from activelearn.models.base import PosteriorClassifier
 
 # In double precision, a smooth kernel cannot tell points 1e-6 apart. A trace of a rough one can.
-ROUGHNESS = (0.0, 1e-6, 1e-4, 1e-2, 1.0)
+ROUGHNESS = (0.0, 1e-6, 1e-4, 1e-2, 1.0)  # its weights, tried in turn
 
 
 @dataclass(frozen=True)
@@ -37,50 +39,50 @@ def _rough(A: Array, B: Array, weight: float) -> Array:
     return np.asarray(weight * np.exp(-cdist(A, B)))
 
 
-def widest_margin(kernel: Kernel, X: Array, signs: Array, roughness: float = 0.0) -> Machine:
+def widest_margin(
+    kernel: Kernel, noise: Noise, X: Array, signs: Array, roughness: float = 0.0
+) -> Machine:
     """With the intercept in the kernel, the dual is a non-negative least-squares problem.
 
-    The kernel's noise, on the diagonal, makes the margin soft.
+    The noise, on the diagonal, makes the margin soft.
     """
-    matrix = kernel.observed(X) + (_rough(X, X, roughness) if roughness else 0)
+    matrix = covariance(kernel, noise, X) + (_rough(X, X, roughness) if roughness else 0)
     factor = cholesky(matrix * np.outer(signs, signs), lower=True, check_finite=False)
     target = solve_triangular(factor, np.ones(len(X)), lower=True, check_finite=False)
     duals = nnls(factor.T, target, maxiter=50 * len(X))[0]
     return Machine(kernel, roughness, X[duals > 0], (duals * signs)[duals > 0])
 
 
-def _train(fit: Fit, X: Array, signs: Array) -> Machine:
-    if fit.kernel.flip:
-        believed = signs * fit.latent.mean(X) > 0
-        X, signs = (X[believed], signs[believed]) if believed.any() else (X, signs)
+def _train(fit: Fit, piece: int) -> Machine:
+    """On the labels that this piece decides, or decides as much as any other."""
+    latent, decides = fit.latents[piece], relevance(fit)
+    own = decides[piece] >= np.minimum(0.5, decides.max(axis=0))
+    if len(decides) > 1 or latent.flip:
+        believed = own & (fit.data.y * latent.mean(fit.data.X) > 0)
+        own = believed if believed.any() else np.ones(len(own), dtype=bool)
+    X, signs = fit.data.X[own], fit.data.y[own]
     for roughness in ROUGHNESS:
-        machine = widest_margin(fit.kernel, X, signs, roughness)
+        machine = widest_margin(latent.kernel, latent.noise, X, signs, roughness)
         wrong = signs * machine(X) <= 0
         # No kernel can part replicates that disagree.
-        if not fit.kernel.exact or (cdist(X[wrong], X) == 0).sum(axis=1).min(initial=2) > 1:
+        if not latent.exact or (cdist(X[wrong], X) == 0).sum(axis=1).min(initial=2) > 1:
             break
     return machine
 
 
-class SupportVectorMachine(BayesPoint):
+class SupportVectorMachine(PosteriorClassifier):
     """A self-tuning SVM, with a hard margin unless the labels are noisy.
 
     Its probabilities are the Bayes point's, held at one half where the two disagree.
     """
 
-    def fit_cube(
-        self, X: Array, codes: Array, memo: Memo | None = None, retune: bool = False
-    ) -> None:
-        super().fit_cube(X, codes, memo, retune)
-        self.machines_ = [
-            _train(fit, *pieces.data(k))
-            for pieces in self.pieces_.values()
-            for k, fit in enumerate(pieces.fits)
-        ]
+    def adopt(self, posterior: Posterior) -> None:
+        super().adopt(posterior)
+        self.machines_ = [_train(fit, k) for fit in posterior.fits for k in range(len(fit.latents))]
 
-    def _sides(self, X: Array) -> Array:
+    def sides(self, X: Array) -> Array:
         return np.array([machine(X) for machine in self.machines_])
 
-    def _scores(self, X: Array) -> Array:
-        sides = np.sign(self._sides(X))
-        return np.asarray(sides * np.maximum(sides * super()._scores(X), 1e-6))
+    def proba_cube(self, X: Array) -> Array:
+        sides, scores = np.sign(self.sides(X)), self.posterior_.scores(X, observed=True)
+        return self.posterior_.chances(sides * np.maximum(sides * scores, 1e-6))

@@ -11,9 +11,10 @@ from activelearn.arrays import Array
 from activelearn.maps.band import mean_and_gradient
 from activelearn.strategies.view import View
 
-BEHIND = 1e-3
+# All tried out.
+BEHIND = 1e-3  # of the unit cube
 SUSPECT = -0.7  # sds on the wrong side, had the result been left out
-OVERRULED, FEW = -2.0, 3
+OVERRULED, FEW = -2.0, 3  # the same under noise, and how many such may be a small region
 SHARE, MOST = 0.07, 7  # of the budget, and in all
 
 
@@ -27,14 +28,16 @@ def checks(view: View) -> Array:
     if allowed <= 0:
         return none
     paired, found = set(pairs.ravel().tolist()), []
-    for rows, signs, fit in view.model.label_fits():
-        suspects = np.flatnonzero(fit.margins < (SUSPECT if fit.kernel.exact else OVERRULED))
+    for fit in view.model.label_fits():
+        rows, margins, exact = fit.data.rows, fit.margins, fit.hypothesis.exact
+        suspects = np.flatnonzero(margins < (SUSPECT if exact else OVERRULED))
         # A few labels that were put down to noise may be a small region. Many are noise.
-        for at in suspects if fit.kernel.exact or len(suspects) <= FEW else ():
+        for at in suspects if exact or len(suspects) <= FEW else ():
             point = view.points[[rows[at]]]
-            inward = signs[at] * mean_and_gradient(fit.latent, view.domain, point)[1]
+            piece = fit.latents[int(np.abs(fit.means[:, at] / fit.sds[:, at]).argmin())]
+            inward = fit.data.y[at] * mean_and_gradient(piece, view.domain, point)[1]
             inward[np.abs(point - 0.5) > 0.5 - BEHIND] *= 0
             if rows[at] not in paired and inward.any():
-                found.append((fit.margins[at], point + BEHIND * inward / np.linalg.norm(inward)))
+                found.append((margins[at], point + BEHIND * inward / np.linalg.norm(inward)))
     found.sort(key=lambda pair: pair[0])
     return view.fresh(np.vstack([none, *(point for _, point in found)]))[:allowed]

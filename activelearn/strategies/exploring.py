@@ -13,10 +13,11 @@ from activelearn.designs.distances import farthest_first, nearest
 from activelearn.space import Domain
 from activelearn.strategies.view import View
 
-CLOUD = 1500
+# All tried out.
+CLOUD = 1500  # places to choose from
 HIDDEN = 0.02  # the chance that a ball hides a region, over its share of the space
 CLOSING = 0.25  # of the budget: a region found this late could no longer be mapped
-LAST_RESORT = 1e-3
+LAST_RESORT = 1e-3  # the share of its worth that exploring keeps by then
 WITH_ISLANDS = 9  # times that chance
 
 
@@ -65,7 +66,7 @@ def explore(view: View, n: int, rng: np.random.Generator) -> Array:
     return farthest(view, safe if len(safe) >= max(n, len(places) // 10) else places, n)
 
 
-class Prospect:
+class Exploration:
     """What a call in the largest empty ball may be worth.
 
     A region as large as the ball could hide there, with a chance in proportion to that size. The
@@ -75,11 +76,11 @@ class Prospect:
     def __init__(self, view: View, cloud: Array) -> None:
         self._view = view
         self._features = view.domain.features(cloud)
-        self._room = gaps(view, cloud) * view.safe(cloud)
+        self._clearance = gaps(view, cloud) * view.safe(cloud)
 
     def beats(self, gain: float) -> bool:
-        deepest = np.argsort(self._room)[-8:]
-        inside = cdist(self._features[deepest], self._features) < self._room[deepest, None]
+        deepest = np.argsort(self._clearance)[-8:]
+        inside = cdist(self._features[deepest], self._features) < self._clearance[deepest, None]
         share = float(inside.mean())
         worth = HIDDEN * share**2
         if 0 < self._view.remaining <= CLOSING * (len(self._view.tried) + self._view.remaining):
@@ -90,7 +91,7 @@ class Prospect:
 
     def expect(self, point: Array) -> None:
         reach = cdist(self._view.domain.features(point), self._features).min(axis=0, initial=np.inf)
-        self._room = np.minimum(self._room, reach)
+        self._clearance = np.minimum(self._clearance, reach)
 
     @cached_property
     def _has_islands(self) -> bool:

@@ -4,45 +4,54 @@ import numpy as np
 from scipy.special import ndtr
 
 from activelearn.arrays import Array
+from activelearn.gp import Posterior
+from activelearn.gp.latent import JITTER, Latent, novelty
 from activelearn.maps.band import Band, bands, slide
-from activelearn.models.latent import Latent, novelty
-from activelearn.models.posterior import Posterior
 from activelearn.strategies.checking import checks
-from activelearn.strategies.exploring import Prospect, explore
+from activelearn.strategies.exploring import Exploration, explore
 from activelearn.strategies.spread import on_boundary
 from activelearn.strategies.view import View
 
-CLOUD, REFERENCES = 1024, 160
+# All tried out.
+CLOUD, REFERENCES = 1024, 160  # points that seek the boundary, and that stand for the error
 MOST_PLANNED = 256  # the cost is cubic in a batch; the rest of a larger one is spread
 DECAY = 2.0  # the gain of a call on the boundary falls about as this power of the calls made
-STRETCH = 0.3
+STRETCH = 0.3  # of their distance from the centre, by which candidates are pushed to the faces
 
 
-class Outlook:
-    """How much a call at each candidate would lower one piece's share of the error."""
+class VarianceReduction:
+    """How much a call at each candidate would lower one piece's share of the error.
+
+    A call at x takes the variance at a reference r from v(r) to v(r) - y cov(r, x)^2 / v_obs(x),
+    where y, its yield, is 1 for a number. Across a boundary the expected error is proportional
+    to the sd, so the gain is the sum of risk(r) (1 - sd after / sd before).
+    """
 
     def __init__(self, latent: Latent, references: Array, risk: Array, calls: Array) -> None:
         self._kernel, self._calls, self._numeric = latent.kernel, calls, latent.numeric
+        self._noise, self._flip = latent.noise(calls) + JITTER, latent.flip
         _, sd, explained = latent.moments(references)
         self._variance, self._risk_per_sd = sd**2, risk / sd
         mean, sd, self._explained = latent.moments(calls)
         self._cross = self._kernel(references, calls) - explained @ self._explained.T
-        self._observed = sd**2 + self._kernel.noise
+        self._observed = sd**2 + self._noise
         self._margins = mean / np.sqrt(self._observed)
         self.yields = np.ones(len(calls)) if latent.numeric else self._label_yield()
         off = np.abs(self._margins) > 0.5
-        self.yields[off] *= latent.unsettled(calls[off])
+        self.yields[off] *= latent.novelty(calls[off])
 
     def _label_yield(self) -> Array:
-        """The share of a call's variance that its label removes: 2/pi for a fair coin."""
-        flip, margins = self._kernel.flip, np.clip(self._margins, -6, 6)
+        """The share of a call's variance that its label removes, on average.
+
+        That is (dp/dz)^2 / (p (1 - p)), for p the label's chance: 2/pi for a fair coin.
+        """
+        flip, margins = self._flip, np.clip(self._margins, -6, 6)
         chance = flip + (1 - 2 * flip) * ndtr(margins)
         return np.asarray(
             (1 - 2 * flip) ** 2 * np.exp(-(margins**2)) / (2 * np.pi * chance * (1 - chance))
         )
 
     def gains(self) -> Array:
-        """Across a boundary, the expected error is proportional to the sd."""
         left = np.square(self._cross)
         left *= -self.yields / self._observed
         left += self._variance[:, None]
@@ -55,12 +64,12 @@ class Outlook:
         shared -= self._explained @ self._explained[call]
         strength = np.sqrt(self.yields[call] / self._observed[call])
         at_references, at_calls = self._cross[:, call] * strength, shared * strength
-        if not self._numeric and not self._kernel.flip:
+        if not self._numeric and not self._flip:
             alike = shared / np.sqrt(self._observed * self._observed[call])
             self.yields = self.yields * novelty(self._margins - self._margins[call], alike)
         self._cross -= np.outer(at_references, at_calls)
         self._variance = np.maximum(self._variance - at_references**2, 0)
-        self._observed = np.maximum(self._observed - at_calls**2, self._kernel.noise)
+        self._observed = np.maximum(self._observed - at_calls**2, self._noise)
         self._explained = np.column_stack([self._explained, at_calls])
 
 
@@ -90,26 +99,26 @@ def _into_the_unseen(view: View, posterior: Posterior, rng: np.random.Generator)
 def _plan(view: View, posterior: Posterior, n: int, rng: np.random.Generator) -> Array:
     planned = min(n, MOST_PLANNED)
     cloud = view.domain.cloud(CLOUD + 4 * planned, rng)
-    candidates, outlooks = _survey(view, posterior, cloud, REFERENCES + 2 * planned, rng)
+    candidates, reductions = _survey(view, posterior, cloud, REFERENCES + 2 * planned, rng)
     open_ = np.ones(len(candidates), dtype=bool)
     # Exploring is weighed against the last calls on the boundary, the ones that it displaces.
     decay = (len(view.tried) / (len(view.tried) + view.remaining)) ** DECAY
-    chosen, prospect = view.points[:0], Prospect(view, cloud)
+    chosen, exploration = view.points[:0], Exploration(view, cloud)
     for _ in range(planned):
         gains = np.zeros(len(candidates))
-        for rows, outlook in outlooks:
-            gains[rows] += outlook.gains()[: len(rows)]
+        for rows, reduction in reductions:
+            gains[rows] += reduction.gains()[: len(rows)]
         gains *= open_
-        if prospect.beats(gains.max(initial=0) * decay):
+        if exploration.beats(gains.max(initial=0) * decay):
             point = explore(view.with_pending(chosen), 1, rng)
         else:
             best = int(gains.argmax())
             point, open_[best] = candidates[[best]], False
-            for rows, outlook in outlooks:
+            for rows, reduction in reductions:
                 if len(chosen) + 1 < planned and best in rows:
-                    outlook.expect(int(np.searchsorted(rows, best)))
+                    reduction.expect(int(np.searchsorted(rows, best)))
         chosen = np.vstack([chosen, point])
-        prospect.expect(point)
+        exploration.expect(point)
     if n > planned and len(set(view.labels.tolist())) > 1:
         chosen = np.vstack([chosen, on_boundary(view.with_pending(chosen), n - planned, rng)])
     return chosen
@@ -117,38 +126,38 @@ def _plan(view: View, posterior: Posterior, n: int, rng: np.random.Generator) ->
 
 def _survey(
     view: View, posterior: Posterior, cloud: Array, count: int, rng: np.random.Generator
-) -> tuple[Array, list[tuple[Array, Outlook]]]:
-    """Candidates, and for each piece the rows of those that would inform it, with its outlook."""
+) -> tuple[Array, list[tuple[Array, VarianceReduction]]]:
+    """Candidates, and for each piece the rows of those that would inform it, with its reduction."""
     domain = view.domain
     found = bands(posterior, domain, cloud, whole=len(cloud) == domain.size)
     found = _thinned([_answerable(view, band) for band in found], count, rng)
     places = [view.points[:0]]
-    for latent, band in zip(posterior.latents, found, strict=True):
+    for latent, band in zip(posterior.pieces, found, strict=True):
         # Calls on the faces pin down where a boundary ends.
-        stretched = domain.snap(band.feet[::2] + STRETCH * (2 * band.feet[::2] - 1))
-        places += [band.feet[1::2], slide(latent, domain, stretched, 4), band.points[::4]]
+        stretched = domain.snap(band.projections[::2] + STRETCH * (2 * band.projections[::2] - 1))
+        places += [band.projections[1::2], slide(latent, domain, stretched, 4), band.points[::4]]
     candidates = view.fresh(np.vstack(places))
     candidates = candidates[view.safe(candidates)]
     calls = domain.features(np.vstack([candidates, view.pending[-MOST_PLANNED:]]))
     relevance = np.ones((len(found), len(calls)))
     if len(found) > 1 and len(set(posterior.limits)) < 2:  # with several numbers, all learn
         relevance = posterior.relevance(posterior.scores(calls))
-    outlooks = []
-    for latent, band, relevant in zip(posterior.latents, found, relevance, strict=True):
+    reductions = []
+    for latent, band, relevant in zip(posterior.pieces, found, relevance, strict=True):
         rows = np.flatnonzero(relevant > 0.02)
         if len(band.risk) and len(rows):
             references = domain.features(band.points)
-            outlook = Outlook(latent, references, band.risk, calls[rows])
-            outlook.yields *= relevant[rows]
+            reduction = VarianceReduction(latent, references, band.risk, calls[rows])
+            reduction.yields *= relevant[rows]
             for pending in np.flatnonzero(rows >= len(candidates)):
-                outlook.expect(int(pending))
-            outlooks.append((rows[rows < len(candidates)], outlook))
-    return candidates, outlooks
+                reduction.expect(int(pending))
+            reductions.append((rows[rows < len(candidates)], reduction))
+    return candidates, reductions
 
 
 def _answerable(view: View, band: Band) -> Band:
     keep = view.safe(band.points) & view.domain.contains(band.points)
-    return Band(band.points[keep], band.feet[keep], band.risk[keep])
+    return Band(band.points[keep], band.projections[keep], band.risk[keep])
 
 
 def _thinned(found: list[Band], count: int, rng: np.random.Generator) -> list[Band]:
@@ -158,5 +167,7 @@ def _thinned(found: list[Band], count: int, rng: np.random.Generator) -> list[Ba
     for band in found:
         chance = np.minimum(1.5 * count * band.risk / total, 1)
         keep = rng.random(len(chance)) < chance
-        thinned.append(Band(band.points[keep], band.feet[keep], band.risk[keep] / chance[keep]))
+        thinned.append(
+            Band(band.points[keep], band.projections[keep], band.risk[keep] / chance[keep])
+        )
     return thinned

@@ -11,10 +11,10 @@ from scipy.special import softmax
 from activelearn.arrays import Array
 from activelearn.errors import ActiveLearnError
 from activelearn.maps.classifier import Classifier
-from activelearn.models.base import CubeClassifier
+from activelearn.models.foreign import Foreign
 from activelearn.strategies.view import View
 
-MEMBERS = 5
+MEMBERS = 5  # odd, so that two classes cannot tie; each costs a fit
 
 
 class Estimator:
@@ -28,11 +28,7 @@ class Estimator:
         """Query functions may read the model itself, such as its `decision_function`."""
         if name.startswith("_"):
             raise AttributeError(name)
-        return getattr(self._model, name)
-
-    @property
-    def _model(self) -> Any:
-        return self._classifier.fitted
+        return getattr(self._classifier.fitted.estimator, name)
 
     def fit(self, X: Array, y: Array) -> "Estimator":
         """Only a learner's constructor may fit, and it brings the data that the classifier has."""
@@ -45,16 +41,12 @@ class Estimator:
         return self
 
     def predict(self, X: Array) -> Array:
-        model = self._model
-        ours = isinstance(model, CubeClassifier)
-        return np.ravel(model.predict_cube(X) if ours else model.predict(X))
+        return self._classifier.fitted.predict_cube(X)
 
     def predict_proba(self, X: Array) -> Array:
-        model = self._model
-        if isinstance(model, CubeClassifier):
-            return model.proba_cube(X)
+        model = self._classifier.fitted.estimator
         if hasattr(model, "predict_proba"):
-            return np.asarray(model.predict_proba(X))
+            return self._classifier.fitted.proba_cube(X)
         if hasattr(model, "decision_function"):
             return np.asarray(softmax(_standings(model, X, len(self.classes_)), axis=1))
         raise ActiveLearnError(
@@ -108,7 +100,7 @@ def _resampled(view: View, rng: np.random.Generator) -> Classifier:
     model, results = view.model, view.model.results
     groups = [np.flatnonzero(results.labels == code) for code in model.present]
     rows = np.sort(np.concatenate([rng.choice(group, len(group)) for group in groups]))
-    if isinstance(model.unfitted, CubeClassifier):
+    if not isinstance(model.unfitted, Foreign):
         rows = np.unique(rows)  # ours would take a repeated row for a replicate
     sample = replace(
         results,

@@ -13,7 +13,7 @@ from activelearn.strategies.exploring import explore, open_places
 from activelearn.strategies.registry import proposer
 from activelearn.strategies.view import SAME, View
 
-LARGEST_SEED, LARGEST_DESIGN = 2000, 20_000
+LARGEST_SEED, LARGEST_DESIGN = 2000, 20_000  # points; larger designs take too long
 
 
 def seed_size(budget: int, dim: int) -> int:

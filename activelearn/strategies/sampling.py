@@ -10,7 +10,7 @@ from activelearn.designs.distances import nearest
 from activelearn.errors import ActiveLearnError, whole_number
 from activelearn.maps import Map
 from activelearn.maps.results import Results
-from activelearn.models.bayes import BayesPoint
+from activelearn.models.base import PosteriorClassifier
 from activelearn.space import Real, Space
 from activelearn.space.candidates import MOST_CANDIDATES, Candidates
 from activelearn.space.rules import Rules
@@ -111,7 +111,7 @@ def _view(learner: Any, X: Any, pool: Array, known: Array) -> View:
         )
     classes, labels = np.unique(told, return_inverse=True)
     model = learner.estimator
-    if len(classes) > 1 and not (isinstance(model, BayesPoint) and dim <= MOST_PARAMETERS):
+    if len(classes) > 1 and not (isinstance(model, PosteriorClassifier) and dim <= MOST_PARAMETERS):
         answers = np.searchsorted(classes, np.ravel(learner.predict(X)))
         model = _Answers(both, np.append(np.minimum(answers, len(classes) - 1), labels))
     axes = {f"x{axis}": Real(0, 1) for axis in range(dim)}

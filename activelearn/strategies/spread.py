@@ -10,6 +10,7 @@ from activelearn.designs.distances import nearest
 from activelearn.strategies.exploring import explore, farthest, gaps
 from activelearn.strategies.view import View
 
+# All tried out.
 CLOUD, PAIRS, HALVINGS = 1200, 300, 10
 EXPLORE_EVERY = 10
 RESOLVED = 1e-7  # a boundary point this near a result has nothing more to tell

@@ -9,7 +9,6 @@ from scipy.spatial import KDTree
 from activelearn.arrays import Array
 from activelearn.maps import Map
 from activelearn.maps.classifier import Classifier
-from activelearn.models.pieces import fingerprints
 from activelearn.space import Domain
 
 SAME = 1e-9  # points nearer than this are one point
@@ -68,22 +67,22 @@ class View:
         points = self.domain.snap(points)
         points = points[self.domain.contains(points)]
         points = points[np.isinf(self._taken.query(points, distance_upper_bound=SAME)[0])]
-        firsts = np.unique(fingerprints(np.round(points, 9)), return_index=True)[1]
+        firsts = np.unique(np.round(points, 9) + 0.0, axis=0, return_index=True)[1]
         return np.asarray(points[np.sort(firsts)])
 
     def safe(self, points: Array) -> Array:
         """Whether a call at each point is likely to give an answer."""
-        return self._map.hazards.safe(points, self._berth)
+        return self._map.failures.safe(points, self._clearance)
 
     @cached_property
     def _taken(self) -> KDTree:
         return KDTree(np.vstack([self.tried, self.retired]))
 
     @cached_property
-    def _berth(self) -> float:
+    def _clearance(self) -> float:
         """Keep farther off once errors have had their region's share of the calls."""
-        hazards, errors = self._map.hazards, len(self.errored)
+        failures, errors = self._map.failures, len(self.errored)
         if not errors:
             return 1.0
-        share = 1 - hazards.safe(self._map.probes[:1024]).mean()
+        share = 1 - failures.safe(self._map.probes[:1024]).mean()
         return 1.0 if errors < share * (errors + len(self.points)) else 3.0

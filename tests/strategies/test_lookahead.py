@@ -3,9 +3,11 @@ import pytest
 
 from activelearn import Choice, Integer, Study
 from activelearn.designs import make_design
-from activelearn.models.kernels import Kernel
-from activelearn.models.regression import Warp, regress
-from activelearn.strategies.lookahead import Outlook
+from activelearn.gp.hypothesis import Data, Hypothesis
+from activelearn.gp.inference import infer
+from activelearn.gp.kernels import Kernel
+from activelearn.gp.likelihoods import Noise, Numbers
+from activelearn.strategies.lookahead import VarianceReduction
 
 SQUARE = {"x": (0, 1), "y": (0, 1)}
 PROBES = make_design("sobol", 2**14, 2, seed=9)
@@ -20,25 +22,26 @@ def error_of(study, label, truth):
 
 
 def uses_numbers(study):
-    return [latent.numeric for latent in study._map().classifier.posterior.latents]
+    return [latent.numeric for latent in study._map().classifier.posterior.pieces]
 
 
 def test_the_gain_of_a_call_is_what_a_refit_would_remove():
     known, references, calls = np.split(make_design("random", 24, 2), [8, 20])
-    kernel, risk = Kernel("rbf", (0.3, 0.3), noise=1e-3), np.linspace(1, 2, 12)
+    risk = np.linspace(1, 2, 12)
+    hypothesis = Hypothesis((Kernel("rbf", (0.3, 0.3)),), (Noise(1e-3),), Numbers("linear", 0, 1))
 
     def sd_after(points):
         values = points[:, 0] - 0.5
-        latent = regress(kernel, points, values, np.sign(values), Warp("linear", 1)).latent
+        (latent,) = infer(hypothesis, Data.of(points, values, np.arange(len(points)))).latents
         return latent, latent.mean_and_sd(references)[1]
 
     latent, before = sd_after(known)
-    outlook = Outlook(latent, references, risk, calls)
+    reduction = VarianceReduction(latent, references, risk, calls)
     for _ in range(2):
         now = sd_after(known)[1]
         falls = [now - sd_after(np.vstack([known, call]))[1] for call in calls]
-        assert outlook.gains() == pytest.approx(falls @ (risk / before), rel=1e-5)
-        outlook.expect(0)
+        assert reduction.gains() == pytest.approx(falls @ (risk / before), rel=1e-5)
+        reduction.expect(0)
         known = np.vstack([known, calls[0]])
 
 

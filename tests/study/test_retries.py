@@ -76,7 +76,7 @@ def test_quick_errors_of_a_region_are_no_outage_even_when_repeated(quick):
     assert errors == errors_on_the_map(study) > 20
     run_on(study, pool := Simulated(call), retry_errors=True)
     assert pool.begun == errors == errors_on_the_map(study)
-    assert study._map().hazards.region([[0.1, 0.5], [0.9, 0.5]]).tolist() == [True, False]
+    assert study._map().failures.region([[0.1, 0.5], [0.9, 0.5]]).tolist() == [True, False]
 
 
 def test_an_outage_at_the_end_of_the_budget_stays_off_the_map(quick, scripted, path):

@@ -11,11 +11,11 @@ from scipy.spatial.distance import cdist
 from activelearn.arrays import Array
 from activelearn.space import Domain
 
-CLUSTER = 3  # fewer neighbouring errors than this may be bad luck
-NEIGHBOURS = 6
+CLUSTER = 3  # fewer neighbouring errors than this may be bad luck; tried out
+NEIGHBOURS = 6  # as many as a point has in the plane, on average
 
 
-class Hazards:
+class Failures:
     def __init__(self, domain: Domain, answered: Array, errored: Array) -> None:
         self._domain = domain
         self._answered, self._errored = domain.features(answered), domain.features(errored)
@@ -41,12 +41,12 @@ class Hazards:
         to_answer, to_error, nearest = self._distances(points)
         return np.asarray((to_error < to_answer) & self.clustered[nearest])
 
-    def safe(self, points: Array, berth: float = 1.0) -> Array:
-        """Whether each point is `berth` times nearer to an answered call than to an error."""
+    def safe(self, points: Array, clearance: float = 1.0) -> Array:
+        """Whether each point is `clearance` times nearer to an answered call than to an error."""
         if not len(self._errored):
             return np.ones(len(points), dtype=bool)
         to_answer, to_error, _ = self._distances(points)
-        return np.asarray(to_error > berth * to_answer)
+        return np.asarray(to_error > clearance * to_answer)
 
     def _distances(self, points: Array) -> tuple[Array, Array, Array]:
         X = self._domain.features(points)

@@ -1,0 +1,12 @@
+"""The Gaussian process: observations in, a posterior out. It knows arrays, and no units.
+
+"R&W" is Rasmussen and Williams, Gaussian Processes for Machine Learning (2006). In shapes, n counts
+observations, m other points, d features, k pieces and p hyperparameters.
+"""
+
+from activelearn.gp.fit import Observations, fit
+from activelearn.gp.limits import Measured
+from activelearn.gp.posterior import Posterior
+from activelearn.gp.updating import Memo
+
+__all__ = ["Measured", "Memo", "Observations", "Posterior", "fit"]

@@ -1,0 +1,94 @@
+"""One whole account of the observations, and the observations themselves."""
+
+import zlib
+from collections import Counter
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from activelearn.arrays import Array
+from activelearn.gp.kernels import Kernel
+from activelearn.gp.likelihoods import Labels, Noise, Numbers
+from activelearn.gp.regions import Region
+
+
+@dataclass(frozen=True)
+class Data:
+    X: Array  # (n, d)
+    y: Array  # (n,): signs, +1 or -1, or numbers
+    rows: Array  # (n,): the place of each among all the observations
+    keys: Array  # (n,): by which a memo knows each again
+
+    @classmethod
+    def of(cls, X: Array, y: Array, rows: Array) -> "Data":
+        """A key counts the equal rows before it, so that a replicate is a new observation."""
+        seen: Counter[int] = Counter()
+        keys = []
+        for row in np.column_stack([X, y]):
+            digest = zlib.crc32(row.tobytes())
+            keys.append(digest + (seen[digest] << 32))
+            seen[digest] += 1
+        return cls(X, y, rows, np.array(keys, dtype=np.int64))
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def take(self, chosen: Array) -> "Data":
+        return Data(self.X[chosen], self.y[chosen], self.rows[chosen], self.keys[chosen])
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """A kernel and a noise for each piece, and the likelihood that joins the pieces."""
+
+    kernels: tuple[Kernel, ...]
+    noises: tuple[Noise, ...]
+    likelihood: Labels | Numbers
+
+    @classmethod
+    def from_memo(cls, fields: dict[str, Any]) -> "Hypothesis":
+        kernels = (Kernel(**each | {"scales": tuple(each["scales"])}) for each in fields["kernels"])
+        noises, given = (Noise(**each) for each in fields["noises"]), fields["likelihood"]
+        if "region" not in given:
+            return cls(tuple(kernels), tuple(noises), Numbers(**given))
+        labels = Labels(**given | {"region": Region.from_memo(given["region"])})
+        return cls(tuple(kernels), tuple(noises), labels)
+
+    def memo(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @property
+    def flip(self) -> float:
+        return getattr(self.likelihood, "flip", 0.0)
+
+    @property
+    def region(self) -> Region:
+        return getattr(self.likelihood, "region", Region())
+
+    @property
+    def exact(self) -> bool:
+        return not self.flip and not any(noise.variance for noise in self.noises)
+
+    @property
+    def parts(self) -> list[Any]:
+        """In the order of `theta`: each piece's kernel and noise, then the likelihood."""
+        pairs = zip(self.kernels, self.noises, strict=True)
+        return [*(part for pair in pairs for part in pair), self.likelihood]
+
+    @cached_property
+    def theta(self) -> Array:
+        """All the continuous hyperparameters, (p,)."""
+        return np.concatenate([part.theta for part in self.parts])
+
+    def at(self, theta: Array) -> "Hypothesis":
+        ends = np.cumsum([len(part.theta) for part in self.parts])[:-1]
+        *parts, likelihood = map(lambda a, b: a.at(b), self.parts, np.split(theta, ends))
+        return Hypothesis(tuple(parts[::2]), tuple(parts[1::2]), likelihood)
+
+    def with_noise(self, variance: float, flip: float = 0.0) -> "Hypothesis":
+        likelihood = self.likelihood
+        if isinstance(likelihood, Labels):
+            likelihood = replace(likelihood, flip=flip)
+        return Hypothesis(self.kernels, (Noise(variance),) * len(self.kernels), likelihood)

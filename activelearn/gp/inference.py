@@ -1,0 +1,191 @@
+"""The posterior under one hypothesis: expectation propagation (EP), or the closed form."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import blas, block_diag, lapack
+
+from activelearn.arrays import Array
+from activelearn.gp.hypothesis import Data, Hypothesis
+from activelearn.gp.kernels import Kernel
+from activelearn.gp.latent import JITTER, Latent
+from activelearn.gp.likelihoods import Labels, Noise, Numbers
+
+# All tried out.
+DAMPING, LEAST_DAMPING = 0.7, 0.3  # the share of its step that a site takes
+IDLE = 1e-3  # a site that adds less than this share of precision is left out of the algebra
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A posterior, and what it says of each observation, were that left out."""
+
+    hypothesis: Hypothesis
+    data: Data
+    latents: tuple[Latent, ...]
+    log_evidence: float  # the log marginal likelihood
+    sites: Array  # (k, n, 2): EP's precision, and precision times mean
+    means: Array  # (k, n): of the latent plus noise, predicted from the other observations
+    sds: Array  # (k, n)
+    surprise: Array  # (n,): minus the log chance of a label, or half a number's squared z-score
+
+    @property
+    def margins(self) -> Array:
+        """(n,): by how many sds each label lies on its own side."""
+        return np.asarray(self.data.y * self.hypothesis.region.depth(self.means / self.sds))
+
+    def derivatives(self) -> tuple[Array, Array]:
+        """The gradient (p,) of the log evidence in theta, and the information (p, p).
+
+        With A the inverse covariance of the sites' means, w the weights and K' a derivative, the
+        gradient is sum((w w^T - A) K') / 2 (R&W eq. 5.9 and 5.27). The information is
+        (K'_i w)^T A (K'_j w) / 2 (the average information: Gilmour, Thompson and Cullis, 1995).
+        """
+        gradients, blocks = [], []
+        for latent in self.latents:
+            X, weights, root = latent.X, latent.weights, latent.root
+            outer = np.outer(weights, weights) - root.T @ root
+            moves, sums = latent.kernel.sensitivity(X, weights, outer)
+            by_noise = latent.noise.sensitivity(X)
+            gradients.append(np.append(sums, outer.diagonal() @ by_noise) / 2)
+            whitened = root @ np.column_stack([moves, by_noise * weights[:, None]])
+            # The amplitude is free, so a change that only rescales the latent tells nothing.
+            scaling = root @ (latent.mean(X) - latent.offset + latent.noise(X) * weights)
+            whitened -= np.outer(scaling, scaling @ whitened / (scaling @ scaling + 1e-300))
+            blocks.append(whitened.T @ whitened / 2)
+        if isinstance(self.hypothesis.likelihood, Labels):
+            each = self.hypothesis.likelihood.sensitivity(np.exp(-self.surprise))
+            gradients.append(each.sum(axis=0))
+            blocks.append(each.T @ each)
+        return np.concatenate(gradients), block_diag(*(b for b in blocks if b.size))
+
+
+def infer(hypothesis: Hypothesis, data: Data, sites: Array | None = None, **effort: float) -> Fit:
+    """`sites` from a like fit make EP quick. `effort` is its `tolerance` and `sweeps`."""
+    if isinstance(hypothesis.likelihood, Numbers):
+        return _regress(hypothesis, hypothesis.likelihood, data)
+    return _propagate(hypothesis, hypothesis.likelihood, data, sites, **effort)
+
+
+def covariance(kernel: Kernel, noise: Noise, X: Array) -> Array:
+    """Of the latent plus noise."""
+    matrix = kernel(X, X)
+    matrix.flat[:: len(X) + 1] += noise(X) + JITTER * (1 + matrix.diagonal() / 10)
+    return matrix
+
+
+def _inverse_root(matrix: Array) -> Array:
+    """The inverse of the lower Cholesky factor. `matrix` is overwritten."""
+    factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
+    if failed:
+        raise np.linalg.LinAlgError("The matrix is not positive definite.")
+    return np.asarray(lapack.dtrtri(factor, lower=True, overwrite_c=True)[0])
+
+
+def _regress(hypothesis: Hypothesis, warp: Numbers, data: Data) -> Fit:
+    """R&W algorithm 2.1 and eq. 5.12. The latent is in units of the likeliest amplitude."""
+    (kernel,), (noise,), (values, log_slopes) = hypothesis.kernels, hypothesis.noises, warp(data.y)
+    root = _inverse_root(covariance(kernel, noise, data.X))
+    whitened = root @ (values - values.mean())
+    amplitude = math.sqrt(whitened @ whitened / len(data)) + 1e-150
+    weights = root.T @ whitened / amplitude
+    sds = np.einsum("ij,ij->j", root, root) ** -0.5
+    evidence = np.log(root.diagonal()).sum() - len(data) * math.log(amplitude) + log_slopes.sum()
+    latent = Latent(kernel, noise, data.X, weights, root, values.mean() / amplitude, numeric=True)
+    means, sites = values / amplitude - weights * sds**2, np.zeros((1, len(data), 2))
+    surprise = (weights * sds) ** 2 / 2
+    return Fit(
+        hypothesis, data, (latent,), float(evidence), sites, means[None], sds[None], surprise
+    )
+
+
+def _propagate(
+    hypothesis: Hypothesis,
+    labels: Labels,
+    data: Data,
+    sites: Array | None,
+    tolerance: float = 0.15,
+    sweeps: float = 40,
+) -> Fit:
+    """R&W section 3.6, with all sites updated at once, until none would move `tolerance` sds.
+
+    The sites stand on the latent plus noise, so that a probit likelihood becomes a step. Pieces
+    stay independent, and meet only in the likelihood.
+    """
+    pieces = list(zip(hypothesis.kernels, hypothesis.noises, strict=True))
+    priors = [covariance(kernel, noise, data.X) for kernel, noise in pieces]
+    floors = np.array([noise(data.X) + JITTER for _, noise in pieces])
+    sites = np.zeros((len(pieces), len(data), 2)) if sites is None else sites.copy()
+    for own, prior in zip(sites, priors, strict=True):
+        if not own[:, 0].any():
+            own[:] = np.column_stack([np.ones(len(data)), data.y]) / prior.diagonal()[:, None]
+    damping, last_gap = DAMPING, math.inf
+    for remaining in range(int(sweeps), 0, -1):
+        states = [_Cavities(prior, own) for prior, own in zip(priors, sites, strict=True)]
+        mean = np.array([state.mean for state in states])
+        variance = np.maximum([state.variance for state in states], floors)
+        sd = np.sqrt(variance)
+        chance, pull, shrink = labels.moments(data.y, mean / sd)
+        shrink = np.clip(shrink, 0, 0.99)
+        # A doubted label would need a negative precision. A small one still carries its pull.
+        gain = np.maximum(shrink / (1 - shrink), 0.05 * np.abs(pull))
+        target, precision = mean + pull * sd, gain / variance
+        held = 1 + sites[..., 0] * variance
+        moves = np.abs(target - (mean + sites[..., 1] * variance) / held) * np.sqrt(held) / sd
+        gap = max(moves.max(), np.abs(np.log((1 + gain) / held)).max() / 2)
+        if gap < tolerance or remaining == 1:
+            break
+        damping = (
+            max(LEAST_DAMPING, damping * 0.7) if gap > last_gap else min(DAMPING, damping * 1.1)
+        )
+        last_gap = gap
+        sites += damping * (np.dstack([precision, precision * target + pull / sd]) - sites)
+        idle = (sites[..., 0] * variance < IDLE) | ((gain < IDLE) & (held < 1 + 20 * IDLE))
+        idle[np.arange(len(sites)), sites[..., 0].argmax(axis=1)] = False
+        sites[idle] = 0
+    latents = tuple(
+        Latent(*piece, data.X[state.active], state.weights, state.root, flip=labels.flip)
+        for piece, state in zip(pieces, states, strict=True)
+    )
+    surprise = -np.log(chance)
+    evidence = sum(state.log_evidence for state in states) - float(surprise.sum())
+    return Fit(hypothesis, data, latents, evidence, sites, mean, sd, surprise)
+
+
+class _Cavities:
+    """The posterior under given sites, and each observation's cavity `mean` and `variance`.
+
+    It works with B = I + S K S, for S the roots of the sites' precisions (R&W eq. 3.67).
+    `log_evidence` is R&W eq. 3.65, without the labels' own chances.
+    """
+
+    def __init__(self, prior: Array, sites: Array) -> None:
+        self.active = active = sites[:, 0].nonzero()[0]
+        idle = (sites[:, 0] == 0).nonzero()[0]
+        precision = sites[active, 0]
+        scale = np.sqrt(precision)
+        rows = prior[active]
+        balanced = rows.take(active, axis=1)
+        balanced *= scale
+        balanced *= scale[:, None]
+        balanced.flat[:: len(active) + 1] += 1
+        root = _inverse_root(balanced)
+        targets = sites[active, 1] / scale
+        whitened = root @ targets
+        solved = root.T @ whitened
+        own = np.einsum("ij,ij->j", root, root)
+        self.weights = scale * solved
+        misfit = whitened @ whitened + np.log(own).sum() - solved**2 @ (1 / own)
+        self.log_evidence = float(np.log(root.diagonal()).sum() - misfit / 2)
+        root *= scale
+        self.root = root
+
+        self.mean, self.variance = np.empty(len(sites)), np.empty(len(sites))
+        self.mean[active] = (targets - solved / own) / scale
+        self.variance[active] = (1 / own - 1) / precision
+        if len(idle):
+            cross = rows.take(idle, axis=1)
+            self.mean[idle] = self.weights @ cross
+            explained = blas.dtrmm(1.0, root, cross.T, side=1, lower=True, trans_a=True)
+            self.variance[idle] = prior[idle, idle] - np.einsum("ij,ij->i", explained, explained)
