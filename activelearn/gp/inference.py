@@ -95,9 +95,7 @@ def _regress(hypothesis: Hypothesis, warp: Numbers, data: Data) -> Fit:
     latent = Latent(kernel, noise, data.X, weights, root, values.mean() / amplitude, numeric=True)
     means, sites = values / amplitude - weights * sds**2, np.zeros((1, len(data), 2))
     surprise = (weights * sds) ** 2 / 2
-    return Fit(
-        hypothesis, data, (latent,), float(evidence), sites, means[None], sds[None], surprise
-    )
+    return Fit(hypothesis, data, (latent,), evidence, sites, means[None], sds[None], surprise)
 
 
 def _propagate(
@@ -136,9 +134,7 @@ def _propagate(
         gap = max(moves.max(), np.abs(np.log((1 + gain) / held)).max() / 2)
         if gap < tolerance or remaining == 1:
             break
-        damping = (
-            max(LEAST_DAMPING, damping * 0.7) if gap > last_gap else min(DAMPING, damping * 1.1)
-        )
+        damping = min(max(damping * (0.7 if gap > last_gap else 1.1), LEAST_DAMPING), DAMPING)
         last_gap = gap
         sites += damping * (np.dstack([precision, precision * target + pull / sd]) - sites)
         idle = (sites[..., 0] * variance < IDLE) | ((gain < IDLE) & (held < 1 + 20 * IDLE))

@@ -45,9 +45,7 @@ class Region:
     def shares(self) -> list[tuple["Region", slice]]:
         """Each part with the rows of its pieces."""
         ends = np.cumsum([part.size for part in self.parts]).tolist()
-        return [
-            (part, slice(end - part.size, end)) for part, end in zip(self.parts, ends, strict=True)
-        ]
+        return list(zip(self.parts, map(slice, [0, *ends], ends), strict=True))
 
     def replaced(self, piece: int, by: "Region | None") -> "Region | None":
         if not self.parts:

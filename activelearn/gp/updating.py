@@ -39,10 +39,8 @@ class Remembered:
 
     @classmethod
     def from_memo(cls, memo: Memo) -> "Remembered":
-        hypothesis, keys = (
-            Hypothesis.from_memo(memo["hypothesis"]),
-            np.array(memo["keys"], np.int64),
-        )
+        hypothesis = Hypothesis.from_memo(memo["hypothesis"])
+        keys = np.array(memo["keys"], np.int64)
         return cls(hypothesis, keys, np.reshape(memo["sites"], (len(hypothesis.kernels), -1, 2)))
 
     def memo(self) -> Memo:
@@ -87,13 +85,10 @@ def update(
         # A smooth border stays in mind: pieces may be a wrong account of a wavy or noisy one.
         smooth = [each for each in found if len(each.latents) == 1][:1]
         fit, kept = found[0], [*map(Remembered.of, dict.fromkeys([found[0], *smooth]))]
-    size = max(len(fit.data), TUNED_ON)
-    while True:
-        # In stages, since many new sites at once throw expectation propagation off.
-        size = min(size + STAGE, FITTED_ON)
+    # In stages, since many new sites at once throw expectation propagation off.
+    stages = range(max(len(fit.data), TUNED_ON) + STAGE, FITTED_ON, STAGE)
+    for size in [*stages, *[FITTED_ON] * (1 if seen.any() else 3)]:
         fit = _moved(fit, _most_telling(fit, data, size, by_label=fit.hypothesis.exact))
-        if size >= min(len(data), FITTED_ON):
-            break
     return fit, {
         "kept": [each.memo() for each in [Remembered.of(fit), *kept[1:]]],
         "seen": fit.data.keys.tolist(),

@@ -25,9 +25,7 @@ class Band:
     """Where one piece may be on the wrong side of zero."""
 
     points: Array
-    projections: (
-        Array  # the nearest places where the piece is zero, for the points that were near one
-    )
+    projections: Array  # the nearest zeros of the piece, for the points that were near one
     risk: Array  # the share of the space that is expected to be wrong around each point
 
 

@@ -47,9 +47,8 @@ class VarianceReduction:
         """
         flip, margins = self._flip, np.clip(self._margins, -6, 6)
         chance = flip + (1 - 2 * flip) * ndtr(margins)
-        return np.asarray(
-            (1 - 2 * flip) ** 2 * np.exp(-(margins**2)) / (2 * np.pi * chance * (1 - chance))
-        )
+        slope = (1 - 2 * flip) * np.exp(-(margins**2) / 2) / np.sqrt(2 * np.pi)
+        return np.asarray(slope**2 / (chance * (1 - chance)))
 
     def gains(self) -> Array:
         left = np.square(self._cross)
@@ -167,7 +166,6 @@ def _thinned(found: list[Band], count: int, rng: np.random.Generator) -> list[Ba
     for band in found:
         chance = np.minimum(1.5 * count * band.risk / total, 1)
         keep = rng.random(len(chance)) < chance
-        thinned.append(
-            Band(band.points[keep], band.projections[keep], band.risk[keep] / chance[keep])
-        )
+        risk = band.risk[keep] / chance[keep]
+        thinned.append(Band(band.points[keep], band.projections[keep], risk))
     return thinned
