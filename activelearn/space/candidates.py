@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from activelearn.arrays import Array
-from activelearn.designs.distances import nearest
 from activelearn.space.domain import TOLERANCE, Domain
 from activelearn.space.rules import Rules
 
@@ -49,6 +48,8 @@ class Candidates(Domain):
         features, tree = self.features(points), self._tree
         if tree.m <= TREE_FEATURES:
             return np.asarray(tree.query(features)[1])
+        from activelearn.designs.distances import nearest
+
         distances, rows = tree.query(features, distance_upper_bound=TOLERANCE)
         rows[np.isinf(distances)] = nearest(features[np.isinf(distances)], tree.data)[1]
         return np.asarray(rows)
@@ -66,5 +67,7 @@ class Candidates(Domain):
         return np.asarray(np.ptp(self.rows, axis=0) > 0)
 
     @cached_property
-    def _tree(self) -> KDTree:
+    def _tree(self) -> Any:
+        from scipy.spatial import KDTree  # slow to import
+
         return KDTree(self.features(self.rows), balanced_tree=False)

@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from activelearn.arrays import Array
-from activelearn.designs import make_design
 from activelearn.space.parameters import Choice, Parameter, Real
 
 MOST_LISTED = 200_000
@@ -18,6 +16,8 @@ TOLERANCE = 1e-9
 
 @lru_cache(maxsize=8)
 def _sobol(n: int, dim: int) -> Array:
+    from activelearn.designs import make_design  # scipy is slow to import
+
     return make_design("sobol", n, dim)
 
 
@@ -128,4 +128,6 @@ class Domain:
 
     def distance(self, a: Array, b: Array) -> Array:
         """All distances from the rows of `a` to the rows of `b`."""
+        from scipy.spatial.distance import cdist
+
         return np.asarray(cdist(self.features(a), self.features(b)))

@@ -7,7 +7,6 @@ from activelearn.errors import ActiveLearnError, warn
 from activelearn.log import Log, Trial
 from activelearn.log.events import Created
 from activelearn.space import Space
-from activelearn.strategies import next_points
 from activelearn.study.snapshot import Snapshot
 from activelearn.wording import counted
 
@@ -17,6 +16,9 @@ UNLOCKED_TRIES = 3  # chosen: among busy writers, a slow thinker would lose for 
 
 def ask(log: Log, model: Any, strategy: Any, n: int, origin: str) -> list[Trial]:
     """Up to `n` pending trials. Only a person may ask past the budget."""
+    from activelearn.strategies import check_strategy, next_points
+
+    check_strategy(strategy)  # a later release may have stored its name
     tries, committed = 0, False
     while not committed:
         tries += 1

@@ -4,10 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy.special import betaincinv
 
 from activelearn.arrays import Array
 from activelearn.errors import ActiveLearnError, suggest, warn
@@ -16,8 +15,10 @@ from activelearn.log.events import AuditOpened, Cancelled, Created
 from activelearn.log.log import AuditRecord
 from activelearn.log.outcomes import plain
 from activelearn.log.settings import affecting
-from activelearn.maps import Map
 from activelearn.wording import counted, name_trials
+
+if TYPE_CHECKING:
+    from activelearn.maps import Map
 
 CONFIDENCE = 0.95  # by convention
 DRAWS_AT_ONCE, MOST_DRAWS = 20_000, 2_000_000  # chosen, to bound memory and the wait
@@ -72,7 +73,7 @@ class Audit:
         )
 
 
-def open_audit(log: Log, final_map: Callable[[], Map], n: int | None, within: object) -> int:
+def open_audit(log: Log, final_map: Callable[[], "Map"], n: int | None, within: object) -> int:
     """The place in `log.audits` of the unfinished audit, or else of a new one."""
     within = plain(within)
     while True:
@@ -114,7 +115,7 @@ def _check_same(audit: Audit, n: int | None, within: object) -> None:
     )
 
 
-def _code_of(map_: Map, within: object) -> int | None:
+def _code_of(map_: "Map", within: object) -> int | None:
     if not map_.classes:
         raise ActiveLearnError("There is no map to audit yet. Run or tell some results first.")
     if within is None:
@@ -126,7 +127,7 @@ def _code_of(map_: Map, within: object) -> int | None:
     return map_.classes.index(within)
 
 
-def _draw(map_: Map, n: int, code: int | None, rng: np.random.Generator) -> tuple[Array, Array]:
+def _draw(map_: "Map", n: int, code: int | None, rng: np.random.Generator) -> tuple[Array, Array]:
     """Independent points, as the bound needs: in a finite space, some may repeat."""
     domain = map_.space.domain
     if code is None:
@@ -149,6 +150,8 @@ def _draw(map_: Map, n: int, code: int | None, rng: np.random.Generator) -> tupl
 
 def upper_bound(wrong: int, n: int) -> float:
     """The rate p at which P(Binomial(n, p) <= wrong) = 1 - CONFIDENCE (Clopper and Pearson)."""
+    from scipy.special import betaincinv
+
     return 1.0 if wrong == n else float(betaincinv(wrong + 1, n - wrong, CONFIDENCE))
 
 

@@ -1,9 +1,14 @@
-"""`Study`, the one class that users need. The work is done in the modules beside it."""
+"""`Study`, the one class that users need. The work is done in the modules beside it.
+
+This package imports `maps` and `strategies` only inside functions. They bring scipy and
+scikit-learn, for which recording and exporting results must not wait.
+"""
 
 import inspect
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import MISSING, replace
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
@@ -13,11 +18,7 @@ from activelearn.errors import ActiveLearnError, warn, whole_number
 from activelearn.log import Label, Log, Settings, Trial, telling
 from activelearn.log.opening import load_log, open_log
 from activelearn.log.settings import OPTIONS, make_space
-from activelearn.maps import Map, check_model
-from activelearn.maps.boundary_table import boundary_table
-from activelearn.maps.estimator import MapClassifier
 from activelearn.space import Mixture, Space
-from activelearn.strategies import check_design, check_strategy, seed_size
 from activelearn.study import asking, table
 from activelearn.study.auditing import Audit, open_audit, verdicts
 from activelearn.study.pictures import progress_figure, study_html
@@ -30,6 +31,9 @@ from oracles import Person
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from activelearn.maps import Map
+    from activelearn.maps.estimator import MapClassifier
 
 
 def _with_options(init: Callable[..., None]) -> Callable[..., None]:
@@ -84,14 +88,14 @@ class Study:
         bound.apply_defaults()
         given = bound.arguments
         self._attach(given["model"], given["strategy"])
-        check_design(given["design"])
 
         def settle(stored: Settings | None) -> Settings:
+            _check_methods(stored, given["model"], given["strategy"], given["design"])
             rules = {"constraints": constraints, "mixture": mixture, "candidates": candidates}
             region = make_space(space, stored.space if stored else None, **rules, shared=shared)
             return Settings.checked(region, given, stored)
 
-        self._log = open_log(storage, settle, seed_size)
+        self._log = open_log(storage, settle, _seed_size)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, model: Any = None, strategy: Any = None) -> Self:
@@ -100,11 +104,10 @@ class Study:
         study._log = load_log(path)
         stored = study._log.settings
         study._attach(_plug_in("model", model, stored), _plug_in("strategy", strategy, stored))
+        _check_methods(stored, study._model, study._strategy, stored.design)
         return study
 
     def _attach(self, model: Any, strategy: Any) -> None:
-        check_model(model)
-        check_strategy(strategy)
         self._model, self._strategy = model, strategy
         self._cached: Snapshot | None = None
 
@@ -242,8 +245,10 @@ class Study:
         """An (n, len(classes)) array of each class's probability at each point."""
         return self._map().predict_proba(points)
 
-    def classifier(self) -> MapClassifier:
+    def classifier(self) -> "MapClassifier":
         """The map as it is now, as a fitted scikit-learn classifier that takes your units."""
+        from activelearn.maps.estimator import MapClassifier
+
         return MapClassifier(self._map())
 
     def boundary(
@@ -254,6 +259,8 @@ class Study:
         On a plane they are in order along lines, which the column "line" numbers; elsewhere they
         are evenly spread. `at` holds parameters, and `axes` takes the slices that `plot` draws.
         """
+        from activelearn.maps.boundary_table import boundary_table
+
         return boundary_table(self._map(), n, axes, at)
 
     def summary(self) -> Summary:
@@ -291,12 +298,13 @@ class Study:
 
     def _snapshot(self) -> Snapshot:
         """It is kept, with its map, until the log moves on."""
+        import_module("activelearn.maps")  # now, so that writers do not wait for it
         with self._log.reading():
             if self._cached is None or self._cached.version != self._log.version:
                 self._cached = Snapshot(self._log, self._model)
             return self._cached
 
-    def _map(self) -> Map:
+    def _map(self) -> "Map":
         if (now := self._snapshot()).problem:
             raise ActiveLearnError(now.problem)
         return now.map
@@ -309,6 +317,27 @@ def log_of(study: Study) -> Log:
 
 def snapshot_of(study: Study) -> Snapshot:
     return study._snapshot()
+
+
+def _check_methods(stored: Settings | None, model: Any, strategy: Any, design: Any) -> None:
+    """A name that is the default, or was checked when it was stored, needs no slow import."""
+    given = {"model": model, "strategy": strategy, "design": design}
+    if not all(
+        isinstance(name, str) and name in (OPTIONS[kind].default, getattr(stored, kind, None))
+        for kind, name in given.items()
+    ):
+        from activelearn.maps import check_model
+        from activelearn.strategies import check_design, check_strategy
+
+        check_model(model)
+        check_strategy(strategy)
+        check_design(design)
+
+
+def _seed_size(budget: int, dim: int) -> int:
+    from activelearn.strategies import seed_size
+
+    return seed_size(budget, dim)
 
 
 def _plug_in(kind: str, given: Any, settings: Settings) -> Any:

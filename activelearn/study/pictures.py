@@ -6,19 +6,20 @@ from html import escape
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
-from activelearn.maps import Map
-from activelearn.maps.history import learning_curve
 from activelearn.study.auditing import Audit
 from activelearn.study.summary import Summary
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from activelearn.maps import Map
+
 DPI = 150  # chosen: sharp in print, and small enough to embed
 MOST_DRAWN = 300  # results, chosen: the curve refits the map, and a notebook's look must be quick
 
 
-def progress_figure(map_: Map, model: Any, audits: Sequence[Audit]) -> "Figure":
+def progress_figure(map_: "Map", model: Any, audits: Sequence[Audit]) -> "Figure":
+    from activelearn.maps.history import learning_curve
     from activelearn.plots import plot_progress
 
     bounds = [(a.results, a.bound, a.within) for a in audits if a.bound is not None]

@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from activelearn.arrays import Array
 from activelearn.log import Log, Record
-from activelearn.maps import Map, Results
+
+if TYPE_CHECKING:
+    from activelearn.maps import Map, Results
 
 
 class Snapshot:
@@ -19,6 +21,8 @@ class Snapshot:
     """
 
     def __init__(self, log: Log, model: Any) -> None:
+        from activelearn.maps import Results
+
         self.version, self.settings, self.problem = log.version, log.settings, log.objection()
         self.model, self.memo = model, log.memo
         groups: dict[str, list[Record]] = defaultdict(list)
@@ -56,11 +60,13 @@ class Snapshot:
         self.ids = [record.id for record in groups["done"]]
         self.pending, self.retired = points("pending"), points("cancelled")
 
-    def map_of(self, results: Results, final: bool = False) -> Map:
+    def map_of(self, results: "Results", final: bool = False) -> "Map":
         """Every map of a study is made here. It is fitted when it is first used."""
+        from activelearn.maps import Map
+
         return Map(self.settings.space, results, self.model, self.memo, final=final)
 
     @cached_property
-    def map(self) -> Map:
+    def map(self) -> "Map":
         """The one that users see."""
         return self.map_of(self.results, final=True)

@@ -3,15 +3,17 @@
 from collections import Counter
 from dataclasses import asdict, dataclass
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from activelearn.log import Label, Log
-from activelearn.maps import Map
-from activelearn.maps.gaps import Gap, widest_gap
 from activelearn.space import Choice, Real, Space
 from activelearn.study.auditing import Audit, verdicts
 from activelearn.study.running.job import Ending
 from activelearn.wording import counted, percent
+
+if TYPE_CHECKING:
+    from activelearn.maps import Map
+    from activelearn.maps.gaps import Gap
 
 MOST_CHOICES_NAMED = 6  # chosen to fit a line
 
@@ -49,7 +51,7 @@ class Summary:
     dispersion: float | None
     estimated_error: float | None
     class_errors: dict[Label, float]
-    gap: Gap | None
+    gap: "Gap | None"
     unseen: str | None
     audits: tuple[Audit, ...]
     last_error: str | None
@@ -142,8 +144,10 @@ def verdict(summary: Summary) -> list[str]:
     ]
 
 
-def summarise(log: Log, map_: Map) -> Summary:
+def summarise(log: Log, map_: "Map") -> Summary:
     """The log's counts, with the measures of `map_`, which was made from it."""
+    from activelearn.maps.gaps import widest_gap
+
     states = Counter(record.state for record in log.records)
     errors = [record.reading.error for record in log.records if record.state == "error"]
     problem = log.objection()
@@ -171,7 +175,7 @@ def summarise(log: Log, map_: Map) -> Summary:
     )
 
 
-def _unseen(space: Space, dispersion: float | None, gap: Gap | None) -> str:
+def _unseen(space: Space, dispersion: float | None, gap: "Gap | None") -> str:
     """How large a region could still be unseen, in the user's units."""
     if gap is None:
         return "No untried gap is left in the space."

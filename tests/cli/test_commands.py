@@ -36,6 +36,24 @@ def test_help_imports_no_numerics():
     assert "numpy" not in done.stderr and "pydantic" not in done.stderr
 
 
+def test_commands_that_fit_no_model_import_no_model(cli):
+    rules = 'model = "knn"\ndesign = "sobol"\nconstraints = ["x <= 0.9"]\n'
+    write(rules + STUDY)
+    cli("ask s.toml -n 2")
+    Path("day.csv").write_text("x,outcome\n0.5,hot\n")
+    script = """
+import contextlib, sys
+from activelearn.cli import main
+for line in ("tell s.toml day.csv", "ask s.toml --pending", "export s.db", "export s.toml"):
+    with contextlib.suppress(SystemExit):
+        main(line.split())
+print({"scipy", "sklearn", "matplotlib"} & set(sys.modules))
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout.count(",hot,") == 2, done.stderr
+    assert done.stdout.splitlines()[-1] == "set()"
+
+
 def test_version(cli):
     assert cli("--version").out == f"activelearn {version('activelearn')}\n"
 

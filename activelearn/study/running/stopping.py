@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from numbers import Real
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from activelearn.errors import ActiveLearnError
 from activelearn.log import Log
-from activelearn.maps import Map, Results
-from activelearn.maps.history import first_results
 from activelearn.study.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from activelearn.maps import Map, Results
 
 # Chosen, not derived: an estimate from few results, or at one lucky moment, must not stop a run.
 LEAST_RESULTS, LEAST_PER_PARAMETER, LEAST_PER_CLASS = 20, 10, 5
@@ -39,6 +41,8 @@ class Target:
 
     def reached(self) -> bool:
         """False, at no cost, between checks."""
+        from activelearn.maps.history import first_results
+
         with self._log.reading():
             count = self._log.counts.total()
             if count < self._due or self._log.objection():
@@ -64,11 +68,11 @@ class Target:
                 return False
         return self._met_by(now.map)  # the one that the summary will show
 
-    def _met_by(self, map_: Map) -> bool:
+    def _met_by(self, map_: "Map") -> bool:
         errors = map_.class_errors()
         return all(errors.get(label, np.inf) <= self._error for label in map_.classes)
 
 
-def _knows_every_class(then: Results, now: Results) -> bool:
+def _knows_every_class(then: "Results", now: "Results") -> bool:
     same = len(then.classes) == len(now.classes) > 1
     return same and int(np.bincount(then.labels).min()) >= LEAST_PER_CLASS
