@@ -3,16 +3,20 @@
 import hashlib
 import os
 import shutil
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from oracles.placeholders import check_placeholders, fill, has_braces
+from oracles.placeholders import Template, check_placeholders, fill, has_braces, is_yaml
+from oracles.shells import shell_of_template, shells_of_command
 
 LARGEST_TEMPLATE = 100_000_000  # bytes
-SCRIPT_SUFFIXES = (".py", ".sh", ".bash", ".jl", ".r", ".m", ".pl", ".rb", ".js", ".jar", ".ps1")
+SCRIPT_SUFFIXES = (".py", ".sh", ".bash", ".jl", ".r", ".m", ".pl", ".rb", ".js", ".jar")
+WINDOWS_SCRIPT_SUFFIXES = (".ps1", ".bat", ".cmd")
+WINDOWS_PROGRAM_SUFFIXES = (".com", ".exe", ".bat", ".cmd")  # those that CreateProcess starts
 
 
 @dataclass(frozen=True)
@@ -27,17 +31,21 @@ class Inputs:
     def check(self, names: Sequence[str]) -> None:
         self._check_files()
         self._check_program()
-        texts = {"the command": " ".join(self.command), **self._texts}
+        templates = [*self._words, *self._decks.values()]
         for word in self.command[1:]:
             self._check_argument(word)
-        check_placeholders(texts, names)
+        check_placeholders(templates, names)
+
+    def check_values(self, values: Mapping[str, Sequence[object]]) -> None:
+        for template in (*self._words, *self._decks.values()):
+            template.check_values(values)
 
     def fingerprint(self) -> dict[str, str]:
         parts = {"command": digest(repr(self.command).encode())}
-        for name, text in self._texts.items():
-            parts[f"template {name}"] = digest(ascii(text.splitlines()).encode())
+        for name, deck in self._decks.items():
+            parts[f"template {name}"] = digest(ascii(deck.text.splitlines()).encode())
         own = [word for word in self.command if self._is_script(word)]
-        own += [self.command[0]] if _has_folder(self.command[0]) else []
+        own += [self._with_suffix(self.command[0])] if _has_folder(self.command[0]) else []
         for name in (*own, *self.files):
             path = self._source(name)
             # Large files are known by their size, to keep the start of a run quick.
@@ -61,11 +69,11 @@ class Inputs:
                 shutil.copytree(source, target, ignore=other_calls, dirs_exist_ok=True)
             elif not self._is_result(name):
                 shutil.copy2(source, target)
-        for name, text in self._texts.items():
+        for name, deck in self._decks.items():
             target = folder / self._place(name)
             target.parent.mkdir(parents=True, exist_ok=True)
             target.unlink(missing_ok=True)
-            target.write_bytes(fill(text, params).encode(self.encoding, "surrogateescape"))
+            target.write_bytes(deck.fill(params).encode(self.encoding, "surrogateescape"))
             if os.access(self._source(name), os.X_OK):
                 target.chmod(target.stat().st_mode | 0o100)
         if self.result is not None:
@@ -78,22 +86,27 @@ class Inputs:
 
     def arguments(self, folder: Path, params: Mapping[str, object]) -> list[str]:
         """The program and its scripts run where they are, so that they find their neighbours."""
-        program = fill(self.command[0], params)
+        program = self._with_suffix(self._words[0].fill(params))
         if _has_folder(program):
             program = str(folder / program if self._is_copied(program) else self._source(program))
         elif found := shutil.which(program):
             program = str(Path(found).absolute())
         return [program] + [
-            str(self._source(word)) if self._is_script(word) else fill(word, params)
-            for word in self.command[1:]
+            str(self._source(word.text)) if self._is_script(word.text) else word.fill(params)
+            for word in self._words[1:]
         ]
 
     @cached_property
-    def _texts(self) -> dict[str, str]:
+    def _words(self) -> list[Template]:
+        shells = shells_of_command([self._with_suffix(self.command[0]), *self.command[1:]])
+        return [Template(word, "the command", shells.get(i)) for i, word in enumerate(self.command)]
+
+    @cached_property
+    def _decks(self) -> dict[str, Template]:
         """Read once, so that editing a deck does not change a run that is under way."""
         return {name: self._read_template(name) for name in self.templates}
 
-    def _read_template(self, name: str) -> str:
+    def _read_template(self, name: str) -> Template:
         path = self._source(name)
         with _reading(path):
             if path.stat().st_size > LARGEST_TEMPLATE:
@@ -107,7 +120,18 @@ class Inputs:
             raise ValueError(
                 f"The template {name} is binary or in UTF-16. Save it as UTF-8, or set `encoding`."
             )
-        return text
+        shell = shell_of_template(name, text, self.command)
+        return Template(text, name, shell, is_yaml(name, text))
+
+    def _with_suffix(self, program: str) -> str:
+        """On Windows, `./solver` is solver.exe. Before Python 3.12, `which` does not know that."""
+        if sys.platform == "win32" and not program.lower().endswith(WINDOWS_PROGRAM_SUFFIXES):
+            if not _has_folder(program):
+                return shutil.which(program) or program
+            for suffix in WINDOWS_PROGRAM_SUFFIXES:
+                if _is_file(self._source(program + suffix)):
+                    return program + suffix
+        return program
 
     def _check_files(self) -> None:
         places: dict[Path, str] = {}
@@ -131,11 +155,16 @@ class Inputs:
             )
 
     def _check_program(self) -> None:
-        program = self.command[0]
+        program = self._with_suffix(self.command[0])
         if has_braces(program):
             return
         path = self._source(program)
-        if shutil.which(path if _has_folder(program) else program):
+        if sys.platform == "win32" and path.is_file() and program.lower().endswith(SCRIPT_SUFFIXES):
+            raise ValueError(
+                f"Windows cannot start {path} by itself. Put its interpreter first, as in "
+                f'["python", "{path.name}"].'
+            )
+        if shutil.which(str(path) if _has_folder(program) else program):
             return
         if _has_folder(program) and path.is_file():
             raise ValueError(
@@ -143,7 +172,7 @@ class Inputs:
                 f'as in ["python3", "{program}"].'
             )
         hint = f"It is not at {path}." if _has_folder(program) else "Install it, or give its path."
-        if path.is_file():
+        if self._source(self._with_suffix(f"./{program}")).is_file():
             hint = f'For the one in {self.home}, write "./{program}".'
         elif " " in program:
             hint = 'Give each word apart, as in ["solver", "-i", "deck.inp"].'
@@ -187,7 +216,7 @@ class Inputs:
 
     def _is_script(self, word: str) -> bool:
         return (
-            word.lower().endswith(SCRIPT_SUFFIXES)
+            word.lower().endswith(SCRIPT_SUFFIXES + WINDOWS_SCRIPT_SUFFIXES)
             and not (self._is_copied(word) or self._is_result(word))
             and _is_file(self._source(word))
         )

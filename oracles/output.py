@@ -1,7 +1,7 @@
 """A program's output, read from its end in blocks, since it may not fit in memory."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,22 +32,36 @@ class Output:
                 return line
         raise ProgramError(f"There is no answer: {self.name} is empty.")
 
-    def last_match(
-        self, pattern: re.Pattern[str], after: re.Match[str] | None = None
-    ) -> re.Match[str] | None:
-        """The last match, if there is one later than `after`."""
+    def lines(self) -> Generator[str, None, None]:
+        """From the start. One that is longer than a block comes in parts."""
+        with self.path.open(encoding=self.encoding, errors="replace") as file:
+            while line := file.readline(BLOCK):
+                yield line.removeprefix("\ufeff")
+
+    def last_match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         for text, start, stop in self._blocks():
             if not pattern.pattern.isascii() and "\ufffd" in text[start:stop]:
                 raise self.undecodable()
             last = None
-            if reached := after is not None and after.string == text:
-                start = after.start() + 1
             for match in pattern.finditer(text):
                 if start <= match.start() < stop:
                     last = match
-            if last or reached:
+            if last:
                 return last
         return None
+
+    def matches_after(
+        self, pattern: re.Pattern[str], after: re.Match[str]
+    ) -> Iterator[re.Match[str]]:
+        """The matches whose group begins after that of `after` has ended."""
+        for text, start, stop in self._blocks():
+            reached = text == after.string and start <= after.start() < stop
+            for match in pattern.finditer(text, after.start() if reached else 0):
+                later = match.start(1) > (after.end(1) if reached else -1)
+                if later and start <= match.start() < stop:
+                    yield match
+            if reached:
+                return
 
     def undecodable(self) -> ProgramError:
         return ProgramError(

@@ -2,64 +2,150 @@
 
 import difflib
 import re
-from collections.abc import Mapping, Sequence
-from numbers import Integral, Real
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from oracles.errors import caution
+from oracles.formats import FORMAT, badly_rounded, with_decimal_point, written
+from oracles.shells import Shell
 
 _BRACES = re.compile(r"(?<!\$)\{([^{}\r\n]+)\}")
-_FORMATTED = re.compile(r"(.+):[<>+]?[\d.]*[dEeFfGg]")
+_FOREIGN_FORMAT = re.compile(r"(.+):(?:%[-+\d.]*[a-zA-Z]|(?i:ES|[DEFG])\d+\.\d+|I\d+)")
+_YAML_LINE = re.compile(r"(?m)\A(?:---\s|%YAML)|^[ -]*[\w.-]+: +\{[^{}\r\n]+\} *(?:#|\r?$)")
+
+
+@dataclass(frozen=True)
+class Template:
+    """A text with placeholders: a file, or one word of the command."""
+
+    text: str
+    name: str
+    shell: Shell | None = None
+    yaml: bool = False
+
+    def fill(self, params: Mapping[str, object]) -> str:
+        def filled(match: re.Match[str]) -> str:
+            name, spec = _split(match[1], params)
+            return self._write(params[name], spec, match) if name in params else match[0]
+
+        return _BRACES.sub(filled, self.text)
+
+    def check_values(self, values: Mapping[str, Sequence[object]]) -> None:
+        """Refuse a value that cannot be written in its place, and warn of coarse rounding."""
+        seen = set()
+        for match in _BRACES.finditer(self.text):
+            name, spec = _split(match[1], values)
+            if name not in values or (match[1] in seen and self.shell is None):
+                continue
+            seen.add(match[1])
+            for value in values[name]:
+                self._write(value, spec, match)
+            if spec and (number := badly_rounded(values[name], spec)) is not None:
+                caution(
+                    f"{self.where(match)} writes {number:.6g} as {written(number, spec).strip()}, "
+                    "while the study records the value in full. Give the format more digits, or "
+                    "the parameter a `step` that it can write."
+                )
+
+    def where(self, match: re.Match[str]) -> str:
+        line = self.text.count("\n", 0, match.start()) + 1
+        return f"{match[0]} in {self.name}" + (f", line {line}," if "\n" in self.text else "")
+
+    def _write(self, value: object, spec: str | None, match: re.Match[str]) -> str:
+        try:
+            text = written(value, spec)
+            if self.shell is not None:
+                return self.shell.quoted(text, self.text, match.start())
+        except ValueError as error:
+            raise ValueError(f"{self.where(match)} {error}") from None
+        # Within a longer word, such as a file's name, a number is spelt as it is elsewhere.
+        before, after = _neighbours(match)
+        if (
+            self.yaml
+            and isinstance(value, float)
+            and before in " \t\n[,-"
+            and after in " \t\r\n]},"
+        ):
+            return with_decimal_point(text)
+        return text
 
 
 def fill(text: str, params: Mapping[str, object]) -> str:
-    return _BRACES.sub(lambda m: _written(params[m[1]]) if m[1] in params else m[0], text)
+    return Template(text, repr(text)).fill(params)
 
 
 def has_braces(text: str) -> bool:
     return _BRACES.search(text) is not None
 
 
-def _written(value: object) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, Real) and not isinstance(value, Integral):
-        return repr(float(value))  # the shortest text that reads back as the same number
-    return str(value)
+def is_yaml(name: str, text: str) -> bool:
+    """By its name or, as decks are called anything, by a line such as `key: {x}`."""
+    return bool({".yaml", ".yml"} & set(PurePath(name.lower()).suffixes) or _YAML_LINE.search(text))
 
 
-def check_placeholders(texts: Mapping[str, str], names: Sequence[str]) -> None:
+def check_placeholders(templates: Sequence[Template], names: Sequence[str]) -> None:
     """Refuse a parameter that reaches no text, and braces that were meant to hold one."""
-    found: dict[str, tuple[str, int]] = {}
-    for place, text in texts.items():
-        for match in _BRACES.finditer(text):
-            found.setdefault(match[1], (place, match.start()))
-
-    def where(word: str) -> str:
-        place, start = found[word]
-        line = texts[place].count("\n", 0, start) + 1
-        return f"{{{word}}} in {place}" + (f", line {line}," if "\n" in texts[place] else "")
-
+    found: dict[str, str] = {}
+    for template, match in _braces(templates):
+        if (word := _split(match[1], names)[0]) not in found:
+            found[word] = template.where(match)
+    texts = [template.text for template in templates]
     strangers = [word for word in found if word not in names]
     for word in strangers:
-        if (formatted := _FORMATTED.fullmatch(word)) and formatted[1] in names:
+        if (foreign := _FOREIGN_FORMAT.fullmatch(word)) and foreign[1] in names:
             raise ValueError(
-                f"{where(word)} has a format, but values are always written in full. "
-                f"Write {{{formatted[1]}}}, and give the parameter a step if it needs few digits."
+                f"{found[word]} has a format of Fortran or C. Write it as in Python, such as "
+                f"{{{foreign[1]}:10.3f}}, {{{foreign[1]}:12.4E}} or {{{foreign[1]}:5d}}."
             )
     for name in names:
         if name in found:
             continue
         hint = f"Write {{{name}}} in the command or in a file listed in `templates`."
-        if any(f"${{{name}}}" in text for text in texts.values()):
+        if any(f"${{{name}}}" in text for text in texts):
             hint = f"${{{name}}} is left to the program. Write {{{name}}}, with no $."
         elif near := _nearest(name, strangers, 0.6):
-            hint = f"Should {where(near)} be {{{name}}}?"
+            hint = f"Should {found[near]} be {{{name}}}?"
         raise ValueError(f"No placeholder uses the parameter {name!r}. {hint}")
     for word in strangers:
         meant = _nearest(word, names, 0.8) if word.isidentifier() else None
         if meant and not _is_the_decks_own(word, meant, texts):
             raise ValueError(
-                f"{where(word)} looks like a misspelling of {{{meant}}}. Mend it or, if it is "
+                f"{found[word]} looks like a misspelling of {{{meant}}}. Mend it or, if it is "
                 f"the program's own, write {{ {word} }} or rename one of the two."
             )
+    _warn_of_double_braces(templates, names)
+
+
+def _warn_of_double_braces(templates: Sequence[Template], names: Sequence[str]) -> None:
+    """Jinja's `{{x}}` is also SPICE's expression of `{x}`, so it cannot be refused."""
+    for template, match in _braces(templates):
+        name = _split(match[1].partition("|")[0].strip(), names)[0]
+        if name in names and _neighbours(match) == ("{", "}"):
+            filled = _split(match[1], names)[0] == name
+            effect = "stay around the value, as in {0.5}" if filled else "are left, with no value"
+            caution(
+                f"{template.where(match)} is inside a second pair of braces, which {effect}. "
+                f"Unless the program wants that, write {{{name}}} for {{{match[0]}}}."
+            )
+            return
+
+
+def _braces(templates: Sequence[Template]) -> Iterator[tuple[Template, re.Match[str]]]:
+    return ((each, match) for each in templates for match in _BRACES.finditer(each.text))
+
+
+def _split(inside: str, names: Collection[str]) -> tuple[str, str | None]:
+    """The name between braces, and its format. A name may itself hold a colon."""
+    name, _, spec = inside.rpartition(":")
+    return (
+        (name, spec) if name and inside not in names and FORMAT.fullmatch(spec) else (inside, None)
+    )
+
+
+def _neighbours(match: re.Match[str]) -> tuple[str, str]:
+    text, (start, end) = match.string, match.span()
+    return text[max(start - 1, 0) : start], text[end : end + 1]
 
 
 def _nearest(word: str, options: Sequence[str], cutoff: float) -> str | None:
@@ -68,7 +154,7 @@ def _nearest(word: str, options: Sequence[str], cutoff: float) -> str | None:
     return folded[close[0]] if close else None
 
 
-def _is_the_decks_own(word: str, meant: str, texts: Mapping[str, str]) -> bool:
+def _is_the_decks_own(word: str, meant: str, texts: Sequence[str]) -> bool:
     """As `{width2}` beside `{width1}`, or `{r}` after `.param r = {R}`."""
     if re.sub(r"[\d_]", "", word) == re.sub(r"[\d_]", "", meant) and (
         re.findall(r"\d+", word) != re.findall(r"\d+", meant)
@@ -76,4 +162,4 @@ def _is_the_decks_own(word: str, meant: str, texts: Mapping[str, str]) -> bool:
         return True
     name = re.escape(word)
     defined = re.compile(rf"(?<![\w-]){name}\s*=(?![\s\"']*\{{{name}\}})")
-    return any(defined.search(text) for text in texts.values())
+    return any(defined.search(text) for text in texts)

@@ -1,6 +1,7 @@
 """Running one command to its end, and leaving none of its processes behind."""
 
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -17,6 +18,8 @@ STDOUT, STDERR = "_stdout.txt", "_stderr.txt"
 MOST_OUTPUT = 20_000_000_000  # bytes; a program stuck in a loop must not fill the disk
 KEPT_AT_EACH_END = 5_000_000  # bytes
 GRACE = 2.0  # seconds to hand back a licence, or to stop ranks on other machines
+# Windows ignores `start_new_session`. There, a new process group is what Ctrl-C does not reach.
+OWN_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
 
 
 def run(arguments: Sequence[str], folder: Path, timeout: float | None) -> int:
@@ -32,11 +35,14 @@ def run(arguments: Sequence[str], folder: Path, timeout: float | None) -> int:
                 stdout=out,
                 stderr=err,
                 start_new_session=True,
+                creationflags=OWN_GROUP,
             )
         except OSError as error:
+            mend = "it needs a first line such as #!/bin/sh, with Unix line ends"
+            if sys.platform == "win32":
+                mend = "put its interpreter first in the command"
             raise ProgramError(
-                f"{arguments[0]} could not be started: {error.strerror}. If it is a script, it "
-                "needs a first line such as #!/bin/sh, with Unix line ends."
+                f"{arguments[0]} could not be started: {error.strerror}. If it is a script, {mend}."
             ) from None
         family: list[psutil.Process] = []
         try:
@@ -59,7 +65,14 @@ def run(arguments: Sequence[str], folder: Path, timeout: float | None) -> int:
             process.wait()
 
 
+def command_line(arguments: Sequence[str]) -> str:
+    """The command as the user would type it."""
+    return subprocess.list2cmdline(arguments) if sys.platform == "win32" else shlex.join(arguments)
+
+
 def describe_exit(status: int) -> str:
+    if status >= 0xC0000000:  # an NTSTATUS error, which Windows documents in hexadecimal
+        return f"The program exited with status 0x{status:X}."
     if status >= 0:
         return f"The program exited with status {status}."
     with suppress(ValueError):

@@ -2,7 +2,6 @@
 
 import codecs
 import os
-import shlex
 import shutil
 import tempfile
 import time
@@ -12,10 +11,11 @@ from pathlib import Path
 from typing import TypeAlias
 
 from oracles import process
-from oracles.answers import Reader, compiled, line_of
+from oracles.answers import Reader
 from oracles.errors import ProgramError
 from oracles.inputs import Inputs, digest
 from oracles.output import Output
+from oracles.patterns import compiled, line_of
 from oracles.placeholders import fill
 from oracles.values import Label
 
@@ -28,13 +28,15 @@ class Program:
 
     Parameters
     ----------
-    command : the program and its arguments. No shell is used. `{name}` becomes a parameter's value.
+    command : the program and its arguments. No shell is used. `{name}` becomes a parameter's value,
+        and `{name:10.3f}` the value in that format.
     templates : text files, copied to the call's folder with `{name}` filled in.
     files : files and folders, copied as they are.
     result : the file that holds the answer, in place of standard output.
     pattern : a regular expression whose one group is the answer, or a dict of them for several
         numbers. The last match wins. By default, the answer is the last line.
-    field : where the answer is in JSON, such as "summary.peak", or a dict of such places.
+    field : where the answer is in JSON, such as "summary.peak", or its column in a table, whose
+        last row is read; or a dict of such places.
     exit_status : the answer for each exit status. Any other non-zero status is an error.
     error_pattern : a match in the output, standard error or the result makes the call an error.
     timeout : seconds after which the program and its children are ended.
@@ -97,6 +99,10 @@ class Program:
         if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
             raise ValueError(f"Cannot make folders in {nearest}. Set `calls_folder` to another.")
 
+    def check_values(self, values: Mapping[str, Sequence[object]]) -> None:
+        """Raise ValueError if any of these values, by parameter, cannot be given to the program."""
+        self._inputs.check_values(values)
+
     @property
     def fingerprint(self) -> dict[str, str]:
         """A short hash of each part that decides the answers."""
@@ -135,7 +141,8 @@ class Program:
         inputs.lay_out(folder, params)
         arguments = inputs.arguments(folder, params)
         values = ", ".join(f"{name} = {value}" for name, value in params.items())
-        _record(folder, f"Point:   {values}\nCommand: {shlex.join(arguments)}\nFolder:  {folder}")
+        line = process.command_line(arguments)
+        _record(folder, f"Point:   {values}\nCommand: {line}\nFolder:  {folder}")
         status = process.run(arguments, folder, self._timeout)
 
         source = stdout = Output(folder / process.STDOUT, "the output", inputs.encoding)
@@ -154,7 +161,7 @@ class Program:
             raise ProgramError("The program exited with status 0, which `exit_status` leaves out.")
         if not source.path.is_file():
             raise ProgramError(f"The program wrote no {source.name} in its working directory.")
-        return reader.read(source)
+        return reader.read(source, is_file=inputs.result is not None)
 
     def _refuse_reported_error(self, output: Output) -> None:
         if self._error_pattern is None or not output.path.is_file():

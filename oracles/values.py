@@ -9,9 +9,11 @@ from oracles.errors import ProgramError, shown
 
 Label: TypeAlias = bool | int | float | str
 
-# Fortran writes 1.5D+03, and drops the letter before three digits: 1.5-100.
+# Fortran writes 1.5D+03, and drops the letter before three digits: 1.5-100. Fixed-width formats
+# drop it always, as in 7.000+12. But 7.000-12 could as well be a range, or two columns that touch.
 _NUMBER = re.compile(
-    r"([+-]?(?:\d+\.?\d*|\.\d+))(?:[EeDdQq]([+-]?\d+))?|([+-]?\d*\.\d+)([+-]\d{3})", re.ASCII
+    r"([+-]?(?:\d+\.?\d*|\.\d+))(?:[EeDdQq]([+-]?\d+))?|([+-]?\d*\.\d+)(\+\d{1,3}|-\d{3})",
+    re.ASCII,
 )
 NO_NUMBER = r"(?i:[+-]?(?:[qs]?nan[qs]?(?:\(\w*\))?|inf(?:inity)?|1\.#[a-z]+\d*)(?!\w)|\*{2,})"
 
@@ -30,6 +32,8 @@ def as_number(value: object) -> float:
     text, hint = str(value).strip(), ""
     if re.fullmatch(r"[+-]?[\d.]+(,[\d.]+)+([EeDd][+-]?\d+)?", text):
         hint = " Its comma could mark decimals, thousands or a list. Try running with LC_ALL=C."
+    elif re.fullmatch(r"[+-]?[\d.]+-[\d.]+", text):
+        hint = " Its minus could mark an exponent, a range or a second number. Print it with an E."
     elif text and not text.strip("*"):
         hint = " Fortran prints stars for a number that is too wide for its format."
     elif re.search(r"\d", text) and re.search(r"[\s=:;,]", text):

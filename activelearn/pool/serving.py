@@ -20,6 +20,7 @@ import psutil
 from activelearn.pool.base import POLL_SECONDS, attempt, reason
 from activelearn.pool.parcel import seal
 from activelearn.pool.trees import is_alive, kill_trees
+from activelearn.pool.windows import end_descendants_with_this_process
 
 GRACE_SECONDS = 1.0
 PR_SET_CHILD_SUBREAPER = 36
@@ -30,6 +31,7 @@ def main(owner: int) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # what an oracle prints is talk
     if sys.platform == "win32":
+        end_descendants_with_this_process()
         threading.Thread(target=_end_with, args=(owner,), daemon=True).start()
     else:
         if sys.platform == "linux":  # orphans become the keeper's children, and so can be found

@@ -23,6 +23,7 @@ import psutil
 from activelearn.pool.base import POLL_SECONDS, Finished
 from activelearn.pool.parcel import Parcel
 from activelearn.pool.trees import kill_trees
+from activelearn.pool.windows import STATUS_CONTROL_C_EXIT
 
 CLOSE_SECONDS = 10.0
 _BOOT = (
@@ -45,6 +46,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,  # Ctrl-C is the owner's to handle
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # and on Windows
         )
         threading.Thread(target=self._listen, daemon=True).start()
         self._send(parcel)
@@ -102,6 +104,10 @@ class Worker:
         with suppress(Exception), self._process.stdout as replies:  # a pickle may be cut short
             while True:
                 self._replies.put(pickle.load(replies))
+        if sys.platform == "win32":  # no keeper is there to report a crash
+            with suppress(subprocess.TimeoutExpired):
+                if (status := self._process.wait(CLOSE_SECONDS)) != STATUS_CONTROL_C_EXIT:
+                    self._replies.put(("died", status))
         self._replies.put(("gone", None))
 
     def _reply(self, timeout: float) -> tuple[str, Any]:
@@ -118,6 +124,8 @@ class Worker:
 def _death(status: int | None) -> str:
     if status is None:
         return "ended"
+    if status >= 0xC0000000:  # an NTSTATUS error, which Windows documents in hexadecimal
+        return f"exited with status 0x{status:X}"
     if status >= 0:
         return f"exited with status {status}"
     name = next((s.name for s in signal.Signals if s == -status), f"signal {-status}")

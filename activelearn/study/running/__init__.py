@@ -12,7 +12,7 @@ from activelearn.study.running.calls import Run
 from activelearn.study.running.interview import Interview, check_present
 from activelearn.study.running.job import Ending, Job
 from activelearn.study.running.lock import sole_runner
-from activelearn.study.running.oracle_checks import check_oracle, note_fingerprint
+from activelearn.study.running.oracle_checks import check_oracle, check_values, note_fingerprint
 from oracles import Person
 
 
@@ -35,7 +35,9 @@ def runner(
         with orderly_signals(), sole_runner(log.store):
             yield lambda job: Interview(log, oracle, job).go()
     else:
-        check_oracle(oracle, log.latest_settings().space.names)
+        space = log.latest_settings().space
+        check_oracle(oracle, space.names)
+        check_values(oracle, space)
         pool = choose_pool(oracle, workers, executor, timeout)
         with orderly_signals(), sole_runner(log.store):
             note_fingerprint(log, oracle)

@@ -1,12 +1,18 @@
 """What can be known of an oracle before any budget is spent."""
 
 import inspect
-from collections.abc import Mapping, Sequence
+import math
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from activelearn.errors import ActiveLearnError, warn
 from activelearn.log import Log
 from activelearn.log.events import OracleChanged
+from activelearn.space import Choice, Space
 from activelearn.wording import name_trials
+from oracles import Program
+from oracles.errors import ProgramWarning
 
 
 def check_oracle(oracle: object, names: Sequence[str]) -> None:
@@ -18,15 +24,47 @@ def check_oracle(oracle: object, names: Sequence[str]) -> None:
         )
     # The user's class may have a `check` of its own, with another meaning.
     if callable(check := getattr(oracle, "check", None)) and not _mismatch(check, names):
-        try:
+        with _as_our_own():
             check(list(names))
-        except ValueError as error:
-            raise ActiveLearnError(str(error)) from None
     if mismatch := _mismatch(oracle, **dict.fromkeys(names)):
         raise ActiveLearnError(
             f"The oracle is called as {wanted}, but {mismatch}. "
             "Name its arguments after the parameters, or take **params."
         )
+
+
+def check_values(oracle: object, space: Space) -> None:
+    """Refuse a program that cannot be given some of the values that it may be asked."""
+    if isinstance(oracle, Program):
+        with _as_our_own():
+            oracle.check_values({name: _values(space, name) for name in space.names})
+
+
+def _values(space: Space, name: str) -> Sequence[object]:
+    """Every choice, or numbers from all over the range."""
+    parameter = space.parameters[name]
+    if name in space.fixed:
+        return [space.fixed[name]]
+    if isinstance(parameter, Choice):
+        return parameter.values
+    if space.has_candidates and (rows := space.domain.listed) is not None:
+        return [params[name] for params in space.decode(rows[:: math.ceil(len(rows) / 100)])]
+    # Both ends, and a hundredth of the range apart between them, off the round numbers.
+    unit = [0, *((step + math.sqrt(0.5)) / 100 for step in range(100)), 1]
+    return list(parameter.from_unit(unit).tolist())
+
+
+@contextmanager
+def _as_our_own() -> Iterator[None]:
+    """An oracle's complaints as a study's: `oracles` cannot import their classes."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", ProgramWarning)
+        try:
+            yield
+        except ValueError as error:
+            raise ActiveLearnError(str(error)) from None
+    for warning in caught:
+        warn(str(warning.message))
 
 
 def _mismatch(function: object, /, *args: object, **keywords: object) -> str | None:
