@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from oracles.errors import ProgramError, shown
 from oracles.output import Output
-from oracles.values import NO_NUMBER, parse_number
+from oracles.values import NO_NUMBER, SPICE_SCALE, parse_number
 
-# What may follow the start of a number: more digits, an exponent, thousands, a power of ten, 1.#INF
-# or an imaginary part. After a decimal point, an exponent needs no letter: 7.000+12.
+# What may follow the start of a number: more digits, an exponent, thousands, a power of ten,
+# 1.#INF, an imaginary part or a scale. After a decimal point, an exponent needs no letter: 7.0+12.
 _GOES_ON = re.compile(
     r"\d|[.,]\d|\.?[EeDdQq][+\-−]?\d| [EeDd][+-]\d|[ED] \d\d|[+-]\d{3}(?![\d.])|\.?#"
     r"|['’_\u00a0\u2009\u202f]\d{3}(?!\d)|\.? ?[x×*·] ?10(?:\^|\*\*|[⁻⁰¹²³⁴-⁹])|\*?\^[+-]?\d"
-    r"|[+-][\d.]+(?:[Ee][+-]?\d+)?[ij]\b|\.[+-]\d+(?![\d.])"
+    r"|[+-][\d.]+(?:[Ee][+-]?\d+)?[ij]\b|\.[+-]\d+(?![\d.])|" + SPICE_SCALE
 )
 _BARE_EXPONENT = re.compile(r"[+-]\d+(?!\.?\d)")
 _BEGAN_EARLIER = re.compile(r"(?:\d[.,]?|\d\.?[EeDd^][+-]?|(?<![\w-])[-−.]|\d\.?[-+])\Z")
@@ -78,6 +78,7 @@ def _refuse_part_of_a_number(match: re.Match[str], tail: list[str]) -> None:
     cut_before = not taken[0].isspace() and not separated and earlier.search(before)
     skips = "".join(tail).startswith((".", r"\S"))
     separated = match.end() > end and (after == "," or (after in "+-_'" and not skips))
+    separated |= after.isalpha() and tail[:1] == [after] and tail[0] not in "EeDdQq"  # '(\d+)k'
     goes_on = _GOES_ON.match(text, end) or ("." in taken and _BARE_EXPONENT.match(text, end))
     if cut_before or (goes_on and not taken[-1].isspace() and not separated):
         raise ProgramError(
@@ -119,6 +120,8 @@ def _later_iteration(
     except re.error:  # such as a reference back to the group
         return None
     form, is_number = _form(match), parse_number(match[1]) is not None
+    # Unlike a unit after the group, a `$` does not say that a longer line holds something else.
+    open_ended = named and all(piece == "$" or _SPACE.fullmatch(piece) for piece in tail)
 
     def is_missed(later: re.Match[str]) -> bool:
         text, found, there = later.string, later[1], _form(later)
@@ -128,6 +131,8 @@ def _later_iteration(
             if not (there.before or there.after or found.strip("*")):  # an overflow, or a rule
                 return len(found) == len(_line(match))
             if there.after == form.after and (assigned or (numeric and is_number)):
+                return True
+            if open_ended and assigned and numeric and is_number and not form.after:  # a remark
                 return True
             if assigned and not there.after and not text[later.end(1) :].strip():  # cut short
                 return True

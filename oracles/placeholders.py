@@ -60,13 +60,7 @@ class Template:
         except ValueError as error:
             raise ValueError(f"{self.where(match)} {error}") from None
         # Within a longer word, such as a file's name, a number is spelt as it is elsewhere.
-        before, after = _neighbours(match)
-        if (
-            self.yaml
-            and isinstance(value, float)
-            and before in " \t\n[,-"
-            and after in " \t\r\n]},"
-        ):
+        if self.yaml and isinstance(value, float) and _stands_alone(match):
             return with_decimal_point(text)
         return text
 
@@ -146,6 +140,12 @@ def _split(inside: str, names: Collection[str]) -> tuple[str, str | None]:
 def _neighbours(match: re.Match[str]) -> tuple[str, str]:
     text, (start, end) = match.string, match.span()
     return text[max(start - 1, 0) : start], text[end : end + 1]
+
+
+def _stands_alone(match: re.Match[str]) -> bool:
+    """Whether it is a whole YAML scalar, but for a sign."""
+    before = match.string[max(match.start() - 2, 0) : match.start()].removesuffix("-")[-1:]
+    return before in " \t\n[," and _neighbours(match)[1] in " \t\r\n]},"
 
 
 def _nearest(word: str, options: Sequence[str], cutoff: float) -> str | None:

@@ -14,15 +14,17 @@ from oracles.errors import shown
 
 _PLAIN = re.compile(r"[\w \-.,/=+:]*")
 _POSIX = ("sh", "bash", "dash", "ash", "ksh", "mksh", "zsh")
-_BY_SUFFIX = {".bat": "cmd", ".cmd": "cmd", ".ps1": "powershell", ".csh": "csh", ".fish": "fish"}
-_BY_SUFFIX |= {f".{name}": "sh" for name in _POSIX}
+_BY_SUFFIX = {".bat": "batch", ".cmd": "batch", ".ps1": "powershell", ".csh": "csh"}
+_BY_SUFFIX |= {".fish": "fish"} | {f".{name}": "sh" for name in _POSIX}
 _BY_NAME = {"tcsh": "csh", "csh": "csh", "fish": "fish"} | dict.fromkeys(_POSIX, "sh")
 
 # For the shells that we do not quote for: what is special outside quotes, and inside each kind.
 _NOT_PLAIN = r"[^\w \-.,/=+:]"
+_CMD = r'[&|<>^%!"();\r\n]'
 _UNIX = {"": _NOT_PLAIN, "'": r"['!\\\r\n]", '"': r'["!\\$`\r\n]'}
 _SPECIAL = {
-    "cmd": {"": r'[&|<>^%!"();\r\n]', '"': r'[%!"\r\n]'},
+    "batch": {"": _CMD, '"': r'[%!"\r\n]'},
+    "cmd": {"": _CMD, '"': _CMD},  # an argument's own quotes arrive as \", within another pair
     "powershell": {"": rf"(?!\\){_NOT_PLAIN}", "'": "['\u2018-\u201b]", '"': '["$`\u201c-\u201e]'},
     "csh": _UNIX,
     "fish": _UNIX,

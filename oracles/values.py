@@ -10,11 +10,14 @@ from oracles.errors import ProgramError, shown
 Label: TypeAlias = bool | int | float | str
 
 # Fortran writes 1.5D+03, and drops the letter before three digits: 1.5-100. Fixed-width formats
-# drop it always, as in 7.000+12. But 7.000-12 could as well be a range, or two columns that touch.
+# drop it always, as in 7.000+12. But 7.000-12 could as well be a range, or two columns that touch,
+# and 1.5+2, with so few digits, a sum.
 _NUMBER = re.compile(
-    r"([+-]?(?:\d+\.?\d*|\.\d+))(?:[EeDdQq]([+-]?\d+))?|([+-]?\d*\.\d+)(\+\d{1,3}|-\d{3})",
+    r"([+-]?(?:\d+\.?\d*|\.\d+))(?:[EeDdQq]([+-]?\d+))?"
+    r"|([+-]?\d*\.\d+)([+-]\d{3}|(?<=\d{3})\+\d\d?)",
     re.ASCII,
 )
+SPICE_SCALE = r"(?:[kuµμnpf]|(?i:meg))\b"  # those that are no unit, as the m of 1.5m may be
 NO_NUMBER = r"(?i:[+-]?(?:[qs]?nan[qs]?(?:\(\w*\))?|inf(?:inity)?|1\.#[a-z]+\d*)(?!\w)|\*{2,})"
 
 
@@ -32,8 +35,10 @@ def as_number(value: object) -> float:
     text, hint = str(value).strip(), ""
     if re.fullmatch(r"[+-]?[\d.]+(,[\d.]+)+([EeDd][+-]?\d+)?", text):
         hint = " Its comma could mark decimals, thousands or a list. Try running with LC_ALL=C."
-    elif re.fullmatch(r"[+-]?[\d.]+-[\d.]+", text):
-        hint = " Its minus could mark an exponent, a range or a second number. Print it with an E."
+    elif re.fullmatch(r"[+-]?[\d.]+[+-][\d.]+", text):
+        hint = " Its sign could mark an exponent, a range or a second number. Print it with an E."
+    elif re.fullmatch(rf"[+-]?[\d.]+(?:{SPICE_SCALE}|m)", text):
+        hint = " Its letter could mark a unit or a scale. Have the program print plain numbers."
     elif text and not text.strip("*"):
         hint = " Fortran prints stars for a number that is too wide for its format."
     elif re.search(r"\d", text) and re.search(r"[\s=:;,]", text):

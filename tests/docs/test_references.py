@@ -36,6 +36,7 @@ LIMITS = {
     "Bytes kept": "oracles.process.KEPT_AT_EACH_END",
     "Bytes that a pattern": "oracles.output.MARGIN",
     "Bytes searched": "oracles.answers.LARGEST_JSON",
+    "Lines searched": "oracles.columns.HEADER_WITHIN",
     "Characters kept": "activelearn.pool.base.MAX_REASON",
     "Bytes in a sheet": "activelearn.sheets.files.MOST_BYTES",
     "Bytes in a workbook": "activelearn.sheets.files.MOST_UNPACKED",

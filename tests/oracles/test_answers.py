@@ -43,6 +43,7 @@ def read(tmp_path_factory):
         (r"T = ([\d.]+) K", "T = 5 K\nT = 1e5 K"),
         (r"T = ([\d.]+) K", "T = 5 K\nT = 6K"),
         (r"T = ([\d.]+) K", "T = 5 K\nT = 6"),
+        (r"T = ([\d.]+)$", "T = 5\nT = 6 (converged)"),
         (r"T = ([\d.]+)", "T = 5\nT = failed\nbye"),
         (r"step \d+ E = (\S+)", "step 999 E = 1.5\nstep *** E = 2.5"),
         (r"step \d+ E = (\S+)", "step 999 E = 1.5\nstep1000 E = 2.5"),
@@ -81,7 +82,10 @@ def test_an_earlier_iteration_is_never_the_answer(read, pattern, text):
         (r"k = (\S+)", "k = 1.5-2", "1.5-2"),
         (DIGITS, "k = 1.5-22.5", 1.5),
         (DIGITS, "k = 1.5+-0.1", 1.5),
+        (r"k = (\S+)", "k = 1.5+2", "1.5+2"),
         (DIGITS, "k = 300K", 300),
+        (DIGITS, "k = 1.5kg", 1.5),
+        (DIGITS + "k", "k = 1.5k", 1.5),
         (r"(\d+)-\d+ of", "10-20 of 50", 10),
     ],
 )
@@ -117,6 +121,7 @@ def test_a_later_line_is_seen_wherever_the_blocks_are_cut(read, monkeypatch):
     [
         *[(DIGITS, n) for n in ("7.000+12", "7.000-12", "7.0-3", "7.+3", "1.5 E+03", "1.5E 03")],
         *[(DIGITS, n) for n in ("1'234", "1\u202f234", "1.5×10^3", "1.5*^3", "10^3", "1.5+2.5j")],
+        *[(DIGITS, n) for n in ("1.5k", "2.2u V", "3MEG")],
         (DIGITS + ".*", "7.000+12"),
         (r"(\d+)$", "7.000+12"),
         (r"([-\d.]+)$", "1.5e-3"),

@@ -78,13 +78,14 @@ def test_only_coarse_rounding_warns():
 
 @pytest.mark.parametrize("name", ["deck.yaml", "deck.YML.in", "deck.txt"])
 def test_yaml_reads_a_number_as_a_number(name):
-    text = "a: {x}\nb: [{y}, -{x}, {x:g}]\nc: {k: {x}}\nfile: mesh_{x}.msh\nd: '{x}'\n"
+    text = "a: {x}\nb: [{y}, -{x}, {x:g}]\nc: {k: {x}}\nfile: mesh_{x}.msh\nd: '{x}'\ne: a-{x}"
     assert yaml.safe_load(filled(name, text, x=1e-5, y=1e16)) == {
         "a": 1e-5,
         "b": [1e16, -1e-5, 1e-5],
         "c": {"k": 1e-5},
         "file": "mesh_1e-05.msh",
         "d": "1e-05",
+        "e": "a-1e-05",
     }
 
 
@@ -163,6 +164,7 @@ def test_plain_values_are_pasted():
         (["pwsh", "-File", "run.ps1", "{s}"], "$a", "$a"),
         (["run.bat", "{s}"], r"C:\mesh\a", r"C:\mesh\a"),
         (["run.bat", "{s}"], "A&B", None),
+        (["run.bat", 'name "{s}"'], "A&B", None),
         ([r"C:\Windows\System32\CMD.EXE", "/c", "echo", "{s}"], "5%", None),
         (["powershell", "-Command", "solver {s}"], SALT, None),
         (["tcsh", "-c", "echo '{s}'"], "a!", None),
