@@ -5,6 +5,7 @@ import math
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
@@ -76,7 +77,7 @@ class DaskPool(FuturePool):
             return self._workers
         if time.monotonic() > self._counted + RECOUNT_SECONDS:
             with suppress(Exception):  # the calls themselves report a scheduler that has gone
-                threads = sum(self._executor.nthreads().values())
+                threads = sum(self._executor.nthreads(callback_timeout=CONNECT_SECONDS).values())
                 if not threads and (self._threads or self._counted < 0):
                     logging.getLogger("activelearn").warning("Waiting for a Dask worker to join.")
                 self._threads = threads
@@ -86,6 +87,16 @@ class DaskPool(FuturePool):
     def _submit(self, key: int, params: Mapping[str, Any]) -> Any:
         task = partial(self._task, key, params)
         return self._executor.submit(task, key=f"activelearn-{uuid4().hex}", pure=False)
+
+    def _result(self, future: Any) -> Any:
+        """With no time limit, Dask would wait for ever on a client that is just being closed."""
+        while not future.cancelled():
+            try:
+                return future.result(CONNECT_SECONDS)
+            except TimeoutError:
+                if future.status == "error" or self._executor.status != "running":
+                    raise
+        raise CancelledError
 
     def _failed(self, key: int, error: BaseException) -> Finished:
         if self._executor.status != "running":

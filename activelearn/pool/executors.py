@@ -87,12 +87,15 @@ class FuturePool(Pool):
 
     def _collect(self, key: int, future: Any) -> None:
         try:
-            call = self._read(future.result())
+            call = self._read(self._result(future))
         except BaseException as error:  # a cancellation may be no Exception
             call = self._failed(key, error)
         self._futures.pop(key, None)
         if self._open or not call.mishap:
             self._deliver(call)
+
+    def _result(self, future: Any) -> Any:
+        return future.result()
 
     def _read(self, call: Finished) -> Finished:
         return unseal(call)
