@@ -34,7 +34,8 @@ def faure(n: int, d: int, rng: np.random.Generator) -> Array:
     digits = np.arange(n)[:, None] // base ** np.arange(used) % base
     pascal = np.array([[math.comb(j, i) % base for j in range(places)] for i in range(places)])
     generator = np.eye(places, dtype=int)
-    weights = base ** np.arange(places)[::-1]  # whole numbers, so that sums do not depend on n
+    # Whole numbers, so that sums do not depend on n. NumPy 1 on Windows would give them 32 bits.
+    weights = base ** np.arange(places, dtype=np.int64)[::-1]
     points = np.empty((n, d))
     for axis in range(d):
         scramble = np.tril(rng.integers(base, size=(places, places)), -1)

@@ -38,7 +38,6 @@ class Store:
         self.path = path
         self.name = str(path or "The study in memory")
         self.lock = threading.RLock()
-        address = ":memory:"
         with self._explained():
             if path is not None:
                 if path.is_dir():
@@ -47,9 +46,12 @@ class Store:
                     path.parent.mkdir(parents=True, exist_ok=True)
                 elif not path.exists():
                     raise StorageError(f"There is no study at {path}. Check the path.")
-                address = f"{path.as_uri()}?mode={'rwc' if create else 'rw'}"
+            # A path and no URI, in which SQLite refuses the server of a Windows share.
             self._db = sqlite3.connect(
-                address, BUSY_SECONDS, uri=True, isolation_level=None, check_same_thread=False
+                path or ":memory:",
+                timeout=BUSY_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
             )
         weakref.finalize(self, self._db.close)
 

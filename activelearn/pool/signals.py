@@ -25,7 +25,7 @@ def orderly_signals() -> Iterator[None]:
     with ExitStack() as undo:
         if threading.current_thread() is threading.main_thread():
             for number in signal.Signals:
-                ours = number.name in ("SIGTERM", "SIGHUP")
+                ours = number.name in ("SIGTERM", "SIGHUP", "SIGBREAK")  # Windows: Ctrl-Break
                 if ours and signal.getsignal(number) == signal.SIG_DFL:
                     undo.callback(signal.signal, number, signal.signal(number, interrupt))
         try:

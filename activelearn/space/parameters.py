@@ -103,7 +103,7 @@ class Real:
 
     def level(self, index: Array) -> Array:
         assert self.step is not None and self.levels is not None
-        values = self.low + np.clip(index, 0, self.levels - 1) * self.step
+        values = self.low + np.clip(index, 0, self.levels - 1) * float(self.step)
         # Three steps of 0.1 must read 0.3, not 0.30000000000000004.
         digits = max(-int(Decimal(repr(x)).as_tuple().exponent) for x in (self.low, self.step))
         return np.asarray(np.minimum(np.round(values, min(max(digits, 0), 300)), self.high))
