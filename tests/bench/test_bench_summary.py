@@ -73,7 +73,6 @@ def test_names_stay_text(tmp_path):
     assert "'=1|" in (tmp_path / "tables" / "ranks.csv").read_text("utf-8")
 
 
-@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     ("results", "expected"),
     [

@@ -9,8 +9,6 @@ from scipy.spatial.distance import cdist, pdist
 from activelearn import Study
 from activelearn.designs import DESIGNS, dispersion, make_design, seed_design
 
-pytestmark = pytest.mark.filterwarnings("error")
-
 
 @pytest.mark.parametrize("name", [name for name in DESIGNS if name != "minimax"])
 @settings(max_examples=8)

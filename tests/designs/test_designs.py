@@ -8,8 +8,6 @@ from activelearn.designs import DESIGNS, SEQUENCES, dispersion, make_design, min
 from activelearn.designs.lattices import Lattice, best_grid
 from activelearn.errors import ActiveLearnError
 
-pytestmark = pytest.mark.filterwarnings("error")
-
 
 @pytest.fixture(autouse=True)
 def little_effort(monkeypatch):

@@ -4,12 +4,14 @@ import re
 import shlex
 import shutil
 import tomllib
+from contextlib import nullcontext
 from urllib.parse import unquote, urlsplit
 
 import pytest
 from docs.pages import PAGES, PROGRAM, ROOT, anchors, blocks, each_page, links
 from matplotlib import pyplot
 
+from activelearn import StudyWarning
 from activelearn.config import StudyFile
 from activelearn.config.schema import check_settings
 
@@ -33,7 +35,8 @@ def test_python_blocks_run_in_order(page, tmp_path, monkeypatch):
     for block in found:
         code = compile("\n" * block.line + block.code, page, "exec")
         if block.runs:
-            exec(code, names)
+            with pytest.warns(StudyWarning) if page.name == "changes.md" else nullcontext():
+                exec(code, names)
     pyplot.close("all")
     # A run survives an oracle that raises, so a broken one would pass unseen.
     for study in names.values():

@@ -26,6 +26,7 @@ def test_any_classifier_gives_the_area_of_a_disc(model):
     assert 0 < found.estimated_error() < 0.1
 
 
+@pytest.mark.filterwarnings("ignore:The least populated class")
 def test_a_classifier_that_refuses_one_example_has_a_stand_in():
     found = map_(np.arange(128) == 5, model=CalibratedClassifierCV(SVC()))
     with pytest.warns(StudyWarning, match="knn stands in"):

@@ -287,6 +287,8 @@ def test_two_processes_that_tell_fifty_each_leave_a_hundred(tmp_path):
     for teller in tellers:
         teller.stdin.close()
     assert [teller.wait(60) for teller in tellers] == [0, 0]
+    for teller in tellers:
+        teller.stdout.close()
     found = sorted((t.params["T"], t.params["salt"]) for t in study.trials)
     assert found == [(20 + i, salt) for i in range(50) for salt in (1, 2)]
 

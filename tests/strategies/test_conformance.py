@@ -34,7 +34,6 @@ def campaign(strategy, kind, oracle, seed=0):
     return [tuple(trial.params.values()) for trial in study.trials]
 
 
-@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("kind", SPACES)
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_conformance(strategy, kind):

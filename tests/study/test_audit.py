@@ -115,12 +115,17 @@ def test_other_limits_or_bounds_suspend_the_verdict(quick, path):
     study.run(lambda x, y: x)
     audit = study.audit(lambda x, y: x, n=10)
     for change in ({"threshold": 0.2}, {"threshold": 0.5, "space": {"x": (0, 2), "y": (0, 1)}}):
-        summary = quick(storage=path, **change).summary()
+        with pytest.warns(StudyWarning, match="now"):
+            summary = quick(storage=path, **change).summary()
         assert summary.audits[0].bound is None and summary.audits[0].right == audit.right
         assert "no verdict" in str(summary)
-    assert quick(storage=path, threshold=0.5).summary().audits == (audit,)
+    with pytest.warns(StudyWarning, match="x is now from 0 to 1"):
+        assert quick(storage=path, threshold=0.5).summary().audits == (audit,)
     study.audit(n=2)
-    with pytest.warns(StudyWarning, match="trials 21, 22"):
+    with (
+        pytest.warns(StudyWarning, match="now"),
+        pytest.warns(StudyWarning, match="trials 21, 22"),
+    ):
         assert quick(storage=path, threshold=0.2).audit(lambda x, y: x, n=3).ids == (23, 24, 25)
 
 

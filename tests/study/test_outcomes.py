@@ -47,7 +47,8 @@ def test_one_and_one_point_zero_are_one_class(quick):
 def test_no_answer_is_an_error_with_its_reason(quick, scripted, options):
     answers = [KeyError("mesh"), None, math.nan, np.array([np.nan]), pd.NA, "", SystemExit(3)]
     study = quick(budget=len(answers), **options)
-    study.run(scripted(answers))
+    with pytest.warns(StudyWarning, match="errors in a row"):
+        study.run(scripted(answers))
     assert study.classes == ()
     reasons = ["KeyError: 'mesh'", "None", "NaN", "NaN", "None", "''", "SystemExit: 3"]
     for trial, reason in zip(study.trials, reasons, strict=True):
@@ -115,7 +116,9 @@ def test_misfits_are_refused_from_people_and_kept_from_oracles(quick, options, a
 def test_an_unlisted_answer_counts_once_it_is_listed(quick, path):
     with pytest.warns(StudyWarning):
         quick(storage=path, outcomes=["gel", "liquid"]).run(lambda x, y: "foam", calls=2)
-    assert quick(storage=path, outcomes=["gel", "liquid", "foam"]).summary().counts == {"foam": 2}
+    with pytest.warns(StudyWarning, match="now has outcomes"):
+        study = quick(storage=path, outcomes=["gel", "liquid", "foam"])
+    assert study.summary().counts == {"foam": 2}
 
 
 def test_measurements_stop_early_and_count_once_there_is_a_threshold(quick, path):
@@ -128,7 +131,8 @@ def test_measurements_stop_early_and_count_once_there_is_a_threshold(quick, path
     with pytest.raises(ActiveLearnError, match="threshold"):
         study.ask()
     numbers = [trial.label for trial in study.trials]
-    study = quick(storage=path, threshold=2)
+    with pytest.warns(StudyWarning, match="now has threshold|now counts"):
+        study = quick(storage=path, threshold=2)
     assert [trial.value for trial in study.trials] == numbers
     assert study.run(lambda x, y: x + math.pi * y).done == 40
 

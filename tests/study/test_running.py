@@ -129,7 +129,10 @@ def test_ctrl_c_while_saving_keeps_the_answer(quick, monkeypatch):
 def test_unfinished_calls_outside_new_bounds_are_not_made(quick, scripted, path):
     with pytest.raises(Crash):
         quick({"x": (0, 1)}, storage=path).run(scripted([Crash()]))
-    with pytest.warns(StudyWarning, match="Pending trials lie outside"):
+    with (
+        pytest.warns(StudyWarning, match="x is now"),
+        pytest.warns(StudyWarning, match="Pending trials lie outside"),
+    ):
         study = quick({"x": (2, 3)}, storage=path, budget=3)
     with pytest.warns(StudyWarning, match="Cancelled"):
         assert study.run(lambda x: x >= 2).counts == {True: 3}

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from activelearn import ActiveLearnError, Choice, Integer, Real, Study
+from activelearn import ActiveLearnError, Choice, Integer, Real, Study, StudyWarning
 from activelearn.maps import Map, Results
 from activelearn.maps.gaps import widest_gap
 from activelearn.space import Space
@@ -144,7 +144,8 @@ def test_new_limits_relabel_the_trials_and_move_the_map(path, oracle, before, af
     first = Study({"x": (0, 1)}, budget=20, storage=path, strategy="sobol", **before)
     first.run(oracle)
     values = [trial.value for trial in first.trials]
-    study = Study({"x": (0, 1)}, budget=20, storage=path, **after)
+    with pytest.warns(StudyWarning, match="now has|now counts"):
+        study = Study({"x": (0, 1)}, budget=20, storage=path, **after)
     assert [trial.value for trial in study.trials] == values
     assert all(trial.label == labels[trial.params["x"] > 0.6] for trial in study.trials)
     assert study.predict([[0.5], [0.7]]).tolist() == labels

@@ -80,7 +80,10 @@ def test_other_bounds_and_budget_go_on(quick, path):
     first = quick(storage=path, budget=8)
     first.run(lambda x, y: x > y)
     seed_size = execute(path, "SELECT value FROM meta WHERE key = 'seed_size'")
-    with pytest.warns(StudyWarning, match="outside the new bounds or rules are kept"):
+    with (
+        pytest.warns(StudyWarning, match="x is now"),
+        pytest.warns(StudyWarning, match="outside the new bounds or rules are kept"),
+    ):
         study = quick({"y": (0, 1), "x": (0.5, 2)}, storage=path, budget=200)
     assert study.run(lambda x, y: x > y, calls=4).done == 12
     assert all(0.5 <= trial.params["x"] <= 2 for trial in study.trials[8:])
@@ -95,11 +98,15 @@ def test_a_removed_choice_is_left_out_until_it_returns(quick, path):
     study = quick(space("water", "oil", "ether"), storage=path)
     for solvent in ("water", "oil", "ether"):
         study.add({"x": 0.5, "solvent": solvent}, f"in {solvent}")
-    with pytest.warns(StudyWarning, match="left out of the fit: trial 1"):
+    with (
+        pytest.warns(StudyWarning, match="solvent is now"),
+        pytest.warns(StudyWarning, match="left out of the fit: trial 1"),
+    ):
         study = quick(space("ether", "oil"), storage=path)
     assert study.classes == ("in ether", "in oil")
     assert study.summary().done == len(study.to_frame()) == 3
-    assert len(quick(space("water", "oil", "ether"), storage=path).classes) == 3
+    with pytest.warns(StudyWarning, match="solvent is now"):
+        assert len(quick(space("water", "oil", "ether"), storage=path).classes) == 3
 
 
 @pytest.mark.parametrize(
@@ -123,7 +130,8 @@ def test_a_changed_threshold_relabels_and_a_forgotten_one_is_refused(quick, path
     study = quick(storage=path, threshold=0)
     for value in (0.1, 0.2, 0.3, 0.4, 0.5):
         study.add({"x": value, "y": 0.5}, value)
-    assert quick(storage=path, threshold=0.35).summary().counts == {"above": 2, "below": 3}
+    with pytest.warns(StudyWarning, match="now has threshold|now counts"):
+        assert quick(storage=path, threshold=0.35).summary().counts == {"above": 2, "below": 3}
     with pytest.raises(ActiveLearnError, match="has threshold=0.35, and was not changed"):
         quick(storage=path)
     assert study.classes == ("above", "below")
@@ -133,10 +141,14 @@ def test_changed_specs_relabel_from_every_stored_number(quick, path):
     study = quick(storage=path, specs=["gain > 1"])
     study.add(MIDDLE, {"gain": 2, "power": 5})
     study.add(MIDDLE, {"gain": 2})
-    with pytest.warns(StudyWarning, match="left out of the fit: trial 2"):
+    with (
+        pytest.warns(StudyWarning, match="now has specs|now counts"),
+        pytest.warns(StudyWarning, match="left out of the fit: trial 2"),
+    ):
         study = quick(storage=path, specs=["gain > 1", "power < 3"])
     assert [trial.label for trial in study.trials] == ["fail", None]
-    assert quick(storage=path, specs=["gain > 1"]).summary().counts == {"pass": 2}
+    with pytest.warns(StudyWarning, match="now has specs|now counts"):
+        assert quick(storage=path, specs=["gain > 1"]).summary().counts == {"pass": 2}
 
 
 def test_ones_own_model_must_be_passed_again(quick, path):

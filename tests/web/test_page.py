@@ -217,7 +217,9 @@ def test_other_names_other_sites_and_large_files_are_refused():
     assert tab.press("ask", typed={"csrf": "é"}, headers={}).response.status_code == 403
     restarted = tab.press("ask", typed={"csrf": "old", "n": "6"})
     assert restarted.response.status_code == 403 and restarted.fields["n"] == "6"
-    assert "may have 50 MB" in tab.upload(b"0" * 56_000_000).text
+    tab = tab.upload(b"0" * 56_000_000)
+    tab.response.request.input_stream.close()  # the test client's own temporary file
+    assert "may have 50 MB" in tab.text
     assert study.trials == []
 
 
