@@ -1,6 +1,19 @@
-"""Small pieces of messages."""
+"""Small pieces of messages, and of comparing text."""
 
+import unicodedata
 from collections.abc import Sequence
+
+
+def same_text(a: object, b: object) -> bool:
+    """Whether both are one text, though ü may be one character or u and its dots (Unicode NFC)."""
+    if not (isinstance(a, str) and isinstance(b, str)):
+        return False
+    return unicodedata.normalize("NFC", a) == unicodedata.normalize("NFC", b)
+
+
+def fold(text: object) -> str:
+    """Text without what people vary unawares: case, spacing and the forms of a character."""
+    return " ".join(unicodedata.normalize("NFKC", str(text)).casefold().split())
 
 
 def counted(n: int, noun: str) -> str:

@@ -26,6 +26,10 @@ Columns = Annotated[
         help="Your header for a column, as in outcome=Result; id= leaves id out. May be repeated.",
     ),
 ]
+Encoding = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="A CSV file's encoding, as in gb18030. Default: detected."),
+]
 
 
 @commands.command()
@@ -64,6 +68,7 @@ def tell(
     source: SheetPath,
     sheet: Tab = None,
     column: Columns = None,
+    encoding: Encoding = None,
     treat_as: Annotated[
         str | None,
         typer.Option(
@@ -79,8 +84,13 @@ def tell(
     """Record the results in a sheet: all of them or, if it has problems, none."""
     from activelearn import sheets
 
-    options: dict[str, Any] = {"columns": _headers(column), "treat_as": treat_as}
-    say(str(sheets.tell(open_study(study)[0], source, sheet=sheet, revert=revert, **options)))
+    options: dict[str, Any] = {
+        "columns": _headers(column),
+        "encoding": encoding,
+        "treat_as": treat_as,
+    }
+    opened = open_study(study)[0]
+    say(str(sheets.tell(opened, source, sheet=sheet, revert=revert, **options)))
 
 
 @commands.command()
@@ -90,13 +100,14 @@ def predict(
     output: Output = None,
     sheet: Tab = None,
     column: Columns = None,
+    encoding: Encoding = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Add the predicted outcome and its probability to a sheet of conditions."""
     from activelearn import sheets
 
-    options: dict[str, Any] = {"sheet": sheet, "columns": _headers(column), "overwrite": overwrite}
-    deliver(sheets.predict(view_study(study), source, output, **options))
+    options: dict[str, Any] = {"sheet": sheet, "columns": _headers(column), "encoding": encoding}
+    deliver(sheets.predict(view_study(study), source, output, overwrite=overwrite, **options))
 
 
 def open_study(path: Path) -> tuple["Study", int]:

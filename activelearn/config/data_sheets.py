@@ -14,8 +14,10 @@ from activelearn.log import Rule
 from activelearn.log.opening import stored_axes, stored_candidates
 from activelearn.sheets.cells import natural, pick, read_number, refuse_faults
 from activelearn.sheets.conditions import parameter_columns, plain, read_point
-from activelearn.sheets.files import MOST_BYTES, Cell
-from activelearn.sheets.layout import SheetData, Wanted, read_table
+from activelearn.sheets.files import MOST_BYTES
+from activelearn.sheets.grid import Cell
+from activelearn.sheets.layout import read_table
+from activelearn.sheets.table import SheetData, Wanted
 from activelearn.space import Choice, Space
 from activelearn.wording import counted
 from oracles import Table
@@ -45,7 +47,9 @@ def read_measured(settings: StudyTable, folder: Path, storage: Path) -> Table:
     assert settings.oracle is not None and settings.oracle.table is not None
     rule, axes = settings.rule(), _axes(settings, storage)
     names = rule.numbers if rule.specs else ["outcome"]
-    wanted = [Wanted(name, bool(rule.limits), labels=rule.outcomes or ()) for name in names]
+    wanted = [
+        Wanted(name, bool(rule.limits), labels=rule.outcomes or (), role="answer") for name in names
+    ]
     with _in_study_file():
         table = _open(settings.oracle.table, folder, axes, wanted)
         answers = {
@@ -109,7 +113,7 @@ def _axes(settings: StudyTable, storage: Path) -> Space:
 
 def _open(sheet: SheetTable, folder: Path, axes: Space, others: list[Wanted]) -> SheetData:
     wanted = [*parameter_columns(axes), *others]
-    table = read_table(_path(sheet, folder), wanted, sheet.sheet, sheet.columns)
+    table = read_table(_path(sheet, folder), wanted, sheet.sheet, sheet.columns, sheet.encoding)
     table.require([each.name for each in wanted if each.name not in axes.fixed])
     places = table.places.values()
     table.rows = [row for row in table.rows if any(row[1][i] is not None for i in places)]
@@ -142,6 +146,8 @@ def _drop_other_choices(table: SheetData, name: str, choice: Choice) -> None:
 def _frame(table: SheetData, axes: Space, answers: dict[str, list[Any]]) -> pd.DataFrame:
     points = [plain(read_point(table, axes, *row)) for row in table.rows]
     table.refuse_if_wrong()
+    for warning in table.warnings:
+        warn(f"{table.name.rstrip(',')}: {warning}")
     if not points:
         raise ActiveLearnError(f"{table.name} has no usable rows under its header. Add some.")
     return _as_frame({name: [point[name] for point in points] for name in axes.names} | answers)
@@ -153,9 +159,9 @@ def _in_study_file() -> Iterator[None]:
     try:
         yield
     except ActiveLearnError as error:
-        if "--sheet" not in str(error) and "--column" not in str(error):
+        if not any(flag in str(error) for flag in ("--sheet", "--column", "--encoding")):
             raise
         raise ActiveLearnError(
-            f"{error}\nIn a study file, --sheet and --column are written as "
-            '{ file = "FILE", sheet = "TAB", columns = { NAME = "HEADER" } }.'
+            f"{error}\nIn a study file, --sheet, --column and --encoding are written as "
+            '{ file = "FILE", sheet = "TAB", columns = { NAME = "HEADER" }, encoding = "NAME" }.'
         ) from None

@@ -62,11 +62,12 @@ def _misplaced(key: str, home: str = "above the first [section]") -> ActiveLearn
 
 
 class SheetTable(_Table):
-    """A spreadsheet: its path alone, or with its tab and the user's own headers."""
+    """A spreadsheet: its path alone, or with its tab, its encoding and the user's own headers."""
 
     file: str
     sheet: str | None = None
     columns: dict[str, str] = {}
+    encoding: str | None = None
 
     @model_validator(mode="before")
     @classmethod

@@ -216,7 +216,9 @@ class Log:
         note = record.note if event.note is ... else event.note
         record.history.append(Telling(outcome, error, record.params, note, time))
         record.told.append(event)
-        record.reading = Reading(error=error) if outcome is None else rule.read(outcome)
+        record.reading = (
+            Reading(error=error) if outcome is None else rule.read(outcome, self.counts)
+        )
         record.state = "error" if record.reading.label is None else "done"
         if event.by == "run":
             self.outages.note(record.id, answered=record.state == "done" or error is None)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import Enum
@@ -17,6 +17,7 @@ import pandas as pd
 
 from activelearn.errors import ActiveLearnError, suggest
 from activelearn.pool.base import reason
+from activelearn.wording import fold, same_text
 
 Label: TypeAlias = bool | int | float | str
 
@@ -143,7 +144,8 @@ class Rule:
         blank = reading.error and not reading.misfit and not isinstance(outcome, dict)
         return None if blank else outcome, reading  # NaN holds nothing that the reason does not
 
-    def read(self, outcome: Any) -> Reading:
+    def read(self, outcome: Any, seen: Collection[Label | None] = ()) -> Reading:
+        """A label that Unicode can compose in two ways is spelled as in `outcomes`, or `seen`."""
         if _is_missing(outcome):
             return Reading(error=f"The answer was {_shown(outcome)}.")
         if self.specs:
@@ -161,6 +163,8 @@ class Rule:
                 'for a dict of numbers, give specs such as ["gain > 40"].',
             )
         label = self.current(outcome.strip() if isinstance(outcome, str) else outcome)
+        if label not in (known := self.outcomes or seen):
+            label = next((x for x in known if x is not None and same_text(x, label)), label)
         if self.outcomes is None:
             return Reading(label)
         if label not in self.outcomes:
@@ -208,6 +212,11 @@ class Rule:
                 "threshold=NUMBER."
             )
         return None
+
+
+def look_alike(a: Label, b: Label) -> bool:
+    """Whether two classes may be meant as one, as "gel" and "Gel" may, or 1 and "1.0"."""
+    return a != b and (fold(a) == fold(b) or (_number(a) is not None and _number(a) == _number(b)))
 
 
 def _is_missing(outcome: object) -> bool:
@@ -301,7 +310,7 @@ def _parse_spec(text: object) -> Limit:
 
 def _spells(name: Label, label: Label) -> bool:
     """Whether an old name means this label. A study file's keys are text, even for 1 or true."""
-    if name == label:
+    if name == label or same_text(name, label):
         return True
     if not isinstance(name, str) or isinstance(label, str):
         return False

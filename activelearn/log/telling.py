@@ -9,7 +9,7 @@ from typing import Any
 from activelearn.errors import ActiveLearnError, StorageError, warn
 from activelearn.log.events import Cancelled, Change, Created, Told
 from activelearn.log.log import Log
-from activelearn.log.outcomes import MAX_CLASSES, Label, Reading
+from activelearn.log.outcomes import MAX_CLASSES, Label, Reading, look_alike
 from activelearn.log.trials import Mark, Record, Trial
 
 
@@ -133,6 +133,15 @@ def _repeats(record: Record, event: Change) -> bool:
 def _told(log: Log, trial_id: int, objected: str | None, *, placed: bool) -> Trial:
     with log.reading():
         record, objection = log.find(trial_id), log.objection()
+        label, listed = record.reading.label, log.settings.rule.outcomes
+        twins = []
+        if label is not None and not listed and log.counts[label] == 1:
+            twins = [other for other in log.counts if look_alike(other, label)]
+    if twins:
+        warn(
+            f"Trial {record.id}: {label!r} is a new class, beside {twins[0]!r}. If they are one, "
+            "tell the trial again with that label. If not, list both in outcomes."
+        )
     if placed and (reasons := log.settings.space.misfits(record.params)):
         warn(f"Trial {record.id} lies outside the region, and is kept. {' '.join(reasons)}")
     if objection and not objected:

@@ -114,7 +114,7 @@ class Record:
         points = [self.planned, *(told.params for told in self.history), self.params]
         answers: list[Any] = [Mark.CANCELLED] if self.was_cancelled else []
         for told in self.told:
-            label, value, _, misfit = rule.read(told.outcome)
+            label, value, _, misfit = rule.read(told.outcome, [self.reading.label])
             answer = told.outcome if misfit else value if rule.limits else label
             answers.append(Mark.SPOILED if told.spoiled else answer)
         if self.state in ("pending", "cancelled"):

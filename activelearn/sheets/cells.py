@@ -2,19 +2,32 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
 from activelearn.errors import ActiveLearnError
-from activelearn.sheets.files import Cell, Percent, Unreadable
+from activelearn.sheets.grid import Cell, Percent, Quantity, Unreadable
+from activelearn.sheets.units import is_unit, same_unit
+from activelearn.wording import fold, same_text
 
-_PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,3})?")
+# Fortran's exponent is D. It needs a point or a sign, as 2D6 is more often a name.
+_PLAIN = re.compile(
+    r"[+-]?((\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,3}|[dD][+-]\d{1,3})?|\d*\.\d+[dD]\d{1,3})"
+)
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([., '’])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d+))?")
-_FAULT = re.compile(r"#[A-ZÄÖÜ¡/0.]+[!?]|#N/[AD]|#NV|#{3,}|(Err|Fehler):\d{3}")
+# Errors are translated, but keep their shape: #WAARDE!, #ИМЯ?, #N/B. A few have none to know.
+_FAULT = re.compile(
+    r"#[¡¿]?[^\W\d][\w/. ]*[!?]|#[^\W\d]+[/_][^\W\d]+|#(NV|YOK|HIÁNYZIK|NEDOSTUPNÉ)|#{3,}"
+    r"|(Err\w*|Fehler|Fout|Fel|Virhe|Błąd|Chyba|Hiba|Hata|Ошибка) ?: ?[5-7]\d\d"
+)
+_DITTO = re.compile(
+    r"""[-–— ]*(["“”„«»〃″]+|''|’’|,,|//)[-–— ]*|ditto|dito|d?tto\.?|dto\.?|do\.|idem|s\. ?o\.|"""
+    r"(same as|as|see) above|同上|то же",
+    re.IGNORECASE,
+)
 _WIDE = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _TRUTH = {
     **dict.fromkeys(["true", "wahr", "vrai", "verdadero", "vero", "waar", "verdadeiro"], True),
@@ -29,20 +42,16 @@ class Written(float):
     scientific: bool = False
 
 
-def fold(text: object) -> str:
-    return " ".join(unicodedata.normalize("NFKC", str(text)).casefold().split())
-
-
 def narrow(text: str) -> str:
     """Full-width forms as ASCII. Normalising in full would turn 10² into 102."""
     return text.translate(_WIDE)
 
 
-def unit_key(unit: str) -> str:
-    """One spelling for each unit; letter case is kept."""
-    text = unicodedata.normalize("NFKC", unit.replace("º", "°")).strip("()[] ")
-    text = re.sub(r"(?i)deg(rees?)?", "°", text).replace("\u03bc", "u").replace("\u039c", "U")
-    return re.sub(r"[\s^.]|°(?=\s*[CFcf])", "", text).replace("−", "-")
+def is_number(cell: Cell) -> bool:
+    """Whether it is a bare number, whatever its decimal mark may mean."""
+    if isinstance(cell, str):
+        return bool(_PLAIN.fullmatch(text := _bare(cell).rstrip("% ")) or _GROUPED.fullmatch(text))
+    return isinstance(cell, int | float | Percent) and not isinstance(cell, bool)
 
 
 def evident_marks(cells: Iterable[Cell]) -> set[str]:
@@ -62,6 +71,8 @@ def refuse_faults(cell: Cell) -> None:
         raise ActiveLearnError(f"{cell.shown!r} {cell.why}")
     if isinstance(cell, str) and _FAULT.fullmatch(cell):
         raise ActiveLearnError(f"{cell!r} is a spreadsheet's error. Mend the cell.")
+    if isinstance(cell, str) and _DITTO.fullmatch(cell):
+        raise ActiveLearnError(f"{cell!r} is a ditto mark. Write out what it stands for.")
 
 
 def read_number(
@@ -69,6 +80,11 @@ def read_number(
 ) -> float:
     """`mark` is the file's decimal mark, if evident. `expected` may settle what 1,234 means."""
     refuse_faults(cell)
+    if isinstance(cell, Quantity) and unit and is_unit(unit) and not same_unit(cell.unit, unit):
+        raise ActiveLearnError(
+            f"The cell's format shows {cell:g} in {cell.unit!r}, but the column's unit is "
+            f"{unit!r}. Convert the number, or mend the format."
+        )
     if isinstance(cell, int | float) and not isinstance(cell, bool):
         return float(cell)
     if cell is None:
@@ -81,8 +97,8 @@ def read_number(
         )
     if isinstance(cell, Percent):
         return cell.shown
-    if unit:
-        text = text.removesuffix("%" if text.endswith("%") else _bare(unit)).strip()
+    if unit and not _PLAIN.fullmatch(text):
+        text = _without_unit(text, unit)
     if _EITHER.fullmatch(text) and text[-4] != mark:
         small, large = float(text.replace(",", ".")), float(text[:-4] + text[-3:])
         if expected == large:
@@ -92,7 +108,7 @@ def read_number(
                 f"{cell!r} may mean {small:g} or {large:.0f}. Write {text}0 or {large:.0f}."
             )
     if _PLAIN.fullmatch(text):
-        text = text.replace(",", ".")
+        text = text.lower().replace(",", ".").replace("d", "e")
     elif grouped := _GROUPED.fullmatch(text):
         text = f"{grouped[1].replace(grouped[2], '')}.{grouped[4] or ''}"
     elif text.casefold() in ("inf", "-inf"):
@@ -141,19 +157,38 @@ def pick(cell: Cell, options: Sequence[Any], mark: str | None) -> Any:
     """The option that the cell names, or None."""
     if isinstance(cell, str) and cell in options:
         return cell
+    if isinstance(cell, str) and (same := [o for o in options if same_text(o, cell)]):
+        return same[0]
     refuse_faults(cell)
     found = [option for option in options if fold(option) == fold(cell)]
+    if is_number(cell) and not isinstance(cell, str) and all(isinstance(o, str) for o in found):
+        # A workbook holds 1.1 even if 1.10 was typed.
+        found += [o for o in options if isinstance(o, str) and found and _meaning(o) == cell]
     if not found:
         meanings = []
         for each in [mark] if mark else [".", ","]:
             with suppress(ActiveLearnError):
                 meanings.append(natural(cell, each))
         found = [option for option in options if _meaning(option) in meanings]
+    if not found:  # a spreadsheet keeps 15 digits of 0.30000000000000004, and shows fewer
+        with suppress(ActiveLearnError):
+            number = read_number(cell, mark)
+            found = [o for o in options if isinstance(o, float) and agrees(number, o)]
     if len(found := list(dict.fromkeys(found))) > 1:
         raise ActiveLearnError(
             f"{str(cell)!r} may mean {' or '.join(map(repr, found))}. Write it exactly, as text."
         )
     return found[0] if found else None
+
+
+def _without_unit(text: str, unit: str) -> str:
+    """The unit is sought only after a whole number, so 0.1/s is not 0. and 1/s."""
+    if text.endswith("%") and "%" in unit and _PLAIN.fullmatch(text[:-1].strip()):
+        return text[:-1].strip()
+    for digits in re.finditer(r"[\d.,]+", text[:60]):
+        if same_unit(text[digits.end() :], unit):
+            return text[: digits.end()]
+    return text
 
 
 def _meaning(option: Any) -> Any:

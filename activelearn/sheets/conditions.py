@@ -5,18 +5,20 @@ from typing import Any
 
 import pandas as pd
 
-from activelearn.errors import ActiveLearnError, suggest
+from activelearn.errors import ActiveLearnError, suggest, warn
 from activelearn.sheets.cells import Written, pick, read_number
-from activelearn.sheets.files import Cell, Source
-from activelearn.sheets.layout import SheetData, Wanted, read_table
+from activelearn.sheets.files import Source
+from activelearn.sheets.grid import Cell
+from activelearn.sheets.layout import read_table
+from activelearn.sheets.table import SheetData, Wanted
 from activelearn.space import Choice, Space
 
 
 def parameter_columns(space: Space) -> list[Wanted]:
     return [
-        Wanted(name, labels=each.values)
+        Wanted(name, labels=each.values, role="parameter")
         if isinstance(each, Choice)
-        else Wanted(name, True, each.unit)
+        else Wanted(name, True, each.unit, role="parameter")
         for name, each in space.parameters.items()
     ]
 
@@ -57,9 +59,13 @@ def plain(value: Any) -> Any:
 
 
 def read_points(
-    source: Source, space: Space, tab: str | None, columns: Mapping[str, str] | None
+    source: Source,
+    space: Space,
+    tab: str | None,
+    columns: Mapping[str, str] | None,
+    encoding: str | None,
 ) -> tuple[SheetData, list[dict[str, Any]]]:
-    table = read_table(source, parameter_columns(space), tab, columns)
+    table = read_table(source, parameter_columns(space), tab, columns, encoding)
     table.require([name for name in space.names if name not in space.fixed])
     places = table.places.values()
     table.rows = [row for row in table.rows if any(row[1][i] is not None for i in places)]
@@ -76,9 +82,12 @@ def read_conditions(
     *,
     sheet: str | None = None,
     columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
 ) -> pd.DataFrame:
-    """A sheet's conditions under the parameters' names. `sheet` and `columns` are as in `tell`."""
-    points = read_points(path, space, sheet, columns)[1]
+    """A sheet's conditions under the parameters' names. The options are as in `tell`."""
+    table, points = read_points(path, space, sheet, columns, encoding)
+    for warning in table.warnings:
+        warn(warning)
     return pd.DataFrame(
         {
             name: pd.Series(

@@ -8,9 +8,9 @@ import numpy as np
 from activelearn.arrays import Array
 from activelearn.log import Mark, Past
 from activelearn.sheets.cells import agrees, leeway
-from activelearn.sheets.layout import SheetData
 from activelearn.sheets.problems import name_rows
 from activelearn.sheets.rows import Row
+from activelearn.sheets.table import SheetData
 from activelearn.space import Choice, Space
 
 DISPLAY_SHARE = 0.001  # of a parameter's range

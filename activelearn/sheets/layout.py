@@ -1,253 +1,294 @@
-"""Finding the table in a file: its tab or delimiter, its header, its units and its columns."""
+"""From a file's grid to its table: headers, units, merged cells and the decimal mark."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 
-from activelearn.errors import ActiveLearnError, suggest
-from activelearn.sheets.cells import evident_marks, fold, narrow, unit_key
-from activelearn.sheets.files import Cell, Source, TextFile, Workbook, open_file
-from activelearn.sheets.problems import Problem, SheetError
-
-_BRACKETED = re.compile(r"(.+?)\s*(?:\(((?:[^()]|\([^()]*\))*)\)|\[([^\[\]]*)\])", re.DOTALL)
-_SEPARATED = re.compile(r"(.+?)(?: / |, | in )(\S+)")
-
-
-class Wanted(NamedTuple):
-    """A column to look for. `labels` are texts that only a row of data would hold."""
-
-    name: str
-    numeric: bool = False
-    unit: str | None = None
-    labels: tuple[Any, ...] = ()
-
-
-class Match(NamedTuple):
-    place: int
-    unit: str | None
-    recased: bool
-
-
-@dataclass
-class SheetData:
-    """The rows under a header, by their numbers in the spreadsheet, and what was found wrong."""
-
-    name: str
-    header_row: int
-    header: list[str]
-    places: dict[str, int]
-    units: dict[str, str | None]
-    rows: list[tuple[int, list[Cell]]] = field(default_factory=list)
-    mark: str | None = None
-    remarks: list[str] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
-
-    def cell(self, cells: list[Cell], name: str) -> Cell:
-        return cells[self.places[name]] if name in self.places else None
-
-    def complain(self, row: int, name: str | None, message: str) -> None:
-        column = self.header[self.places[name]] if name in self.places else name
-        self.problems.append(Problem(row, column, message))
-
-    def attempt(self, row: int, name: str, read: Callable[..., Any], *args: Any) -> Any:
-        """What `read` gives, or None with the problem noted."""
-        try:
-            return read(*args)
-        except ActiveLearnError as error:
-            self.complain(row, name, str(error))
-            return None
-
-    def require(self, names: Sequence[str]) -> None:
-        spare = [h for i, h in enumerate(self.header) if h and i not in self.places.values()]
-        missing = [name for name in names if name not in self.places]
-        for name in missing:
-            hint = f" {suggest(name, spare)}" if spare else ""
-            mend = f'Add it, or name yours with --column "{name}=HEADER".'
-            self.complain(self.header_row, None, f"There is no column {name!r}. {mend}{hint}")
-        if missing:
-            self.refuse_if_wrong()
-
-    def refuse_if_wrong(self) -> None:
-        if n := len(self.problems):
-            raise SheetError(
-                f"{self.name} has {n:,} problem{'s' * (n != 1)}, so none of it was taken:",
-                self.problems,
-            )
+from activelearn.errors import suggest
+from activelearn.sheets.cells import evident_marks, is_number
+from activelearn.sheets.files import Source, open_file
+from activelearn.sheets.grid import Cell, Grid
+from activelearn.sheets.headers import Match, as_header, find_header, match, own_headers, titles
+from activelearn.sheets.problems import name_rows
+from activelearn.sheets.table import SheetData, Wanted
+from activelearn.sheets.text import SPACES, TextFile
+from activelearn.sheets.totals import drop_totals
+from activelearn.sheets.units import is_blank, is_factor, is_unit, same_unit
+from activelearn.wording import fold
 
 
 def read_table(
-    source: Source, wanted: Sequence[Wanted], tab: str | None, columns: Mapping[str, str] | None
+    source: Source,
+    wanted: Sequence[Wanted],
+    tab: str | None,
+    columns: Mapping[str, str] | None,
+    encoding: str | None = None,
 ) -> SheetData:
     """`columns` gives the user's header for a wanted name, or "" to do without that column."""
-    own = _own_headers(wanted, columns or {})
+    own = own_headers(wanted, columns or {})
     wanted = [each for each in wanted if own.get(each.name) != ""]
-    file = open_file(source, tab)
-    view, top = _find_header(file, wanted, own)
-    grid = file.rows(view)
-    header = ["" if cell is None else str(cell) for cell in grid[top]]
-    found = _match(header, wanted, own)
-    name = f"{file.name}, tab {view!r}," if isinstance(file, Workbook) else file.name
-    places = {key: matches[0].place for key, matches in found.items()}
-    table = SheetData(name, top + 1, header, places, {})
-    for key, text in own.items():
-        if text and key not in found:
-            hint = suggest(text, filter(None, header))
-            table.complain(top + 1, None, f"There is no column {text!r}. {hint}")
-    table.refuse_if_wrong()
-    present = [each for each in wanted if each.name in found]
-    for each in present:
-        if len(matches := found[each.name]) > 1:
-            both = " and ".join(repr(header[match.place]) for match in matches)
-            table.complain(top + 1, None, f"{both} all name {each.name!r}. Rename all but one.")
-        table.units[each.name] = each.unit
-        _check_unit(table, top + 1, each, matches[0].unit, matches[0].recased)
-    for number, cells in enumerate(grid[top + 1 :], top + 2):
-        if not cells or cells == grid[top]:
-            continue
-        if isinstance(file, TextFile) and any(cells[len(header) :]):
-            table.complain(
-                number,
-                None,
-                f"{cells[-1] or ''!r} lies beyond the last header. Give its column a header or, if "
-                f"a cell holds {view!r}, put that cell in quotes.",
-            )
-        table.rows.append((number, cells + [None] * (len(header) - len(cells))))
-    if table.rows and _is_second_header(table, present):
-        _take_second_header(table, present, found)
-    # Semicolons and tabs are what a decimal comma brings, so there 1.234 may be 1234.
-    doubtful = isinstance(file, TextFile) and view != "," and len(header) > 1
-    used = [places[each.name] for each in present if each.numeric]
-    marks = evident_marks(cells[i] for _, cells in table.rows for i in used)
-    if not marks and doubtful:
-        marks = evident_marks(cell for _, cells in table.rows for cell in cells)
-    table.mark = marks.pop() if len(marks) == 1 else None if marks or doubtful else "."
+    file = open_file(source, tab, encoding)
+    view, top = find_header(file, wanted, own)
+    grid = file.grid(view)
+    delimiter = view if isinstance(file, TextFile) else None
+    name = file.name if delimiter else f"{file.name}, tab {view!r},"
+    table = Layout(grid, top + 1, wanted, own, delimiter).table(name)
+    guessed = file.encoding if isinstance(file, TextFile) and encoding is None else "utf"
+    if not guessed.lower().startswith(("utf", "ascii")) and (sample := _beyond_ascii(table)):
+        table.remarks.append(
+            f"The text was read as {guessed}, as in {sample[:40]!r}. If that is garbled, name "
+            "the encoding with --encoding."
+        )
     return table
 
 
-def _own_headers(wanted: Sequence[Wanted], columns: Mapping[str, str]) -> dict[str, str]:
-    names = [each.name for each in wanted]
-    own = {}
-    for given, header in columns.items():
-        name = given if given in names else next((n for n in names if _key(n) == _key(given)), None)
-        if name is None:
-            raise ActiveLearnError(
-                f"A column is given as NAME=HEADER, with the study's name first, and {given!r} is "
-                f"no such name. {suggest(given, names)}"
-            )
-        own[name] = header.strip()
-    return own
+class Layout:
+    """Sorts a grid's rows into headers and data. `best` is the number of its fullest header."""
 
+    def __init__(
+        self,
+        grid: Grid,
+        best: int,
+        wanted: Sequence[Wanted],
+        own: dict[str, str],
+        delimiter: str | None,
+    ) -> None:
+        self.grid, self.best, self.delimiter = grid, best, delimiter
+        self.wanted, self.own = wanted, own
+        self.rows = {number: cells for number, cells in enumerate(grid.rows, 1) if cells}
+        self.header = titles(self.rows[best])
+        self.found = match(self.header, wanted, own)
+        self.columns = [each for each in wanted if each.name in self.found]
+        self.needed = [each for each in self.columns if each.role != "other"]
 
-def _find_header(
-    file: TextFile | Workbook, wanted: Sequence[Wanted], own: dict[str, str]
-) -> tuple[str, int]:
-    best: dict[str, tuple[int, int]] = {}
-    first: list[str] = []
-    for view in file.views:
-        for index, cells in enumerate(file.head(view)):
-            texts = ["" if cell is None else str(cell) for cell in cells]
-            first = max(first, [text[:40] for text in texts if text][:30], key=len)
-            if (score := len(_match(texts, wanted, own))) > best.get(view, (0, 0))[0]:
-                best[view] = score, index
-    if not best:
-        names = ", ".join(repr(own.get(each.name, each.name)) for each in wanted)
-        raise ActiveLearnError(
-            f"{file.name} has no header with any of the columns {names}. Its widest row begins "
-            f'{first}. Add a header, or name your columns with --column "NAME=HEADER".'
+    def table(self, name: str) -> SheetData:
+        places = {key: matches[0].place for key, matches in self.found.items()}
+        table = SheetData(name, self.best, self.header, places, {})
+        self._check_header(table)
+        headers = [number for number in self.rows if self._is_header(table, number)]
+        for number in headers:
+            self._compare_header(table, number)
+        self._check_above(table, headers[0])
+        fresh, skipped = False, set(headers)
+        for number, cells in self.rows.items():
+            if number in skipped:
+                fresh = True
+            elif number > headers[0]:
+                row = cells + [None] * (len(self.header) - len(cells))
+                if fresh and self._is_second_header(table, number, row):
+                    self._take_second_header(table, number, row)
+                elif not self.delimiter or self._fits_line(table, number, cells):
+                    table.rows.append((number, row))
+                fresh = False
+        table.mark = self._decimal_mark(table)
+        drop_totals(table, self.columns, self.grid.totals)
+        self._fill_merged(table)
+        return table
+
+    def _check_header(self, table: SheetData) -> None:
+        for key, text in self.own.items():
+            if text and key not in self.found:
+                hint = suggest(text, filter(None, self.header))
+                table.complain(self.best, None, f"There is no column {text!r}. {hint}")
+        table.refuse_if_wrong()
+        for each in self.columns:
+            if len(matches := self.found[each.name]) > 1:
+                both = " and ".join(repr(self.header[m.place]) for m in matches)
+                mend = "Rename all but one."
+                table.complain(self.best, None, f"{both} all name {each.name!r}. {mend}")
+            table.units[each.name] = each.unit
+            _check_unit(table, self.best, each, matches[0])
+
+    def _is_header(self, table: SheetData, number: int) -> bool:
+        """Pasting sheets together leaves several. One without answers may head a list of ranges."""
+        cells = self.rows[number]
+        if number == self.best or cells == self.rows[self.best]:
+            return True
+        if number > self.best and self._holds_data(table, cells):
+            return False
+        named = as_header(cells, self.wanted, self.own)
+        if not named or len(named) < min(2, len(self.needed)):
+            return False
+        answers = [each.name for each in self.needed if each.role == "answer"]
+        if number > self.best or any(name in named for name in answers):
+            return True
+        return not answers and all(
+            name in named and named[name][0].place == table.places[name]
+            for name in (each.name for each in self.needed)
         )
-    most = max(score for score, _ in best.values())
-    views = [view for view in best if best[view][0] == most]
-    if isinstance(file, Workbook):
-        # A tab that lacks only a note or an id may hold results too.
-        needed = [w for w in wanted if (w.numeric or w.labels) and w.name not in ("id", "value")]
-        views = [view for view in best if best[view][0] >= min(most, len(needed) + 1)]
-        if len(views) > 1:
-            raise ActiveLearnError(
-                f"{file.name} has several tabs that fit: {', '.join(map(repr, views))}. "
-                "Name one with --sheet."
+
+    def _compare_header(self, table: SheetData, number: int) -> None:
+        """A further header must have its columns in the same places, and in the same units."""
+        if self.rows[number] == self.rows[self.best]:
+            return
+        header = titles(self.rows[number])
+        found = match(header, self.wanted, self.own)
+        theirs = {matches[0].place: name for name, matches in found.items()}
+        ours = {place: name for name, place in table.places.items()}
+        for place, (title, _) in enumerate(zip_longest(header, self.header)):
+            absent = not title and all(each.name != ours.get(place) for each in self.needed)
+            if theirs.get(place) != ours.get(place) and not absent:
+                table.complain(
+                    number,
+                    None,
+                    f"This header has other columns than the one in row {self.best}. Make them "
+                    "alike, or put each table in a sheet of its own.",
+                )
+                table.refuse_if_wrong()
+        self.header += header[len(self.header) :]
+        for each in self.columns:
+            if each.name in found:
+                _check_unit(table, number, each, found[each.name][0])
+
+    def _check_above(self, table: SheetData, first: int) -> None:
+        """Sorting a sheet together with its header puts the numbers above it."""
+        above = [number for number in self.rows if number < first]
+        data = [number for number in above if self._holds_data(table, self.rows[number])]
+        if data and data == above:
+            mend = "Move the header to the top, or delete what is above it."
+            table.complain(first, None, f"The header is below data, in {name_rows(data)}. {mend}")
+        elif data:
+            table.warnings.append(f"Left out, as above the header: {name_rows(data)}.")
+
+    def _holds_data(self, table: SheetData, cells: Sequence[Cell]) -> bool:
+        """Whether every parameter and answer is filled in, with numbers where they belong."""
+        for each in self.needed:
+            place = table.places[each.name]
+            cell = cells[place] if place < len(cells) else None
+            if cell is None or (each.numeric and not is_number(cell)):
+                return False
+            if each.labels and fold(cell) not in map(fold, each.labels) and not is_number(cell):
+                return False
+        return any(each.numeric or each.labels for each in self.needed)
+
+    def _fits_line(self, table: SheetData, number: int, cells: list[Cell]) -> bool:
+        """Note a line of text whose cells may have slipped. False for one that is no row."""
+        width, delimiter = len(self.header), self.delimiter
+        if delimiter == SPACES and re.match(r"# |[-=+| ]+$", " ".join(titles(cells))):
+            return False
+        if delimiter == SPACES and len(cells) != width and not str(cells[0]).isalpha():
+            table.complain(
+                number,
+                None,
+                f"Spaces divide it into {len(cells)} cells, and the header into {width}. Fill "
+                "every cell, and put quotes around one that holds a space.",
             )
-    return views[0], best[views[0]][1]
+            return False
+        if extra := [cell for cell in cells[width:] if cell]:
+            table.complain(
+                number,
+                None,
+                f"{extra[-1]!r} lies beyond the last header. Give its column a header or, if "
+                f"a cell holds {delimiter!r}, put that cell in quotes.",
+            )
+        for cell in cells:
+            for line in cell.splitlines()[1:] if isinstance(cell, str) else ():
+                if self._holds_data(table, [part.strip() for part in line.split(delimiter)]):
+                    table.warnings.append(
+                        f"In row {number}, {line[:40]!r} is inside quotes, so it was read as part "
+                        "of a cell. If it is a row, remove the quotes around it."
+                    )
+        return True
+
+    def _is_second_header(self, table: SheetData, number: int, cells: list[Cell]) -> bool:
+        """Whether a row has words in the columns of numbers, and nothing that is data."""
+        words = False
+        for column in self.columns:
+            if (cell := table.cell(cells, column.name)) is None:
+                continue
+            if not isinstance(cell, str) or fold(cell) in map(fold, column.labels):
+                return False
+            numeral = re.match(r"(?i)#|\W*(?!1/[^\d\s])\d|-?(inf|nan|n/a)$", cell)
+            if column.numeric and cell != column.unit and numeral:
+                return False
+            if column.role == "answer" and not column.numeric and not is_blank(cell):
+                place = slice(table.places[column.name], table.places[column.name] + 1)
+                others = (row for at, row in self.rows.items() if at != number)
+                if any(row[place] == [cell] and self._holds_data(table, row) for row in others):
+                    return False
+            words |= column.numeric and column.role != "other"
+        return words
+
+    def _take_second_header(self, table: SheetData, number: int, cells: list[Cell]) -> None:
+        texts = [str(cell) for cell in cells if cell is not None]
+        shown = ", ".join(texts[:6])
+        table.remarks.append(f"Row {number} ({shown}) was read as part of the header.")
+        under_text = any(table.cell(cells, c.name) for c in self.columns if not c.numeric)
+        if len(set(texts)) == 1 and under_text:
+            return  # one word under every column, numeric or not, is no unit
+        for column in self.columns:
+            if (cell := table.cell(cells, column.name)) is not None:
+                place, _, case_lost = self.found[column.name][0]
+                case_lost &= (str(cell).isupper(), str(cell).islower()) == (
+                    self.header[place].isupper(),
+                    self.header[place].islower(),
+                )
+                _check_unit(table, number, column, Match(place, [str(cell)], case_lost))
+
+    def _decimal_mark(self, table: SheetData) -> str | None:
+        """Only columns of numbers are evidence: elsewhere, 1.1 may be a step and 1,2 a list."""
+        used = [
+            table.places[each.name]
+            for each in self.columns
+            if each.numeric or any(isinstance(label, float) for label in each.labels)
+        ]
+        if marks := evident_marks(cells[i] for _, cells in table.rows for i in used):
+            return marks.pop() if len(marks) == 1 else None
+        # A decimal comma brings other delimiters, so with those 1.234 may be 1234. A header
+        # behind a comment's mark is a program's, and programs do not group digits.
+        by_program = self.delimiter == SPACES and self.header[0][:1] in ("#", "%")
+        return "." if self.delimiter in (None, ",") or len(self.header) == 1 or by_program else None
+
+    def _fill_merged(self, table: SheetData) -> None:
+        """A workbook shows a merged cell in all its rows, but stores it only in the first."""
+        rows = dict(table.rows)
+        columns = {table.places[each.name]: each for each in self.columns if each.name != "id"}
+        merged = [span for span in self.grid.merged if span[0] in columns and span[1] in rows]
+        covered = [
+            (place, first, number)
+            for place, first, last in merged
+            for number in range(first + 1, min(last, len(self.grid.rows)) + 1)
+            if number in rows
+        ]
+        for place, _, number in covered:
+            rows[number][place] = None  # LibreOffice can keep what the merge has hidden
+        # A row with nothing of its own only makes the one above it taller.
+        telling = [each.name for each in self.columns if each.role != "other" or each.name == "id"]
+        own = {n for *_, n in covered if any(table.cell(rows[n], c) is not None for c in telling)}
+        for place, first, number in covered:
+            if number not in own or (cell := rows[first][place]) is None:
+                continue
+            rows[number][place] = cell
+            if columns[place].role == "answer":
+                table.complain(
+                    number,
+                    columns[place].name,
+                    f"The cell is merged with row {first}, which may mean one result or several. "
+                    "Unmerge it, and write each result in its row.",
+                )
 
 
-def _key(text: str) -> str:
-    return fold(text.replace("_", " "))
-
-
-def _match(
-    header: Sequence[str], wanted: Sequence[Wanted], own: dict[str, str]
-) -> dict[str, list[Match]]:
-    """Each header goes to the name that it fits best, so that T and t stay apart."""
-    found: dict[str, list[Match]] = {}
-    for place, text in enumerate(header):
-        if not text or len(text) > 300:
-            continue
-        stem, unit = text, None
-        if split := _BRACKETED.fullmatch(narrow(text)) or _SEPARATED.fullmatch(text):
-            stem, unit = split[1], split[split.lastindex or 2]
-        tests = [text, stem, _key(text), _key(stem)]
-        fits = []
-        for each in wanted:
-            name = own.get(each.name, each.name).strip()
-            forms = [name, name, _key(name), _key(name)]
-            for rank, (form, test) in enumerate(zip(forms, tests, strict=True)):
-                if form == test:
-                    fits.append((each.name not in own, rank, each.name))
-        if fits:
-            by_name, rank, name = min(fits)
-            stated = unit if rank % 2 or not by_name else None
-            found.setdefault(name, []).append(Match(place, stated, rank > 1))
-    if "note" not in found and "note" not in own and any(w.name == "note" for w in wanted):
-        taken = {match.place for matches in found.values() for match in matches}
-        if notes := [
-            i for i, text in enumerate(header) if fold(text) == "notes" and i not in taken
-        ]:
-            found["note"] = [Match(notes[0], None, False)]
-    return found
-
-
-def _check_unit(
-    table: SheetData, row: int, column: Wanted, stated: str | None, recased: bool
-) -> None:
-    if not column.numeric or not stated or not unit_key(stated).strip("-–"):
+def _check_unit(table: SheetData, row: int, column: Wanted, header: Match) -> None:
+    stated = [unit for unit in header.units if not is_blank(unit)]
+    if not column.numeric or not stated:
         return
-    if not column.unit:
-        table.units[column.name] = stated
+    known = [unit for unit in stated if is_unit(unit)]
+    if not (ours := table.units[column.name]) or not (column.unit or (known and is_unit(ours))):
+        table.units[column.name] = (known or stated)[-1]
         return
-    theirs, ours = unit_key(stated), unit_key(column.unit)
-    # The case of an m tells milli from mega and molar, unless the whole header has changed case.
-    same_size = recased or re.findall("[mM]", theirs) == re.findall("[mM]", ours)
-    if theirs.casefold() != ours.casefold() or not same_size:
+    wrong = [unit for unit in stated if not same_unit(unit, ours, header.case_lost)]
+    if len(wrong) < len(stated):  # beside the right unit, a remark such as (25 C) does no harm
+        wrong = [unit for unit in wrong if unit in known or is_factor(unit)]
+    if wrong:
+        whose = "the study's" if column.unit else "another header's"
         table.complain(
             row,
             column.name,
-            f"The unit is {stated!r}, but the study's is {column.unit!r}. Convert the numbers or, "
-            f"if the units are the same, write {column.unit!r}.",
+            f"The unit is {next((u for u in wrong if u in known), wrong[-1])!r}, but {whose} is "
+            f"{ours!r}. Convert the numbers or, if the units are the same, write {ours!r}.",
         )
 
 
-def _is_second_header(table: SheetData, columns: Sequence[Wanted]) -> bool:
-    """Whether the first row has words in the columns of numbers, and nothing that is data."""
-    words = False
-    for column in columns:
-        if (cell := table.cell(table.rows[0][1], column.name)) is None:
-            continue
-        if not isinstance(cell, str) or fold(cell) in map(fold, column.labels):
-            return False
-        if column.numeric and cell != column.unit and re.match(r"#|\W*(?!1/[^\d\s])\d", cell):
-            return False
-        words |= column.numeric
-    return words
-
-
-def _take_second_header(
-    table: SheetData, columns: Sequence[Wanted], found: dict[str, list[Match]]
-) -> None:
-    number, cells = table.rows.pop(0)
-    texts = [str(cell) for cell in cells if cell is not None]
-    table.remarks.append(f"Row {number} ({', '.join(texts[:6])}) was read as part of the header.")
-    if len(set(texts)) == 1 and any(table.cell(cells, c.name) for c in columns if not c.numeric):
-        return  # one word under every column, numeric or not, is no unit
-    for column in columns:
-        if (cell := table.cell(cells, column.name)) is not None:
-            _check_unit(table, number, column, str(cell), found[column.name][0].recased)
+def _beyond_ascii(table: SheetData) -> str | None:
+    cells = (cells[place] for _, cells in table.rows for place in table.places.values())
+    return next((cell for cell in cells if isinstance(cell, str) and not cell.isascii()), None)

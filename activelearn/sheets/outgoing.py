@@ -6,7 +6,8 @@ from typing import Any
 from activelearn.errors import ActiveLearnError
 from activelearn.log import Mark
 from activelearn.sheets.conditions import outside, read_points
-from activelearn.sheets.files import Percent, Source, Unreadable
+from activelearn.sheets.files import Source
+from activelearn.sheets.grid import Percent, Unreadable
 from activelearn.sheets.problems import name_rows
 from activelearn.sheets.reports import Sheet
 from activelearn.sheets.writing import Destination, Rows, Target, to_csv, to_xlsx
@@ -75,16 +76,17 @@ def predict(
     *,
     sheet: str | None = None,
     columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
     format: str | None = None,
     overwrite: bool = False,
 ) -> Sheet:
     """A sheet of conditions, with the columns predicted, probability and outside added.
 
-    `source`, `sheet` and `columns` are as in `tell`, and the rest as in `ask`.
+    `source`, `sheet`, `columns` and `encoding` are as in `tell`, and the rest as in `ask`.
     """
     destination = Destination(to, format, overwrite)
     space = study.space
-    table, points = read_points(source, space, sheet, columns)
+    table, points = read_points(source, space, sheet, columns, encoding)
     with log_of(study).lock:
         labels, chances = study.predict(points).tolist(), study.predict_proba(points)
         classes = study.classes
@@ -101,7 +103,7 @@ def predict(
             row[place] = points[i][name]
         chance = round(float(chances[i, classes.index(labels[i])]), 4)
         rows.append([*row[: len(table.header)], labels[i], chance, reasons[i]])
-    warnings = list(table.remarks)
+    warnings = [*table.remarks, *table.warnings]
     if flagged := [number for (number, _), why in zip(table.rows, reasons, strict=True) if why]:
         warnings.append(f"Outside the study's region, where the map guesses: {name_rows(flagged)}.")
     return save(rows, destination, warnings=warnings)

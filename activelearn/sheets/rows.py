@@ -10,14 +10,16 @@ from typing import Any
 from activelearn.errors import ActiveLearnError, suggest
 from activelearn.log import Log, Mark, Past, Settings
 from activelearn.log.outcomes import MAX_CLASSES
-from activelearn.sheets.cells import fold, natural, pick, read_number
+from activelearn.sheets.cells import is_number, natural, pick, read_number
 from activelearn.sheets.conditions import parameter_columns, read_point, read_value
-from activelearn.sheets.files import Cell
-from activelearn.sheets.layout import SheetData, Wanted
+from activelearn.sheets.grid import Cell
 from activelearn.sheets.problems import name_rows
+from activelearn.sheets.table import SheetData, Wanted
+from activelearn.wording import fold, same_text
 
 _MARKS = {mark.value: mark for mark in Mark} | {"spoilt": Mark.SPOILED, "canceled": Mark.CANCELLED}
 _TAG = re.compile(r"s[0-9a-f]{6}")
+_PADDED = re.compile(r"0\d+|\d+[.,]\d*[1-9]0+|\d+[eEdD]\d+")  # names that a number would not keep
 _FOREIGN = "If the sheet's ids are your own, leave them out with --column id="
 
 
@@ -35,10 +37,12 @@ class Row:
 
 def result_columns(settings: Settings) -> list[Wanted]:
     rule = settings.rule
-    numbers = [Wanted(title, True) for title in settings.number_columns.values()]
+    numbers = [Wanted(title, True, role="answer") for title in settings.number_columns.values()]
     if rule.threshold is not None:
-        numbers = [Wanted("value", True)]
-    outcome = Wanted("outcome", rule.threshold is not None, labels=rule.outcomes or ())
+        numbers = [Wanted("value", True, role="answer")]
+    outcome = Wanted(
+        "outcome", rule.threshold is not None, labels=rule.outcomes or (), role="answer"
+    )
     others = [Wanted(name) for name in ("note", "state", "study")]
     return [Wanted("id", True), *parameter_columns(settings.space), outcome, *numbers, *others]
 
@@ -51,6 +55,7 @@ class RowReader:
         self.labels = list(self.rule.outcomes or log.counts)
         self.warnings: list[str] = []
         self._label_of: dict[tuple[type, Cell], Any] = {}
+        self._spelling: dict[Any, Cell] = {}
         self._first_row: dict[int, int] = {}
 
     def read(self) -> tuple[list[Row], int]:
@@ -63,6 +68,10 @@ class RowReader:
         self._refuse_other_studies()
         rows, idle, gaps = [], 0, []
         for number, cells in table.rows:
+            if self._is_caption(cells):
+                caption = table.cell(cells, "id")
+                table.remarks.append(f"Row {number} ({caption}) was left out as a caption.")
+                continue
             before = len(table.problems)
             past = table.attempt(number, "id", self._trial, number, table.cell(cells, "id"))
             named = len(table.problems) == before
@@ -95,6 +104,12 @@ class RowReader:
         if gaps:
             self.warnings.append(f"The study's values stand for empty cells in {name_rows(gaps)}.")
         return rows, idle
+
+    def _is_caption(self, cells: list[Cell]) -> bool:
+        """Words such as "Day 2" where the id belongs, and nothing else to record."""
+        cell = self.table.cell(cells, "id")
+        filled = sum(cells[place] is not None for place in self.table.places.values())
+        return isinstance(cell, str) and not is_number(cell) and filled == 1
 
     def _refuse_other_studies(self) -> None:
         tags: dict[str, list[int]] = {}
@@ -204,12 +219,23 @@ class RowReader:
             )
         if label is None:
             label = self._new_label(cell)
-        if self.rule.outcomes is None and isinstance(label, str) and label != str(cell):
+        if self._may_merge(cell, label):
             self.warnings.append(
-                f"{str(cell)!r} was read as {label!r}. If they differ, list both in outcomes and "
-                "tell the sheet again."
+                f"{str(cell)!r} was read as {label!r}. If they differ, list both in outcomes, as "
+                "text, and tell the sheet again."
             )
         return label
+
+    def _may_merge(self, cell: Cell, label: Any) -> bool:
+        """Whether the cell may name another class than its label, as Gel or 1.10 may."""
+        first = self._spelling.setdefault(label, cell)
+        if not isinstance(cell, str) or same_text(cell, label):
+            return False
+        listed, padded = self.rule.outcomes is not None, _PADDED.fullmatch(cell) is not None
+        if isinstance(label, str):
+            return padded or not listed
+        respelled = is_number(cell) and cell != first and isinstance(first, str)
+        return not listed and (padded or respelled)
 
     def _new_label(self, cell: Cell) -> Any:
         if len(self.labels) >= MAX_CLASSES:

@@ -13,10 +13,12 @@ from activelearn.sheets.cells import agrees
 from activelearn.sheets.conditions import outside, plain
 from activelearn.sheets.files import Source
 from activelearn.sheets.identity import Index, Recogniser, check_ids, same_answer, same_value
-from activelearn.sheets.layout import SheetData, read_table
+from activelearn.sheets.layout import read_table
 from activelearn.sheets.problems import name_rows
 from activelearn.sheets.reports import Receipt
 from activelearn.sheets.rows import Row, RowReader, result_columns
+from activelearn.sheets.table import SheetData
+from activelearn.sheets.writing import MOST_CHARACTERS
 from activelearn.study import Study, log_of
 from activelearn.wording import counted, name_trials
 
@@ -31,6 +33,7 @@ def tell(
     *,
     sheet: str | None = None,
     columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
     treat_as: TreatAs | None = None,
     revert: bool = False,
 ) -> Receipt:
@@ -41,6 +44,7 @@ def tell(
     source : the path of a CSV or XLSX file, or its bytes.
     sheet : the tab to read, if several fit.
     columns : your header for a name, as in `{"outcome": "Result"}`; "" leaves a column out.
+    encoding : that of a text file, such as "gb18030". Without it, the common ones are detected.
     treat_as : for rows without an id that look like edits of earlier ones: "corrections" or
         "replicates". "new" adds every row without an id, even one that was told before.
     revert : take outcomes and values that have since been corrected, instead of passing over them.
@@ -51,7 +55,7 @@ def tell(
         )
     log = log_of(study)
     wanted = result_columns(log.latest_settings())
-    table = read_table(source, wanted, sheet, columns)
+    table = read_table(source, wanted, sheet, columns, encoding)
     if len(table.rows) > MOST_RESULTS:
         raise ActiveLearnError(
             f"{table.name} has {len(table.rows):,} rows, and the limit for results is "
@@ -81,13 +85,14 @@ class Intake:
         self.log, self.table, self.name, self.revert = log, table, name, revert
         self.space = log.settings.space
         self.events: list[Event] = []
-        self.receipt = Receipt(details=[*table.remarks])
+        self.receipt = Receipt(warnings=[*table.warnings])
         self._placed: list[tuple[Row, dict[str, Any]]] = []
 
     def take(self, treat_as: TreatAs | None) -> None:
         known = [record.past(self.log.settings.rule) for record in self.log.records]
         reader = RowReader(self.table, self.log, known)
         rows, idle = reader.read()
+        self.receipt.details += self.table.remarks
         self.receipt.warnings += reader.warnings
         if idle:
             self.receipt.details.append(f"Left out {counted(idle, 'row')} with no id or outcome.")
@@ -251,9 +256,10 @@ class Intake:
 
 
 def _same_note(written: str, stored: str | None) -> bool:
-    """A file does not keep every space or control character."""
-    ours, theirs = (re.sub(r"[\s\x00-\x1f\u200b]", "", text or "") for text in (stored, written))
-    return ours == theirs
+    """A file does not keep every space or control character, nor a workbook all of a long note."""
+    lost = r"[\s\x00-\x1f\u200b\ud800-\udfff\ufeff\ufffd-\uffff]"
+    ours, theirs = (re.sub(lost, "", text or "") for text in (stored, written))
+    return theirs in (ours, re.sub(lost, "", (stored or "")[:MOST_CHARACTERS]))
 
 
 def _shown(value: Any) -> str:

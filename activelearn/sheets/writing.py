@@ -12,11 +12,16 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from activelearn.errors import ActiveLearnError, writing
-from activelearn.sheets.files import FORMULA
+from activelearn.sheets.text import FORMULA
 
 Target: TypeAlias = str | os.PathLike[str] | None
 Rows: TypeAlias = Sequence[Sequence[Any]]
 
+MOST_CHARACTERS = 30_000  # of a workbook's cell: Excel's limit of 32,767, less room for escapes
+
+# What XML cannot hold, and text that would be taken for its escape (ECMA-376, 22.9.2.19).
+_ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")  # from undecodable bytes; no file can hold one
 _SIGNED = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
@@ -24,7 +29,8 @@ def to_csv(rows: Rows) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows(map(_protected, row) for row in rows)
     # Excel garbles °C and µL without a byte-order mark.
-    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")
+    whole = _SURROGATE.sub("\ufffd", text.getvalue())
+    return whole.encode("utf-8" if whole.isascii() else "utf-8-sig")
 
 
 def _protected(cell: Any) -> Any:
@@ -72,13 +78,20 @@ def to_xlsx(rows: Rows, offered: Sequence[Any] = ()) -> bytes:
 
 
 def _cell(tab: Any, value: Any) -> Any:
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.cell.cell import WriteOnlyCell
 
     if isinstance(value, float) and math.isinf(value):
         value = str(value)
+    if isinstance(value, float) and not math.isnan(value) and float(f"{value:.16g}") != value:
+        cell = WriteOnlyCell(tab, repr(float(value)))  # openpyxl would drop the 17th digit
+        cell.data_type = "n"
+        return cell
+    if isinstance(value, int) and abs(value) >= 10**15:
+        value = str(value)  # a spreadsheet's numbers have 15 digits
     if not isinstance(value, str):
         return value
-    cell = WriteOnlyCell(tab, ILLEGAL_CHARACTERS_RE.sub(" ", value))
+    text = _SURROGATE.sub("\ufffd", value[:MOST_CHARACTERS])
+    cell = WriteOnlyCell(tab, _ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", text))
     cell.data_type = "s"  # openpyxl takes "=..." for a formula and "#N/A" for an error
     if FORMULA.match(value):
         cell.quotePrefix = True  # and so it stays text when it is edited

@@ -185,6 +185,7 @@ class Press:
         }
         options: dict[str, Any] = {
             "sheet": form.get("tab") or None,
+            "encoding": form.get("encoding", "").strip() or None,
             "columns": columns | ({"id": ""} if form.get("own_ids") else {}),
             "treat_as": form.get("treat_as") or None,
             "revert": bool(form.get("revert")),

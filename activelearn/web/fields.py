@@ -11,8 +11,9 @@ from typing import Any, TypeAlias
 from activelearn.errors import ActiveLearnError, about, suggest
 from activelearn.log import Log, Mark, Record, Rule
 from activelearn.maps.slices.request import check_at, check_axes
-from activelearn.sheets.cells import fold, natural, pick, read_number
+from activelearn.sheets.cells import natural, pick, read_number
 from activelearn.space import Choice, Space
+from activelearn.wording import fold
 
 Form: TypeAlias = Mapping[str, str]
 

@@ -71,3 +71,10 @@ def test_an_audit_is_told_through_a_sheet_even_if_rounded_for_display(cli):
     Path("audit.csv").write_text("\n".join(lines))
     cli("tell s.toml audit.csv")
     assert "0 wrong in 3 random calls." in cli("status s.toml").out
+
+
+def test_an_encoding_reaches_the_reader(cli):
+    Path("cn.csv").write_text("x,outcome,note\n0.1,cold,凝胶\n0.9,hot,液体\n", encoding="gb18030")
+    assert cli("tell s.toml cn.csv --encoding gb18030").status == 0
+    assert [trial.note for trial in Study.load("s.db").trials] == ["凝胶", "液体"]
+    assert "凝胶" in cli("predict s.toml cn.csv --encoding gb18030").out

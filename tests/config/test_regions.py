@@ -73,3 +73,10 @@ def test_a_table_answers_and_supplies_the_candidates(read, tmp_path):
     assert found == {0.5: "gel", 1: "gel", 7: "sol", 8.25: "sol"}
     with pytest.raises(ActiveLearnError, match="(?si)row 5.*'sol' is not among"):
         read('outcomes = ["gel", "liquid"]', table).oracle()
+
+
+def test_a_named_sheet_may_have_an_encoding(read, tmp_path):
+    (tmp_path / "c.csv").write_text("x,base\n1,油\n2,水\n", encoding="gb18030")
+    top = 'candidates = { file = "c.csv", encoding = "gb18030" }'
+    study = read(top, 'base = { choices = ["油", "水"] }').open()
+    assert everything(study) == [(1, "油"), (2, "水")]

@@ -68,7 +68,8 @@ def test_what_is_not_plainly_a_number_is_named(value):
     ("text", "first"),
     [
         ("x;y\n1,234;\n0,5;", 1.234),
-        ("x;y\n1.234;0.5", 1.234),
+        ("x;y\n1.234;\n0.5;", 1.234),
+        ("x;y\n1.234;0.5", None),
         ("x,y\n1.234,1", 1.234),
         ('x,y\n"1,234.5",1', 1234.5),
         ("x;y\n1.234;1", None),
@@ -146,7 +147,7 @@ def test_tabs_and_own_column_names():
     [("content.xml", 10**6, r"\.ods"), ("xl/workbook.xml", 999, "unpacks to more")],
 )
 def test_archives_are_refused_unopened(monkeypatch, entry, limit, words):
-    monkeypatch.setattr(files, "MOST_UNPACKED", limit)
+    monkeypatch.setattr("activelearn.sheets.workbook.MOST_UNPACKED", limit)
     with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(entry, " " * 1000)
     with pytest.raises(ActiveLearnError, match=words):

@@ -213,6 +213,7 @@ def test_numbers_under_a_threshold_and_under_specs():
         ({"specs": ["g > 1"]}, [{"g": 1 / 3, "other": 2}, {"g": 5}]),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*is a new class")
 def test_an_export_told_back_adds_nothing(format, rule, answers):
     study = make({"x": Real(1e-9, 1e3, log=True), "c": Choice(["-a", "007", 2, False])}, **rule)
     trials = study.ask(len(answers) + 3)

@@ -172,6 +172,7 @@ def test_sheets_go_out_and_come_in():
     for _ in range(2):
         tab.upload(edited, treat_as="new").press("refresh")
     assert len(study.trials) == 5
+    assert "no encoding" in Tab(tab.client).upload(edited, encoding="latin-99").text
     assert "no tabs" in Tab(tab.client).upload(edited, tab="Day 2").text
     assert sheets.tell(study, tab.client.get("/trials.xlsx").data).added == []
 

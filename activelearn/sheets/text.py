@@ -1,0 +1,105 @@
+"""Reading delimited text as a grid of cells."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from activelearn.errors import ActiveLearnError
+from activelearn.sheets.grid import HEADER_WITHIN, Cell, Grid, limited, tidy
+
+FORMULA = re.compile(r"'*(\s*[=+\-@].|[\t\r])", re.DOTALL)
+SPACES = " "  # as a delimiter: any run of spaces and tabs
+
+# With more to choose from, a short sheet's °C or µL is taken for another alphabet.
+_ENCODINGS = [
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("cp1252", "cp1251", "cp932"),
+]
+
+
+class TextFile:
+    """Its views are the delimiters: the right one is that which brings out the header."""
+
+    def __init__(self, data: bytes, name: str, encoding: str | None) -> None:
+        import chardet
+
+        self.name, self.views = name, [";", "\t", ",", "|", SPACES]
+        self.encoding = (
+            encoding
+            or chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data))["encoding"]
+            or "utf-8"
+        )
+        try:
+            self._text = data.decode(self.encoding).lstrip("\ufeff")
+        except LookupError:
+            raise ActiveLearnError(
+                f"{encoding!r} is no encoding of text. Give --encoding a name such as utf-8, "
+                "cp1250 or gb18030."
+            ) from None
+        except UnicodeError:
+            raise ActiveLearnError(
+                f"{name} is not text in {encoding or 'a known encoding'}. Name its encoding with "
+                "--encoding, or save it as an Excel workbook (.xlsx)."
+            ) from None
+
+    def head(self, view: str) -> list[list[Cell]]:
+        return list(islice(self._rows(view, strict=False), HEADER_WITHIN))
+
+    def grid(self, view: str) -> Grid:
+        return Grid(limited(self._rows(view, strict=True), self.name))
+
+    def _rows(self, delimiter: str, strict: bool) -> Iterator[list[Cell]]:
+        text = self._text.rstrip(f"{delimiter} \r\n\x1a")  # empty rows, and DOS's end of file
+        if delimiter == SPACES:
+            text = text.replace("\t", " ")
+        else:  # spaces after a closing quote would be an error to the strict reader
+            text = re.sub(rf'(?<!")" +(?=[{re.escape(delimiter)}\r\n]|\Z)', '"', text)
+        lines = io.StringIO(text, newline="")
+        number, width = 1, 0
+        try:
+            for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict):
+                if strict and _joins_ditto_marks(row, delimiter, width):
+                    raise csv.Error("two lone quote marks hide what lies between them")
+                if delimiter == SPACES:
+                    row = _words(row)
+                yield [tidy(_unprotected(cell)) for cell in row] if any(row) else []
+                number, width = number + 1, max(width, len(row))
+        except csv.Error as error:
+            if strict:
+                raise ActiveLearnError(
+                    f'{self.name}, row {number}: {error}. Look there for a stray quote mark ("). '
+                    "If it is a ditto mark, write out what it stands for."
+                ) from None
+
+
+def _joins_ditto_marks(row: list[str], delimiter: str, width: int) -> bool:
+    """Whether a cell is all that lay between two cells that each held only a quote mark.
+
+    It then begins where a cell ends and ends where a cell begins, and it has swallowed either a
+    line's end or some of its row's `width` cells.
+    """
+    for place, cell in enumerate(row):
+        if delimiter in cell and (cell := cell.strip(" ") or cell)[0] in f"{delimiter}\r\n":
+            closed = cell[-1] == delimiter or (place == 0 and cell[-1] in "\r\n")
+            if closed and ("\n" in cell or "\r" in cell or len(row) < width):
+                return True
+    return False
+
+
+def _words(row: list[str]) -> list[str]:
+    """A row that was divided at spaces, with a unit in brackets put back beside its name."""
+    words: list[str] = []
+    for word in row[:-1] if row and not row[-1] else row:
+        if words and (word[:1] in ("(", "[") or re.search(r"[(\[][^()\[\]]{0,40}$", words[-1])):
+            words[-1] += f" {word}"
+        else:
+            words.append(word)
+    if words[:1] in (["#"], ["%"]):  # a comment's mark is no column
+        words[:2] = [" ".join(words[:2])]
+    return words
+
+
+def _unprotected(text: str) -> str:
+    return text[1:] if text.startswith("'") and FORMULA.match(text) else text

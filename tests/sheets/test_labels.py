@@ -1,0 +1,84 @@
+"""A label is neither garbled, nor merged with another, nor split in two."""
+
+import unicodedata
+
+import pytest
+
+from activelearn import Real, Study, sheets
+from activelearn.errors import ActiveLearnError
+
+DECOMPOSED = unicodedata.normalize("NFD", "trüb")
+
+
+def told(*cells, saved="utf-8", encoding=None, **rule):
+    study = Study({"x": Real(0, 10)}, budget=9, **rule)
+    text = "x;outcome\n" + "".join(f"{x};{cell}\n" for x, cell in enumerate(cells))
+    receipt = sheets.tell(study, text.encode(saved), encoding=encoding)
+    return [trial.label for trial in study.trials], str(receipt)
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["#N/B", "#N/A", "#NV", "#WAARDE!", "#¡DIV/0!", "#ИМЯ?", "#\u041d/Д", "Err:502", "#####"],
+)
+def test_a_spreadsheet_s_error_is_no_class(cell):
+    with pytest.raises(sheets.SheetError, match="a spreadsheet's error"):
+        told("gel", cell)
+
+
+def test_a_label_may_begin_with_a_hash():
+    assert told("#1", "#ff0000", "#gel")[0] == ["#1", "#ff0000", "#gel"]
+
+
+@pytest.mark.parametrize(
+    ("saved", "labels"),
+    [
+        ("cp1251", ["гель"]),
+        ("cp1251", ["гель", "раствор"]),
+        ("cp932", ["ゲル", "液体"]),
+        ("cp1252", ["trüb", "klar"]),
+        ("cp1252", ["gélifié", "précipité"]),
+        ("cp1252", ["5 µL", "20 °C"]),
+    ],
+)
+def test_common_encodings_are_detected_and_named(saved, labels):
+    found, receipt = told(*labels, saved=saved)
+    assert found == labels and "--encoding" in receipt
+
+
+def test_an_encoding_can_be_named():
+    assert told("凝胶", "液体", saved="gb18030", encoding="gb18030")[0] == ["凝胶", "液体"]
+    with pytest.raises(ActiveLearnError, match="not text in utf-8"):
+        told("trüb", saved="cp1252", encoding="utf-8")
+    for name in ("latin-99", "hex"):
+        with pytest.raises(ActiveLearnError, match=f"'{name}' is no encoding"):
+            told("gel", encoding=name)
+
+
+@pytest.mark.parametrize("cells", [("1.10", "1.1"), ("1.1", "1.10"), ("01", "1"), ("Co", "CO")])
+def test_labels_that_merge_are_pointed_out_and_can_be_kept_apart(cells):
+    labels, receipt = told(*cells)
+    assert labels[0] == labels[1] and "list both in outcomes" in receipt
+    labels, receipt = told(*cells, outcomes=cells)
+    assert labels == list(cells) and "list both" not in receipt
+
+
+@pytest.mark.parametrize("outcomes", [None, ["trüb", "klar"], [DECOMPOSED, "klar"]])
+def test_composed_and_decomposed_letters_are_one_label(outcomes, tmp_path):
+    study = Study({"x": (0, 10)}, budget=9, outcomes=outcomes, storage=tmp_path / "s.db")
+    study.add({"x": 1}, "trüb")
+    study.add({"x": 2}, DECOMPOSED)
+    assert not sheets.tell(study, f"x,outcome\n3,{DECOMPOSED}\n4,trüb".encode()).warnings
+    for each in (study, Study.load(tmp_path / "s.db")):
+        assert [trial.label for trial in each.trials] == [outcomes[0] if outcomes else "trüb"] * 4
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("gel", "Gel"), (1, "1"), ("True", True), ("no gel", "no\u00a0gel")]
+)
+def test_an_added_label_that_splits_a_class_is_pointed_out(first, second):
+    study = Study({"x": (0, 10)}, budget=9)
+    study.add({"x": 1}, first)
+    with pytest.warns(UserWarning, match="is a new class, beside"):
+        study.add({"x": 2}, second)
+    assert [trial.label for trial in study.trials] == [first, second]
