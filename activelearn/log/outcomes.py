@@ -215,8 +215,9 @@ class Rule:
 
 
 def look_alike(a: Label, b: Label) -> bool:
-    """Whether two classes may be meant as one, as "gel" and "Gel" may, or 1 and "1.0"."""
-    return a != b and (fold(a) == fold(b) or (_number(a) is not None and _number(a) == _number(b)))
+    """Whether two classes may be meant as one, as "gel" and "Gel." may, or 1 and "1.0"."""
+    same_word = fold(a).rstrip(".,;") == fold(b).rstrip(".,;")
+    return a != b and (same_word or (_number(a) is not None and _number(a) == _number(b)))
 
 
 def _is_missing(outcome: object) -> bool:

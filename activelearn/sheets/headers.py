@@ -9,7 +9,7 @@ from activelearn.sheets.cells import is_number, narrow
 from activelearn.sheets.grid import Cell
 from activelearn.sheets.table import Wanted
 from activelearn.sheets.text import SPACES, TextFile
-from activelearn.sheets.units import split_header
+from activelearn.sheets.units import is_factor, is_unit, same_unit, split_header
 from activelearn.sheets.workbook import Workbook
 from activelearn.wording import fold
 
@@ -102,7 +102,9 @@ def match(
         if fits:
             by_name, rank, name, unit = min(fits)
             if not by_name:  # the user's header may hold its unit anywhere
-                units = list(dict.fromkeys([*split_header(narrow(text), unit)[1], *units]))
+                parts = split_header(narrow(text), unit)[1]
+                inner = [p for p in parts if is_unit(p) or is_factor(p) or same_unit(p, unit or "")]
+                units = list(dict.fromkeys([*inner, *units]))
             stated = units if rank % 2 or not by_name else []
             lost = _case_lost(text, stem, own.get(name, name) if by_name else "")
             found.setdefault(name, []).append(Match(place, stated, lost))

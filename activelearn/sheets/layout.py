@@ -166,7 +166,7 @@ class Layout:
         width, delimiter = len(self.header), self.delimiter
         if delimiter == SPACES and re.match(r"# |[-=+| ]+$", " ".join(titles(cells))):
             return False
-        if delimiter == SPACES and len(cells) != width and not str(cells[0]).isalpha():
+        if delimiter == SPACES and len(cells) != width:
             table.complain(
                 number,
                 None,
@@ -212,7 +212,10 @@ class Layout:
     def _take_second_header(self, table: SheetData, number: int, cells: list[Cell]) -> None:
         texts = [str(cell) for cell in cells if cell is not None]
         shown = ", ".join(texts[:6])
-        table.remarks.append(f"Row {number} ({shown}) was read as part of the header.")
+        answered = any(table.cell(cells, c.name) for c in self.columns if c.role == "answer")
+        doubtful = answered and not any(is_unit(text) or is_blank(text) for text in texts)
+        said = table.warnings if doubtful else table.remarks  # it may be a mistyped result
+        said.append(f"Row {number} ({shown}) was read as part of the header.")
         under_text = any(table.cell(cells, c.name) for c in self.columns if not c.numeric)
         if len(set(texts)) == 1 and under_text:
             return  # one word under every column, numeric or not, is no unit

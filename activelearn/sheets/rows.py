@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from typing import Any
 
 from activelearn.errors import ActiveLearnError, suggest
 from activelearn.log import Log, Mark, Past, Settings
-from activelearn.log.outcomes import MAX_CLASSES
+from activelearn.log.outcomes import MAX_CLASSES, look_alike
 from activelearn.sheets.cells import is_number, natural, pick, read_number
 from activelearn.sheets.conditions import parameter_columns, read_point, read_value
 from activelearn.sheets.grid import Cell
@@ -220,10 +221,13 @@ class RowReader:
         if label is None:
             label = self._new_label(cell)
         if self._may_merge(cell, label):
-            self.warnings.append(
-                f"{str(cell)!r} was read as {label!r}. If they differ, list both in outcomes, as "
-                "text, and tell the sheet again."
+            other = self._spelling[label] if cell == str(label) else cell
+            warning = (
+                f"{str(other)!r} was read as {label!r}. If they differ, list both in outcomes, "
+                "written as here, and tell the sheet again."
             )
+            if warning not in self.warnings:
+                self.warnings.append(warning)
         return label
 
     def _may_merge(self, cell: Cell, label: Any) -> bool:
@@ -247,7 +251,13 @@ class RowReader:
         if isinstance(label, str):
             column = (self.table.cell(cells, "outcome") for _, cells in self.table.rows)
             spellings = Counter(c for c in column if isinstance(c, str) and fold(c) == fold(label))
-            label = spellings.most_common(1)[0][0] if spellings else label
+            commonest = spellings.most_common(1)[0][0] if spellings else label
+            label = unicodedata.normalize("NFC", commonest)
+        if twins := [other for other in self.labels if look_alike(other, label)]:
+            self.warnings.append(
+                f"{label!r} is a new class, beside {twins[0]!r}. If they are one, spell them "
+                "alike, and tell the sheet again."
+            )
         self.labels.append(label)
         return label
 

@@ -92,7 +92,9 @@ def _words(row: list[str]) -> list[str]:
     """A row that was divided at spaces, with a unit in brackets put back beside its name."""
     words: list[str] = []
     for word in row[:-1] if row and not row[-1] else row:
-        if words and (word[:1] in ("(", "[") or re.search(r"[(\[][^()\[\]]{0,40}$", words[-1])):
+        last = words[-1] if words else ""
+        after_name = word.startswith(("(", "[")) and last.lstrip("#%")[:1] not in ("", "(", "[")
+        if after_name or re.search(r"[(\[][^()\[\]]{0,40}$", last):
             words[-1] += f" {word}"
         else:
             words.append(word)

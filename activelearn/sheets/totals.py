@@ -71,14 +71,18 @@ def drop_totals(table: SheetData, columns: Sequence[Wanted], sums: set[tuple[int
     left_out = []
     for number, cells in table.rows:
         if any((number, place) in sums for place in read) or finder.is_total(number, cells):
-            left_out.append(f"row {number} ({next(c for c in cells if c is not None)})")
+            word = next((c for c in cells if isinstance(c, str) and not is_number(c)), "formula")
+            left_out.append(f"row {number} ({word})")
             finder.after_total = True
         else:
             finder.keep(number, cells)
     table.rows = finder.kept
     if left_out:
         more = ", ..." if len(left_out) > 10 else ""
-        table.warnings.append(f"Left out as summing up others: {', '.join(left_out[:10])}{more}.")
+        table.warnings.append(
+            f"Left out as summing up others: {', '.join(left_out[:10])}{more}. If one is an "
+            "experiment, change the word or formula that marks it."
+        )
     elif finder.ends_in_sums():
         table.warnings.append(
             f"Row {table.rows[-1][0]} holds the sums of the rows above, and was read as data. If "
@@ -102,6 +106,9 @@ class Finder:
             if isinstance(cell, str)
         )
         self._headings = {key: found for key in self._counts if (found := self._heading(*key))}
+        self._plain = [
+            row for row in table.rows if self._headings.keys().isdisjoint(enumerate(row[1]))
+        ]
 
     def keep(self, number: int, cells: list[Cell]) -> None:
         if self.after_total:
@@ -117,7 +124,9 @@ class Finder:
         in_note = column is not None and column.name == "note"
         sure = self.kept and not in_note and (self.after_total or (heading.sure and leads))
         if not self._has_label(cells):
-            groups = self.kept[self._block :], self.kept
+            groups = [self.kept[self._block :], self.kept]
+            if not self.kept:  # some put their totals at the top
+                groups = [[row for row in self._plain if row[0] > number]]
             if (heading.sure or self.after_total or self._counts[key] == 1) and any(
                 self._bears_out(cells, statistic, rows)
                 for rows in groups
@@ -126,7 +135,9 @@ class Finder:
                 return True
             if sure and not self._is_complete(cells):
                 return True
-            if sure and not is_number(self.table.cell(cells, "id")):
+            # After the numbers, "average" is more likely a judgement of the sample.
+            first = all(cell is None for cell in cells[: key[0]])
+            if sure and first and not is_number(self.table.cell(cells, "id")):
                 self.table.complain(
                     number,
                     None,

@@ -18,6 +18,9 @@ _WORDS = {
     "celsius": "C",
     "kelvin": "K",
     "percent": "%",
+    "molar": "M",
+    "millimolar": "mM",
+    "micromolar": "uM",
 }
 _MILLI_OR_MEGA = re.compile(r"(?i)(?<![a-z])m(pa|w|j|v|hz|n|ev|ω|ohm|bq|gy)")
 _FAMILIES = [{"C", "K", "F"}, {"s", "min", "h", "d"}]
@@ -56,9 +59,10 @@ def is_factor(text: str) -> bool:
 
 def split_header(header: str, ours: str | None) -> tuple[str, list[str]]:
     """A header's name, and each part that may be its unit, in a column whose unit is `ours`."""
+    header = re.sub(r"^\[([^\[\]]*)\]", r"\1", header)  # a chemist's [NaCl] is the name
     remarks = [found[found.lastindex or 0] for found in _BRACKETS.finditer(header)]
     rest = " ".join(_BRACKETS.sub(" ", header).split())
-    for divider in re.finditer(r" ?/ ?|, ?| in |[ _]|(?=[°%])", rest):
+    for divider in re.finditer(r" ?/ ?|, ?| in |[ _-]|(?=[°%])", rest):
         stem, tail = rest[: divider.start()], rest[divider.end() :]
         if not stem or not tail:
             continue
@@ -68,7 +72,7 @@ def split_header(header: str, ours: str | None) -> tuple[str, list[str]]:
         if ours and same_unit(spaced, ours):
             return stem, [*remarks, ours]
         # A letter on its own, as in "acid A", is a unit only if it measures what ours does.
-        lone = len(tail) == 1 and tail.isalpha() and divider[0] in (" ", "_")
+        lone = len(tail) == 1 and tail.isalpha() and divider[0] in (" ", "_", "-")
         if is_unit(spaced) and (not lone or _akin(tail, ours)):
             return stem, [*remarks, spaced]
     return rest, remarks

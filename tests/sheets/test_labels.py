@@ -63,6 +63,22 @@ def test_labels_that_merge_are_pointed_out_and_can_be_kept_apart(cells):
     assert labels == list(cells) and "list both" not in receipt
 
 
+def test_a_label_that_splits_a_class_is_pointed_out():
+    assert "'gel.' is a new class, beside 'gel'" in told("gel", "gel.")[1]
+    labels, receipt = told("+", "++", DECOMPOSED)
+    assert labels == ["+", "++", "trüb"] and "Warning" not in receipt
+
+
+def test_merged_labels_can_be_parted_as_the_warning_says(tmp_path):
+    data, options = b"x,outcome\n1,1.10\n2,1.1", {"budget": 9, "storage": tmp_path / "s.db"}
+    (warning,) = sheets.tell(Study({"x": (0, 10)}, **options), data).warnings
+    assert warning.startswith("'1.10' was read as 1.1.")
+    with pytest.warns(UserWarning, match="now has outcomes"):
+        study = Study({"x": (0, 10)}, outcomes=["1.10", 1.1], **options)
+    sheets.tell(study, data, treat_as="corrections")
+    assert [trial.label for trial in study.trials] == ["1.10", 1.1]
+
+
 @pytest.mark.parametrize("outcomes", [None, ["trüb", "klar"], [DECOMPOSED, "klar"]])
 def test_composed_and_decomposed_letters_are_one_label(outcomes, tmp_path):
     study = Study({"x": (0, 10)}, budget=9, outcomes=outcomes, storage=tmp_path / "s.db")

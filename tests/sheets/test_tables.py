@@ -92,6 +92,21 @@ def test_a_name_alone_makes_no_total(name):
     assert rows == [(1, 4), (2, 6), (7, 3)] and not warnings
 
 
+def test_totals_may_stand_at_the_top():
+    rows, warnings = numbers("run,x,outcome\nTotal,3,10\nMean,1.5,5\nA,1,4\nB,2,6")
+    assert rows == [(1, 4), (2, 6)] and "row 2 (Total), row 3 (Mean)" in warnings
+
+
+def test_a_sample_may_be_judged_average():
+    rows, warnings = numbers("x,outcome,quality\n1,4,good\n2,6,poor\n7,1,average")
+    assert rows == [(1, 4), (2, 6), (7, 1)] and not warnings
+
+
+def test_a_first_row_that_may_be_a_result_is_not_dropped_quietly():
+    assert "Row 2 (n.d., gel)" in told("x,outcome\nn.d.,gel\n2,sol")[1]
+    assert not told("x,outcome\nmm,phase\n2,sol")[1]
+
+
 def test_doubtful_totals_are_named():
     with pytest.raises(sheets.SheetError, match="'Total' may head a summary"):
         numbers("run,x,outcome\nA,1,4\nB,2,6\nTotal,7,3")
@@ -118,6 +133,13 @@ def test_dakota_s_table():
         numbers(f"{text}3 NO_ID 1 7", **options)
 
 
+def test_cells_cannot_slip_between_spaces():
+    with pytest.raises(sheets.SheetError, match="Spaces divide it into 3 cells"):
+        numbers("name x outcome z\nA 1 4 5\nB 2 6\n")
+    with pytest.raises(sheets.SheetError, match="The unit is '.cm.'"):
+        numbers("outcome x\n(N) (cm)\n1 4\n", space={"x": Real(0, 9, unit="mm")})
+
+
 def test_a_program_s_table_with_comments_and_units():
     text = "# made today\n# x (mm)  outcome\n-------  -----\n  1.5   4\n# again\n  2.5\t6\n"
     assert numbers(text, space={"x": Real(0, 9, unit="mm")})[0] == [(1.5, 4), (2.5, 6)]
@@ -138,6 +160,8 @@ def test_a_column_that_is_not_read_shows_no_decimal_mark(step):
         ("mM", "pressure/M", False),
         ("mM", "acid/M", True),
         ("mM", "acid_M", True),
+        ("mM", "acid-M", True),
+        ("mM", "[acid]/molar", True),
         ("mM", "acid in mol/L", True),
         ("mM", "acid (mm)", True),
         ("mM", "acid (mM) (x1000)", True),
@@ -158,6 +182,8 @@ def test_another_unit_is_refused(unit, header, named):
         ("mPa·s", "visc (25 °C) [mPa s]", "0.1"),
         ("mM", "acid/mM", "0.1 mM"),
         ("mM", "acid A", "0.1"),
+        ("mM", "[S]", "0.1"),
+        ("mM", "acid (stock) added", "0.1"),
         ("mM", "acid (mmol/L)", "0.1"),
         ("1/s", "rate", "0.1/s"),
         ("1/s", "rate (s⁻¹)", "0.1 1/s"),
