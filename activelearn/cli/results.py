@@ -107,8 +107,7 @@ def boundary(
     # Scripts look a CSV file's columns up by their bare names.
     titled = space.names if destination.format == "xlsx" else ()
     header = [space.title(name) if name in titled else name for name in frame]
-    warnings = () if len(frame) else ("The map has no boundary here, so the table is empty.",)
-    deliver(save([header, *frame.astype(object).to_numpy().tolist()], destination, (), warnings))
+    deliver(save([header, *frame.astype(object).to_numpy().tolist()], destination, (), ()))
 
 
 def view_study(path: Path, fits: bool = True) -> "Study":

@@ -1,19 +1,22 @@
 """The boundary as a table in the user's units, over the whole space or on slices of it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from activelearn.arrays import Array, one_thread
-from activelearn.errors import ActiveLearnError, whole_number
+from activelearn.errors import ActiveLearnError, warn, whole_number
 from activelearn.maps import Map
 from activelearn.maps.boundary import Crossings, scatter, thin, trace
+from activelearn.maps.slices.feasible import Section
 from activelearn.maps.slices.panels import choose_slices
 from activelearn.maps.slices.planes import Plane, Triangle, left_for, with_amounts
 from activelearn.maps.slices.request import check_at
 from activelearn.space import Choice, Domain, Space
+from activelearn.wording import show
 
 MOST_POINTS = 10_000  # chosen, to bound the wait
 Part = tuple[Crossings, Mapping[str, Any]]  # with the values that are held there
@@ -22,7 +25,44 @@ Part = tuple[Crossings, Mapping[str, Any]]  # with the values that are held ther
 def boundary_table(
     map_: Map, n: int, axes: Sequence[str] | None, at: Mapping[str, Any] | None
 ) -> pd.DataFrame:
-    n, space = whole_number("n", n, most=MOST_POINTS), map_.space
+    n = whole_number("n", n, most=MOST_POINTS)
+    table = _boundary(map_, n, axes, at)
+    if table.empty:
+        warn(f"The boundary table is empty: {_why_empty(map_, axes, at)}")
+    return table
+
+
+def _why_empty(map_: Map, axes: Sequence[str] | None, at: Mapping[str, Any] | None) -> str:
+    if not map_.classes:
+        return "there are no results yet."
+    if len(map_.classes) == 1:
+        return f"every result so far is {map_.classes[0]!r}, and a boundary needs two outcomes."
+    space = map_.space
+    if axes is None:
+        places = [check_at(space, at or {})]
+    else:
+        slices = choose_slices(map_, axes, at)
+        places = [slices.fixed | panel for panel in slices.panels]
+    sections = [Section.of(space, values).points for values in places]
+    codes = [set(map_.codes(points).tolist()) for points in sections if len(points)]
+    if not codes:
+        return "the constraints rule out every point at the held values. Hold others."
+    if any(len(each) > 1 for each in codes):
+        return (
+            "the outcome changes only from one choice to another, or across what is ruled out. "
+            "Use predict for the outcome of each."
+        )
+    labels = " or ".join(repr(map_.classes[code]) for code in sorted(set.union(*codes)))
+    if places == [space.fixed]:
+        return f"the map says {labels} everywhere. It takes the other results for scatter."
+    where = "each of these slices" if len(places) > 1 else f"the slice at {show(dict(places[0]))}"
+    return f"the map says {labels} all over {where}. Hold other values, or fewer."
+
+
+def _boundary(
+    map_: Map, n: int, axes: Sequence[str] | None, at: Mapping[str, Any] | None
+) -> pd.DataFrame:
+    space = map_.space
     held = check_at(space, {} if at is None else at)
     free = [name for name in space.names if name not in held]
     if all(isinstance(space.parameters[name], Choice) for name in free):
@@ -34,7 +74,7 @@ def boundary_table(
     with one_thread():
         if axes is None and not (len(free) - bound_by_total == 2 and _numeric(space, free)):
             return _table(map_, [(scatter(map_, _holding(space, held), n), held)], lines=False)
-        slices = choose_slices(map_, axes, at)
+        slices = replace(choose_slices(map_, axes, at), zoomed=False)
         panels = [slices.fixed | panel for panel in slices.panels]
         if len(slices.axes) == 1 or not _numeric(space, slices.axes):
             each = -(-n // len(panels))

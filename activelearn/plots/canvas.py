@@ -19,9 +19,9 @@ class _MapFigure(Figure):
         return {}
 
 
-def new_figure(width: float, height: float) -> Figure:
+def new_figure(width: float, height: float, constrained: bool = True) -> Figure:
     """Older figures leave pyplot's list. Whoever holds one can still save or display it."""
-    layout = ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.08)
+    layout = ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.08) if constrained else "none"
     options: dict[str, Any] = {"figsize": (width, height), "layout": layout}
     if threading.current_thread() is not threading.main_thread():
         return Figure(**options)  # pyplot's windows belong to the main thread

@@ -1,4 +1,4 @@
-"""The whole picture: panels, title, key and caption."""
+"""The whole picture of a map: its panels, each with its layers, marks and names."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -7,18 +7,18 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from activelearn.arrays import Array, one_thread
+from activelearn.errors import whole_number
 from activelearn.maps import Map
 from activelearn.maps.slices.panels import Slices, choose_slices
-from activelearn.maps.slices.planes import Triangle, component, components, passes_bounds
+from activelearn.maps.slices.planes import HEIGHT
+from activelearn.plots import captions, text
 from activelearn.plots.canvas import new_figure
-from activelearn.plots.layers import REGION_LAYERS, all_marks, draw_candidates
+from activelearn.plots.layers import LAYERS
+from activelearn.plots.layout import TITLE_POINTS, arrange
+from activelearn.plots.marks import call_marks, draw_candidates, suspect_marks
+from activelearn.plots.naming import name_regions
 from activelearn.plots.panel import Panel
-from activelearn.plots.style import INK, MUTED, literal
-from activelearn.space import Choice, Space
-
-_KEY_ROW_INCHES = 0.3
-_MOST_RULES = 6
-_CAPTION_LETTERS_PER_INCH = 14
+from activelearn.plots.style import INK
 
 
 def plot_map(
@@ -27,6 +27,9 @@ def plot_map(
     axes: Sequence[str] | None = None,
     at: Mapping[str, Any] | None = None,
     pending: Array | None = None,
+    unanswered: Array | None = None,
+    suspects: Sequence[int] = (),
+    columns: int | None = None,
 ) -> Figure:
     """Draw a map with its boundary and samples.
 
@@ -38,185 +41,83 @@ def plot_map(
     at : dict, optional
         Values at which to hold parameters. Of the others, the next one or two change from
         panel to panel, and the rest are held at a value that the caption states.
-    pending : array of shape (n, d), optional
-        Points that await a result, in unit coordinates.
+    pending, unanswered : arrays of shape (n, d), optional
+        Points that await a result, and that gave none, in unit coordinates. By default, the
+        latter are the errors that the map knows of.
+    suspects : the rows of the map's results that deserve a repeat.
+    columns : int, optional
+        For a narrow screen: the most panels side by side. The key then stands below them.
     """
+    columns = None if columns is None else whole_number("columns", columns)
     slices = choose_slices(map_, axes, at)
-    marks = all_marks(map_, np.empty((0, map_.space.dim)) if pending is None else pending)
+    nothing = np.empty((0, map_.space.dim))
+    unanswered = map_.results.errored if unanswered is None else unanswered
+    calls = call_marks(map_, unanswered, nothing if pending is None else pending)
+    marks = calls + suspect_marks(map_, calls, suspects)
     nearness = [slices.nearness(group.points) for group in marks]
-    shown = sum(int((near > 0).sum()) for near in nearness)
     count = len(slices.cells)
-    size = float(np.clip(420 / np.sqrt(1 + shown / count), 8, 46 if count == 1 else 34))
+    of_calls = np.hstack([np.empty((count, 0)), *nearness[: len(calls)]])
     listed = map_.space.domain.listed if map_.space.has_candidates else None
-    candidates = np.empty((0, map_.space.dim)) if listed is None else listed
+    candidates = nothing if listed is None else listed
     nearby = slices.nearness(candidates) > 0
 
-    width, height = _size(slices, len(marks) + len(map_.results.limits) + 1)
-    figure = new_figure(width, height)
-    rows, columns = slices.shape
-    regions: dict[str, Any] = {}
-    crowded = False
-    for index, ((row, column), values) in enumerate(slices.cells.items()):
-        ax = figure.add_subplot(rows, columns, row * columns + column + 1)
-        plane = slices.planes[index]
-        panel = Panel(ax, plane, alone=count == 1, seeds=slices.section.points)
+    places = [divmod(n, columns) for n in range(count)] if columns else list(slices.cells)
+    width, height = _panel_inches(slices, len(calls), columns)
+    shown = np.count_nonzero(of_calls) / count
+    size = float(np.clip(420 / np.sqrt(1 + shown), 8, 46 if width > 4 else 30))
+    figure = new_figure(width, height, constrained=False)
+    grid = {place: figure.add_axes((0, 0, 1, 1)) for place in places}
+    title = captions.title(map_, len(unanswered))
+    titles = captions.panel_titles(slices, text.ems(width, 9))
+    key: dict[str, Any] = {}
+    crowded = tagged = False
+    for index, ((row, column), ax) in enumerate(grid.items()):
+        panel = Panel(ax, slices.planes[index], alone=count == 1, seeds=slices.section.points)
         panel.frame()
         with one_thread():
-            for layer in REGION_LAYERS:
-                regions.update(layer(panel, map_))
+            for layer in LAYERS:
+                key.update(layer(panel, map_))
         panel.trim()
         if nearby[index].any():
             dots = draw_candidates(panel, candidates[nearby[index]])
-            regions.update(dots)
+            key.update(dots)
             crowded |= not dots
-        for place, (group, near) in enumerate(zip(marks, nearness, strict=True)):
-            group.draw(panel, near[index], size, height=1 - (place + 1) / (len(marks) + 1))
-        lines = _settings(map_.space, values)
-        if isinstance(plane, Triangle):
-            lines = [", ".join(lines)] if sum(map(len, lines)) < 42 else lines
-            if _shares_vary(slices):
-                lines.append(f"the three below total {_amount(map_.space, plane.total)}")
-        ax.set_title("\n".join(lines), fontsize=9, color=INK)
-        if (row + 1, column) in slices.cells:
+        for group, near in zip(marks, nearness, strict=True):
+            group.draw(panel, near[index], size)
+        tagged |= name_regions(panel)
+        if count == 1:
+            words = text.wrapped(title, text.ems(width, TITLE_POINTS))
+            ax.set_title(words, loc="left", color=INK, size=TITLE_POINTS, pad=panel.headroom + 10)
+        else:
+            ax.set_title(titles[index], size=9, color=INK, pad=panel.headroom + 6)
+        # A narrow screen scrolls, so there each row keeps its own scale.
+        if (row + 1, column) in grid and not columns:
             ax.set_xlabel("")
             ax.tick_params(labelbottom=False)
         if column:
             ax.set_ylabel("")
             ax.tick_params(labelleft=False)
 
-    if count == 1:
-        figure.axes[0].set_title("")
-        figure.axes[0].set_title(_title(map_), loc="left", color=INK, fontsize=12, pad=10)
-    else:
-        figure.suptitle(_title(map_), color=INK, fontsize=12)
-    _add_key(figure, [*(group.key() for group in marks), *regions.items()])
-    caption = [
-        *_held(slices),
-        *_rules(slices, regions),
-        *_left_out(slices, np.hstack([np.empty((count, 0)), *nearness])),
-    ]
+    entries = [*(group.key(tagged) for group in marks), *key.items()]
+    caption = captions.caption(map_, slices, key, of_calls)
     if crowded:
         caption.append("Candidates are not drawn where they are too many.")
-    if caption:
-        figure.supxlabel(_wrap(caption, width), fontsize=8.5, color=MUTED)
+    below = bool(columns) or len(slices.axes) == 1
+    arrange(figure, grid, title if count > 1 else None, entries, caption, key_below=below)
     return figure
 
 
-def _size(slices: Slices, marks: int) -> tuple[float, float]:
-    rows, columns = slices.shape
-    key = 1.7 if marks <= 12 else 3.4
-    caption = 0.08 * len(slices.fixed)
-    if len(slices.axes) == 1:
-        return 6.8 + key, 0.8 + caption + max(1.2 * rows, _KEY_ROW_INCHES * (min(marks, 15) + 2))
-    if len(slices.axes) == 3:
-        if rows * columns == 1:
-            return 5.8 + key, 5.9 + caption
-        return 0.3 + 3.1 * columns + key, 1.0 + caption + 3.15 * rows
-    if rows * columns == 1:
-        return 6.5 + key, 5.4 + caption
-    side = 3.0 if columns <= 3 else 2.3
-    return 0.7 + side * columns + key, 1.3 + caption + 0.87 * side * rows
-
-
-def _title(map_: Map) -> str:
-    count = len(map_.results.points)
-    if not count:
-        return "No results yet"
-    title = f"Map from {count:,} result{'s' * (count != 1)}"
-    return title if len(np.unique(map_.results.labels)) > 1 else f"{title}: one outcome so far"
-
-
-def _settings(space: Space, values: Mapping[str, Any]) -> list[str]:
-    return [
-        f"{literal(name, 24)} = {literal(space.parameters[name].show(value), 24)}"
-        for name, value in values.items()
-    ]
-
-
-def _add_key(figure: Figure, entries: list[tuple[str, Any]]) -> None:
-    if not entries:
-        return
-    fits = int((figure.get_figheight() - 0.3) / _KEY_ROW_INCHES)
-    legend = figure.legend(
-        [handle for _, handle in entries],
-        [""] * len(entries),
-        loc="outside right center",
-        ncols=-(-len(entries) // fits),
-        frameon=False,
-        fontsize=9.5,
-        handleheight=1.6,
-        labelcolor=INK,
-    )
-    # Set afterwards, because some releases of matplotlib drop a label that starts with "_".
-    for text, (name, _) in zip(legend.get_texts(), entries, strict=True):
-        text.set_text(name)
-
-
-def _amount(space: Space, value: float) -> str:
-    """An amount of mixture, with the unit if all components have the same."""
-    assert space.mixture is not None
-    first, *others = {component(space, name).unit for name in space.mixture.names}
-    return literal(f"{value:.6g} {first if first and not others else ''}")
-
-
-def _shares_vary(slices: Slices) -> bool:
-    return any(name in components(slices.space) for name in slices.varied)
-
-
-def _held(slices: Slices) -> list[str]:
-    phrases = []
-    if slices.fixed:
-        settings = _settings(slices.space, slices.fixed)
-        phrases += ["Held at", *(f"{setting}," for setting in settings[:-1]), f"{settings[-1]}."]
-    plane, space = slices.planes[0], slices.space
-    if isinstance(plane, Triangle):
-        if not _shares_vary(slices):
-            phrases.append(f"The three components total {_amount(space, plane.total)}.")
-    elif plane.balance and space.mixture:
-        total = _amount(space, space.mixture.total)
-        phrases.append(f"The rest of the {total} is {literal(plane.balance, 24)}.")
-    return phrases
-
-
-def _rules(slices: Slices, regions: Mapping[str, Any]) -> list[str]:
-    if not any(name.startswith("ruled out") for name in regions):
-        return []
-    space = slices.space
-    rules = [literal(rule, 80) for rule in space.constraints]
-    for name in slices.moving:
-        if any(passes_bounds(plane, name) for plane in slices.planes):
-            low, high = component(space, name).low, component(space, name).high
-            rules.append(literal(f"{name} from {low:.6g} to {component(space, name).show(high)}"))
-    if not rules or len(rules) > _MOST_RULES:
-        return []
-    return ["Allowed:", *(f"{rule};" for rule in rules[:-1]), f"{rules[-1]}."]
-
-
-def _left_out(slices: Slices, nearness: Array) -> list[str]:
-    phrases = []
-    for name, values in slices.varied.items():
-        parameter = slices.space.parameters[name]
-        if isinstance(parameter, Choice) and len(values) < len(parameter.values):
-            phrases.append(f"{len(values)} of {len(parameter.values)} choices of {literal(name)}.")
-    nearest = nearness.max(axis=0)
-    total, shown = len(nearest), np.count_nonzero(nearest)
-    faded = ((nearest > 0) & (nearest < 1 - 1e-6)).any()
-    sliced = bool(slices.fixed or slices.varied)
-    if faded:
-        phrases.append("Points fade with their distance from the slice.")
-    if faded and len(slices.axes) == 3 and len(components(slices.space)) > 3:
-        phrases.append("Each keeps its proportions of the three.")
-    if shown < total:
-        where = "off the slices shown" if sliced else "beyond the axes"
-        phrases.append(f"Points {where}: {total - shown:,} of {total:,}.")
-    return phrases
-
-
-def _wrap(phrases: list[str], inches: float) -> str:
-    lines = [phrases[0]]
-    for phrase in phrases[1:]:
-        if len(lines[-1]) + len(phrase) < inches * _CAPTION_LETTERS_PER_INCH:
-            lines[-1] += f" {phrase}"
-        else:
-            lines.append(phrase)
-    return "\n".join(lines)
+def _panel_inches(slices: Slices, groups: int, columns: int | None) -> tuple[float, float]:
+    """Chosen for the eye. On a phone, type of 9 points can be read in a figure of 4 to 5 inches."""
+    count, sides = len(slices.cells), len(slices.axes)
+    if columns:
+        width = 3.3 if min(columns, count) == 1 else 2.1
+    elif sides == 1:
+        width = 7.0
+    elif count == 1:
+        width = 5.7 if sides == 2 else 5.0
+    else:
+        width = 2.75 if slices.shape[1] <= 3 else 2.1
+    if sides == 1:
+        return width, min(0.7 + 0.14 * groups, 3.0)
+    return width, width * (HEIGHT if sides == 3 else 0.8 if count == 1 and not columns else 0.87)

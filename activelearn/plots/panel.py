@@ -21,15 +21,34 @@ _HALVINGS = 3
 
 
 @dataclass(frozen=True)
+class Region:
+    """A part of a panel that bears its name, if there is room."""
+
+    cells: Array  # of a survey
+    name: str
+    tag: str | None = None  # stands in for the name, and the key explains it
+
+
 class Panel:
-    ax: Axes
-    plane: Plane
-    alone: bool
-    seeds: Array  # feasible points, from which a thin feasible region is traced
+    """`ax` has its final size, in inches, from the start."""
+
+    def __init__(self, ax: Axes, plane: Plane, alone: bool, seeds: Array) -> None:
+        self.ax, self.plane, self.alone = ax, plane, alone
+        self.seeds = seeds  # feasible points, from which a thin feasible region is traced
+        self.inches = np.array(ax.bbox.size) / ax.figure.dpi
+        self.headroom = 0.0  # the points above the axes that lettering takes, below any title
+        # Names are written last, so layers leave here what is to be named and what to avoid.
+        self.regions: list[Region] = []
+        self.covered: list[Array] = []  # cells of surveys
+        self.marked = np.empty((0, 2))  # the places of markers, as fractions of the sides
+
+    @property
+    def is_strip(self) -> bool:
+        return len(self.plane.axes) == 1
 
     def frame(self) -> None:
         if isinstance(self.plane, Triangle):
-            draw_frame(self.ax, self.plane, self.alone)
+            self.headroom = draw_frame(self.ax, self.plane, self.alone)
             return
         self.ax.set_facecolor(BLANK)
         self.ax.spines[:].set(color=MUTED, linewidth=0.8, zorder=4.8)
@@ -47,7 +66,7 @@ class Panel:
             for region in self.ax.findobj(ContourSet):
                 region.set_clip_path(outline, self.ax.transData)
 
-    def place(self, points: Array, height: float) -> tuple[Array, Array]:
+    def place(self, points: Array, height: float | Array) -> tuple[Array, Array]:
         """Where points of the unit cube are drawn. `height` is their row on a strip."""
         x, y = self.plane.project(points, height)
         return self.plane.position(0, x), self.plane.position(1, y)
@@ -78,7 +97,7 @@ class Panel:
 
     def _survey(self, classify: Callable[[Array], Array], seeds: Array) -> Array:
         cells = 96 if self.alone else 40
-        shape = (2, 8 * cells) if len(self.plane.axes) == 1 else (cells, cells)
+        shape = (2, 8 * cells) if self.is_strip else (cells, cells)
         grid = np.zeros(shape, dtype=int)
         doubtful = np.ones(shape, dtype=bool)
         seed_x, seed_y = self.plane.project(seeds)

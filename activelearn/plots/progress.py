@@ -9,12 +9,17 @@ from matplotlib.figure import Figure
 from activelearn.maps.history import Checkpoint
 from activelearn.plots import style
 from activelearn.plots.canvas import new_figure
+from activelearn.plots.fonts import use_fonts, warn_of
+from activelearn.plots.text import wrapped
 
 FLOOR = 1e-6  # a log axis has no place for an estimate of zero
 Bound = tuple[int, float, object]  # an audit's count of results, its bound, and its class
 
 
-def plot_progress(curve: Sequence[Checkpoint], bounds: Sequence[Bound], results: int) -> Figure:
+def plot_progress(
+    curve: Sequence[Checkpoint], bounds: Sequence[Bound], results: int, whole: str
+) -> Figure:
+    """`whole` is what the errors are shares of."""
     figure = new_figure(7.5, 5.4)
     ax = figure.add_subplot()
     ax.set_title("How the map has improved", loc="left", color=style.INK, fontsize=12, pad=10)
@@ -32,26 +37,27 @@ def plot_progress(curve: Sequence[Checkpoint], bounds: Sequence[Bound], results:
         counts, errors, worst = zip(*curve, strict=True)
         lines = (
             (worst, "estimate for the worst class, as a share of it", 1),
-            (errors, "estimate, as a share of the space", 0),
+            (errors, f"estimate, as a share of {whole}", 0),
         )
         for shares, name, code in lines:
             heights = [max(share, FLOOR) for share in shares]
             marker = style.marker(code)
             ax.plot(counts, heights, color=style.colour(code), marker=marker, ms=5, label=name)
-    _mark_audits(ax, bounds)
+    _mark_audits(ax, bounds, whole)
     _percent_scale(ax)
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.13), frameon=False, fontsize=9.5)
     caption = "Estimates are refitted from the first results, and know nothing of unseen regions."
     figure.supxlabel(caption, fontsize=8.5, color=style.MUTED)
+    warn_of(use_fonts(figure))
     return figure
 
 
-def _mark_audits(ax: Axes, bounds: Sequence[Bound]) -> None:
+def _mark_audits(ax: Axes, bounds: Sequence[Bound], whole: str) -> None:
     for index, within in enumerate(dict.fromkeys(within for _, _, within in bounds)):
         counts, heights, _ = zip(*(each for each in bounds if each[2] == within), strict=True)
-        where = "the space" if within is None else style.literal(within, 24)
+        where = whole if within is None else within
         face = style.INK if within is None else style.colour(2 + index)
-        label = f"audit: at most this share of {where} (95%)"
+        label = wrapped(f"audit: at most this share of {where} (95%)", 44)
         ax.plot(counts, heights, "v", ms=9, mfc=face, mec=style.INK, label=label)
 
 

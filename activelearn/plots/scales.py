@@ -5,23 +5,23 @@ from typing import Literal
 import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 
 from activelearn.maps.slices.planes import extent, position
-from activelearn.plots.style import literal
+from activelearn.plots import text
+from activelearn.plots.style import INK
 from activelearn.space import Choice, Integer, Space
+
+_SMALLEST = 6  # points: chosen as the smallest type that can be read
 
 
 def set_scale(ax: Axes, side: Literal["x", "y"], space: Space, name: str) -> None:
     parameter = space.parameters[name]
     axis = ax.xaxis if side == "x" else ax.yaxis
+    inches = (ax.bbox.width if side == "x" else ax.bbox.height) / ax.figure.dpi
     low, high = position(parameter, np.array(extent(parameter)))
     if isinstance(parameter, Choice):
-        names = [literal(value, 24) for value in parameter.values]
-        axis.set_ticks(range(len(names)), names)
-        letters = 11 * ax.bbox.width / ax.figure.dpi
-        if side == "x" and len(names) * max(map(len, names)) > letters:
-            for label in axis.get_ticklabels():
-                label.set(rotation=40, ha="right", rotation_mode="anchor")
+        _name_choices(axis, parameter, inches / len(parameter.values), across=side == "x")
     elif parameter.log:
         ax.set(**{f"{side}scale": "log"})
         axis.set_major_locator(_log_ticks(high / low, whole=isinstance(parameter, Integer)))
@@ -33,7 +33,28 @@ def set_scale(ax: Axes, side: Literal["x", "y"], space: Space, name: str) -> Non
         formatter = ticker.ScalarFormatter(useOffset=False)
         formatter.set_powerlimits((-4, 6))
         axis.set_major_formatter(formatter)
-    ax.set(**{f"{side}lim": (low, high), f"{side}label": literal(space.title(name))})
+    ax.set(**{f"{side}lim": (low, high)})
+    axis.set_label_text(axis_title(space, name, text.ems(inches, 10)), size=10, color=INK)
+
+
+def axis_title(space: Space, name: str, width: float) -> str:
+    return text.fitted(map(space.title, space.names), width, lines=5)[space.names.index(name)]
+
+
+def _name_choices(axis: Axis, parameter: Choice, slot: float, across: bool) -> None:
+    """Each name stays within its own `slot`, in inches, along the axis."""
+    values, room = parameter.values, text.ems(slot, 9) - 0.6
+    if across and all(text.words_fit(value, room) for value in values):
+        axis.set_ticks(range(len(values)), text.fitted(values, room, lines=8))
+        return
+    size = float(np.clip(72 * slot / text.LINE, _SMALLEST, 9))
+    lines = text.ems(slot, size) / text.LINE
+    every = int(np.ceil(0.999 / lines))  # past what the smallest type can name, some go unnamed
+    names = text.fitted(values[::every], 20, lines=max(int(lines - 0.3), 1))
+    axis.set_ticks(range(0, len(values), every), names, size=size)
+    if across:
+        for label in axis.get_ticklabels():
+            label.set(rotation=90, ha="right", va="center", rotation_mode="anchor")
 
 
 def _log_ticks(ratio: float, whole: bool) -> ticker.Locator:

@@ -12,13 +12,14 @@ from activelearn.study import (
     Study,
     data_url,
     log_of,
+    map_figure,
     progress_figure,
     snapshot_of,
     summarise,
     tally,
     verdict,
 )
-from activelearn.wording import counted, percent
+from activelearn.wording import counted, percent, show
 
 LONGEST_TITLE = 60
 
@@ -31,8 +32,7 @@ def render(
     at: Mapping[str, Any] | None = None,
 ) -> str:
     """The whole report as HTML, to be saved as UTF-8. `axes` and `at` are as in `Study.plot`."""
-    from activelearn.plots import plot_map  # matplotlib is slow to import
-    from activelearn.plots.layers import DOUBTFUL
+    from activelearn.plots.layers import DOUBTFUL  # matplotlib is slow to import
 
     log = log_of(study)
     with log.lock:  # the log is brought up to date once, so a running study gives one story
@@ -40,9 +40,12 @@ def render(
         summary, trials = summarise(log, now.map), [record.trial() for record in log.records]
     map_ = now.map
     mapped, divided = bool(summary.shares), len(summary.shares) > 1
-    picture = curve = None
+    picture = narrow = curve = None
     if summary.problem is None:
-        picture = data_url(plot_map(map_, axes=axes, at=at, pending=now.pending))
+        figure = map_figure(now, axes, at)
+        picture = data_url(figure)
+        if len(figure.axes) > 1:  # side by side, panels are too small for a phone
+            narrow = data_url(map_figure(now, axes, at, columns=1))
     if summary.estimated_error is not None:
         curve = data_url(progress_figure(map_, now.model, summary.audits))
     reasons = findings.repeats(now) if divided else {}
@@ -55,6 +58,7 @@ def render(
         summary=summary,
         trials=trials,
         picture=picture,
+        narrow=narrow,
         curve=curve,
         sure=f"{1 - DOUBTFUL:.0%}",
         band=float((map_.doubt(map_.probes) > DOUBTFUL).mean()) if divided else None,
@@ -78,7 +82,7 @@ def environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    filters: list[Any] = [counted, percent, tally, verdict, tables.trial_table]
+    filters: list[Any] = [counted, percent, show, tally, verdict, tables.trial_table]
     made.filters.update({each.__name__: each for each in filters})
     return made
 

@@ -21,7 +21,7 @@ from activelearn.log.settings import OPTIONS, make_space
 from activelearn.space import Mixture, Space
 from activelearn.study import asking, table
 from activelearn.study.auditing import Audit, open_audit, verdicts
-from activelearn.study.pictures import progress_figure, study_html
+from activelearn.study.pictures import map_figure, progress_figure, study_html
 from activelearn.study.running import runner
 from activelearn.study.running.job import Job
 from activelearn.study.running.stopping import Target, check_target
@@ -269,12 +269,17 @@ class Study:
             return summarise(self._log, self._snapshot().map)
 
     def plot(
-        self, axes: Sequence[str] | None = None, at: Mapping[str, Any] | None = None
+        self,
+        axes: Sequence[str] | None = None,
+        at: Mapping[str, Any] | None = None,
+        *,
+        columns: int | None = None,
     ) -> "Figure":
-        """Draw the map over the parameters named in `axes`, with others held `at` given values."""
-        from activelearn.plots import plot_map  # matplotlib is slow to import
+        """Draw the map over the parameters named in `axes`, with others held `at` given values.
 
-        return plot_map(self._map(), axes=axes, at=at, pending=self._snapshot().pending)
+        For a narrow screen, `columns` is the most panels side by side.
+        """
+        return map_figure(self._snapshot(), axes, at, columns)
 
     def plot_progress(self) -> "Figure":
         """Draw the estimated error against the number of results, and each audit's bound."""

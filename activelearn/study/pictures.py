@@ -1,13 +1,15 @@
-"""A study's learning curve, and figures for a page or a notebook. matplotlib is slow to import."""
+"""A study's map and learning curve, for a page or a notebook. matplotlib is slow to import."""
 
 from base64 import b64encode
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
+from activelearn.errors import ActiveLearnError
 from activelearn.study.auditing import Audit
-from activelearn.study.summary import Summary
+from activelearn.study.snapshot import Snapshot
+from activelearn.study.summary import Summary, whole_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -18,12 +20,35 @@ DPI = 150  # chosen: sharp in print, and small enough to embed
 MOST_DRAWN = 300  # results, chosen: the curve refits the map, and a notebook's look must be quick
 
 
+def map_figure(
+    now: Snapshot,
+    axes: Sequence[str] | None,
+    at: Mapping[str, Any] | None,
+    columns: int | None = None,
+) -> "Figure":
+    from activelearn.maps.suspects import suspects
+    from activelearn.plots import plot_map
+
+    if now.problem:
+        raise ActiveLearnError(now.problem)
+    return plot_map(
+        now.map,
+        axes=axes,
+        at=at,
+        pending=now.pending,
+        unanswered=now.unanswered,
+        suspects=[suspect.row for suspect in suspects(now.map)],
+        columns=columns,
+    )
+
+
 def progress_figure(map_: "Map", model: Any, audits: Sequence[Audit]) -> "Figure":
     from activelearn.maps.history import learning_curve
     from activelearn.plots import plot_progress
 
     bounds = [(a.results, a.bound, a.within) for a in audits if a.bound is not None]
-    return plot_progress(learning_curve(map_, model), bounds, len(map_.results.points))
+    results = len(map_.results.points)
+    return plot_progress(learning_curve(map_, model), bounds, results, whole_of(map_.space))
 
 
 def png(figure: "Figure") -> bytes:

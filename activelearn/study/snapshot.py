@@ -59,6 +59,11 @@ class Snapshot:
         )
         self.ids = [record.id for record in groups["done"]]
         self.pending, self.retired = points("pending"), points("cancelled")
+        # With no result at all, even the errors of an outage are worth a look.
+        groups["outage"] = [r for r in groups["cancelled"] if r.state == "error" and not r.spoiled]
+        self.unanswered = points("error")
+        if not self.ids:
+            self.unanswered = np.vstack([self.unanswered, points("outage")])
 
     def map_of(self, results: "Results", final: bool = False) -> "Map":
         """Every map of a study is made here. It is fitted when it is first used."""

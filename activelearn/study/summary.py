@@ -13,7 +13,9 @@ from activelearn.wording import counted, percent
 
 if TYPE_CHECKING:
     from activelearn.maps import Map
+    from activelearn.maps.changes import Change
     from activelearn.maps.gaps import Gap
+    from activelearn.maps.shortlist import Shortlist
 
 MOST_CHOICES_NAMED = 6  # chosen to fit a line
 
@@ -38,6 +40,9 @@ class Summary:
     problem : why the results cannot be mapped, if they cannot.
     stopped : from `run` only, why it ended: "target", "budget", "calls", "exhausted" or "quit".
     target_error : from `run` only, the target that it had.
+    whole : what shares and errors are fractions of: "the space", or "the candidates" of a list.
+    changes : with one parameter, each value at which the outcome changes.
+    shortlist : with a list of candidates, those that the map expects to pass.
     """
 
     budget: int
@@ -58,6 +63,9 @@ class Summary:
     problem: str | None
     stopped: Ending | None = None
     target_error: float | None = None
+    whole: str = "the space"
+    changes: "tuple[Change, ...]" = ()
+    shortlist: "Shortlist | None" = None
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON. Labels are values under "classes", since keys would lose their type."""
@@ -71,7 +79,9 @@ class Summary:
         return fields
 
     def __str__(self) -> str:
-        lines = [tally(self), *self._classes(), *verdict(self)]
+        lines = [tally(self), *self._classes(), *map(str, self.changes), *verdict(self)]
+        if self.shortlist:
+            lines.append(str(self.shortlist))
         if self.unseen:
             lines.append(self.unseen)
         lines += map(str, self.audits)
@@ -93,7 +103,7 @@ class Summary:
         width = max(len(str(label)) for label in self.shares)
         lines = []
         for label, share in self.shares.items():
-            line = f"  {label!s:{width}}  {percent(share):>6} of the space "
+            line = f"  {label!s:{width}}  {percent(share):>6} of {self.whole} "
             line += f"({counted(self.counts[label], 'result')})"
             if (error := self.class_errors.get(label)) is not None:
                 line += f", error {percent(error)} of its size"
@@ -138,15 +148,18 @@ def verdict(summary: Summary) -> list[str]:
         ]
     if summary.estimated_error is None:
         return ["It is too early to estimate how much of the map is wrong."]
+    error = percent(summary.estimated_error)
     return [
-        f"The map is estimated to be wrong on {percent(summary.estimated_error)} of the space.",
+        f"The map is estimated to be wrong on {error} of {summary.whole}.",
         "These estimates cover the boundaries found, and know nothing of unseen regions.",
     ]
 
 
 def summarise(log: Log, map_: "Map") -> Summary:
     """The log's counts, with the measures of `map_`, which was made from it."""
+    from activelearn.maps.changes import changes
     from activelearn.maps.gaps import widest_gap
+    from activelearn.maps.shortlist import shortlist
 
     states = Counter(record.state for record in log.records)
     errors = [record.reading.error for record in log.records if record.state == "error"]
@@ -172,16 +185,23 @@ def summarise(log: Log, map_: "Map") -> Summary:
         audits=verdicts(log),
         last_error=errors[-1] if errors else None,
         problem=problem,
+        whole=whole_of(map_.space),
+        changes=changes(map_) if mapped else (),
+        shortlist=shortlist(map_) if mapped else None,
     )
+
+
+def whole_of(space: Space) -> str:
+    return "the candidates" if space.has_candidates else "the space"
 
 
 def _unseen(space: Space, dispersion: float | None, gap: "Gap | None") -> str:
     """How large a region could still be unseen, in the user's units."""
     if gap is None:
-        return "No untried gap is left in the space."
+        return f"No untried gap is left in {whole_of(space)}."
     lines = [
-        f"A region could still be unseen. The widest gap found is {percent(gap.share)} of the "
-        "space, with no call at:"
+        f"A region could still be unseen. The widest gap found is {percent(gap.share)} of "
+        f"{whole_of(space)}, with no call at:"
     ]
     varied = {name: each for name, each in space.parameters.items() if name not in space.fixed}
     for name, parameter in varied.items():

@@ -132,7 +132,9 @@ class Site:
 
     def _draw(self, version: int, query: tuple[tuple[str, str], ...]) -> bytes:
         """`version` only keeps the cache from giving an old picture."""
-        return png(self._study.plot(*fields.view(dict(query), self._study.space)))
+        form = dict(query)
+        columns = 1 if "narrow" in form else None
+        return png(self._study.plot(*fields.view(form, self._study.space), columns=columns))
 
     def _download(self, data: bytes, ending: str) -> Response:
         name = f"{self._name}-{ending}"

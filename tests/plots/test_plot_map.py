@@ -76,8 +76,8 @@ def test_regions_boundary_and_samples_stand_at_the_users_values():
     for code, drawn in enumerate(samples(ax)):
         told = map_.space.decode(map_.results.points[map_.results.labels == code])
         assert np.allclose(drawn.get_offsets(), [list(point.values()) for point in told])
-    assert colour_at(ax, 1100, 0.1) == pytest.approx(style.tint(0), abs=0.01)
-    assert colour_at(ax, 900, 10) == pytest.approx(style.tint(1), abs=0.01)
+    assert colour_at(ax, 1100, 0.1) == pytest.approx(style.looks("ab")[0].tint, abs=0.01)
+    assert colour_at(ax, 900, 10) == pytest.approx(style.looks("ab")[1].tint, abs=0.01)
 
 
 def test_an_island_round_one_sample_is_drawn():
@@ -122,7 +122,7 @@ def test_default_axes_matter_most_and_the_rest_is_stated():
     assert (figure.axes[6].get_xlabel(), figure.axes[6].get_ylabel()) == ("b", "e")
     assert "Held at a = 5." in figure.get_supxlabel()
     for ax in figure.axes:
-        stated = dict(line.split(" = ") for line in ax.get_title().splitlines())
+        stated = dict(line.split(" = ") for line in ax.get_title().split(", "))
         assert boundary(ax)[:, 1] == pytest.approx(float(stated["c"]), abs=0.04)
 
 
@@ -219,7 +219,7 @@ def test_the_uncertain_band_lies_where_the_map_is_in_doubt(half_width):
     (band,) = [each for each in figure.axes[0].collections if each.get_zorder() == 1.5]
     x = band.get_paths()[0].vertices[:, 0]
     assert (x.min(), x.max()) == pytest.approx((0.5 - half_width, 0.5 + half_width), abs=0.002)
-    assert "under 95% sure" in key(figure)
+    assert "paler: under 95% sure" in key(figure)
 
 
 def test_each_broken_limit_has_its_own_ground():
@@ -228,9 +228,9 @@ def test_each_broken_limit_has_its_own_ground():
     map_.results = replace(map_.results, limits=limits, met="pass")
     map_.limiting = lambda u: np.where(u[:, 0] < 0.4, 0, 2)
     figure = plot_map(map_)
-    assert [text for text in key(figure) if ">" in text] == ["breaks gain > 1", r"breaks \$a\$ > 1"]
+    assert [text for text in key(figure) if ">" in text] == ["fails gain > 1", r"fails \$a\$ > 1"]
     grounds = {(0.02, 0.05): style.limit_tint(0), (0.97, 0.97): style.limit_tint(2)}
-    for place, ground in (grounds | {(0.35, 0.3): style.tint(1)}).items():
+    for place, ground in (grounds | {(0.35, 0.3): style.PASS.tint}).items():
         assert colour_at(figure.axes[0], *place) == pytest.approx(ground, abs=0.01)
 
 

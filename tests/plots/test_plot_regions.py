@@ -99,7 +99,7 @@ def test_small_additives_fill_their_triangle():
     (plane,) = choose_slices(
         Exact(blend(b=(0, 4), c=(0, 6)), lambda v: v["b"] > 2), None, {}
     ).planes
-    assert (*plane.lows, plane.side) == pytest.approx((90, 0, 0, 10))
+    assert (*plane.bases, plane.side) == pytest.approx((90, 0, 0, 10))
 
 
 def test_each_triangle_has_what_is_left_of_the_total():

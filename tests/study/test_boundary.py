@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from activelearn import Choice, Integer, Mixture, Real, Study
+from activelearn import Choice, Integer, Mixture, Real, Study, StudyWarning
 from activelearn.errors import ActiveLearnError
 
 
@@ -130,9 +130,11 @@ def test_a_hole_in_the_region_is_no_boundary():
 @pytest.mark.parametrize("names", ["x", "xy", "xyz"])
 def test_it_is_empty_without_two_classes(names):
     study = Study(dict.fromkeys(names, (0, 1)), budget=1)
-    assert study.boundary().empty
+    with pytest.warns(StudyWarning, match="table is empty"):
+        assert study.boundary().empty
     study.add(dict.fromkeys(names, 0.5), "a")
-    assert study.boundary().empty and set(names) < set(study.boundary())
+    with pytest.warns(StudyWarning, match="table is empty"):
+        assert study.boundary().empty and set(names) < set(study.boundary())
 
 
 def test_a_parameter_keeps_its_name():

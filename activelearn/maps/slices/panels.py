@@ -10,7 +10,7 @@ import numpy as np
 from activelearn.arrays import Array
 from activelearn.errors import ActiveLearnError
 from activelearn.maps import Map
-from activelearn.maps.slices.feasible import MOST_IN_A_LINE, Section
+from activelearn.maps.slices.feasible import MOST_IN_A_LINE, Section, allowed
 from activelearn.maps.slices.planes import (
     Plane,
     Rectangle,
@@ -24,6 +24,10 @@ from activelearn.maps.slices.request import check_at, check_axes
 from activelearn.space import Choice, Parameter, Space
 
 _REACH = 0.35  # chosen: points further from a slice, in the unit cube, are not drawn on it
+# Chosen for the eye:
+_SLIVER = 0.4  # a mixture that fills less of its triangle is drawn in a rectangle, if that helps
+_LEEWAY = 0.1  # of a sample's range, for the tips of the region that the sample misses
+_ENOUGH = 200  # points of a sample, for it to show how far a region reaches
 Cells = dict[tuple[int, int], dict[str, Any]]
 
 
@@ -36,6 +40,7 @@ class Slices:
     fixed: dict[str, Any]
     importance: Mapping[str, float]
     section: Section
+    zoomed: bool = True  # whether triangles close in on what constraints or candidates leave
 
     @property
     def panels(self) -> list[dict[str, Any]]:
@@ -58,8 +63,28 @@ class Slices:
     def planes(self) -> list[Plane]:
         anchors = [_anchor(self.space, self.fixed | panel) for panel in self.panels]
         if len(self.axes) == 3:
-            return [Triangle(self.space, self.axes, anchor) for anchor in anchors]
+            return [
+                Triangle(self.space, self.axes, anchor, self._reach(panel))
+                for anchor, panel in zip(anchors, self.panels, strict=True)
+            ]
         return [Rectangle(self.space, self.axes, anchor, self.balance) for anchor in anchors]
+
+    def _reach(self, panel: Mapping[str, Any]) -> Array | None:
+        space = self.space
+        if not self.zoomed or not (space.constraints or space.has_candidates):
+            return None
+        parts = amounts(space, self.section.holding(panel).points, self.axes)
+        if len(parts) < (3 if space.has_candidates else _ENOUGH) or not np.ptp(parts, axis=0).any():
+            return None
+        leeway = _LEEWAY * np.ptp(parts, axis=0).max()
+        return np.array([parts.min(axis=0) - leeway, parts.max(axis=0) + leeway])
+
+    @property
+    def filled(self) -> float:
+        """The share of the panels' area that is not ruled out."""
+        x, y = (np.indices((40, 40)).reshape(2, -1) + 0.5) / 40
+        shown = [plane.lift(x, y)[plane.covers(x, y)] for plane in self.planes]
+        return float(allowed(self.space, np.vstack(shown)).mean())
 
     def nearness(self, points: Array) -> Array:
         """Shape (panels, points): 1 in the slice, falling to 0, which means not drawn.
@@ -92,7 +117,17 @@ def _anchor(space: Space, values: Mapping[str, Any]) -> Array:
 
 
 def choose_slices(map_: Map, axes: Sequence[str] | None, at: Mapping[str, Any] | None) -> Slices:
-    space, at = map_.space, {} if at is None else at
+    slices = _slices(map_, axes, {} if at is None else at)
+    if axes is not None or len(slices.axes) < 3 or slices.filled >= _SLIVER:
+        return slices
+    # No triangle can stretch one component more than another, but a rectangle can.
+    rest = _balance(map_.space, list(slices.axes))
+    stretched = _slices(map_, [name for name in slices.axes if name != rest], at or {})
+    return stretched if stretched.filled > 1.5 * slices.filled else slices
+
+
+def _slices(map_: Map, axes: Sequence[str] | None, at: Mapping[str, Any]) -> Slices:
+    space = map_.space
     held = check_at(space, at)
     chosen = () if axes is None else check_axes(space, axes, at, held)
     free = [name for name in space.names if name not in held and name not in chosen]
@@ -107,7 +142,9 @@ def choose_slices(map_: Map, axes: Sequence[str] | None, at: Mapping[str, Any] |
     free.sort(key=lambda name: -importance[name])
     section = Section.of(space, held)
     parts = [name for name in free if name in components(space)]
-    if not chosen and len(parts) > 2:
+    # A mixture gives way to two other parameters that each matter more than all of it.
+    blend = sum(importance[name] for name in parts)
+    if not chosen and len(parts) > 2 and sum(importance[name] > blend for name in free) < 2:
         chosen = _corners(section, parts)
     balance = _balance(space, parts) if parts and len(chosen) < 3 else None
     free = [name for name in free if name != balance]
@@ -152,7 +189,7 @@ def _cells(section: Section, axes: tuple[str, ...], spread: list[str]) -> Cells:
         if len(axes) < 3:
             return True
         plane = Triangle(section.space, axes, _anchor(section.space, {**section.held, **values}))
-        return plane.side > 1e-9 * abs(plane.total) + 1e-300
+        return plane.inverted or plane.side > 1e-9 * abs(plane.total) + 1e-300
 
     if len(spread) == 2:
         down, along = spread

@@ -14,6 +14,7 @@ HEIGHT = np.sqrt(3) / 2  # of an equilateral triangle with sides of 1
 # Chosen for the eye:
 _VISIBLE_STEPS = 40  # an axis with no more is drawn in blocks
 _OVERHANG = 0.025  # a weighed sample may miss the triangle's edge by this share of its side
+_INVERTED = 0.85  # a triangle stands on its tip if its side is then at most this share as long
 
 
 def position(parameter: Parameter, unit: Array) -> Array:
@@ -74,7 +75,7 @@ class Rectangle:
     anchor: Array  # any point of the slice
     balance: str | None = None  # the component that makes up the mixture's total
 
-    def project(self, points: Array, height: float = 0.5) -> tuple[Array, Array]:
+    def project(self, points: Array, height: float | Array = 0.5) -> tuple[Array, Array]:
         fractions = [np.full(len(points), height)] * 2
         for side, name in enumerate(self.axes):
             low, high = extent(self.space.parameters[name])
@@ -105,40 +106,57 @@ class Rectangle:
 
 @dataclass(frozen=True)
 class Triangle:
-    """Three components, richest at the left, the right and the top corner."""
+    """Three components, richest at the left, the right and the top corner; poorest, if inverted."""
 
     space: Space
     axes: tuple[str, ...]
     anchor: Array
+    reach: Array | None = None  # (2, 3): the least and the most to show, if not the bounds
 
     @cached_property
     def total(self) -> float:
         return float(left_for(self.space, self.anchor[None], self.axes)[0])
 
     @cached_property
-    def lows(self) -> Array:
-        """Each component's lower bound, or what the others' upper bounds force on it."""
-        lows, highs = amounts(self.space, np.outer([0, 1], np.ones(self.space.dim)), self.axes)
-        return np.asarray(np.maximum(lows, self.total - (highs.sum() - highs)))
+    def bases(self) -> Array:
+        """Each component's amount on the edge that faces its corner.
+
+        Both the lower and the upper bounds enclose a triangle (the L- and U-pseudocomponents of
+        mixture designs). This is the smaller, unless the usual one is nearly as small.
+        """
+        ends = amounts(self.space, np.outer([0, 1], np.ones(self.space.dim)), self.axes)
+        lows, highs = ends if self.reach is None else np.clip(self.reach, *ends)
+        lows = np.maximum(lows, self.total - (highs.sum() - highs))
+        highs = np.minimum(highs, self.total - (lows.sum() - lows))
+        smaller = (
+            1e-9 * abs(self.total)
+            < highs.sum() - self.total
+            < _INVERTED * (self.total - lows.sum())
+        )
+        return np.asarray(highs if smaller else lows)
 
     @property
     def side(self) -> float:
         """By how much each component changes from its edge to its corner."""
-        return self.total - float(self.lows.sum())
+        return self.total - float(self.bases.sum())
 
-    def project(self, points: Array, height: float = 0.5) -> tuple[Array, Array]:
+    @property
+    def inverted(self) -> bool:
+        return self.side < 0
+
+    def project(self, points: Array, height: float | Array = 0.5) -> tuple[Array, Array]:
         """A point off the slice keeps the proportions of the three."""
         parts = amounts(self.space, points, self.axes)
         sums = parts.sum(axis=1, keepdims=True)
         _, right, top = (
-            (parts * self.total / np.where(sums, sums, np.inf) - self.lows) / self.side
+            (parts * self.total / np.where(sums, sums, np.inf) - self.bases) / self.side
         ).T
         return np.where(sums[:, 0], right + top / 2, -1), top
 
     def lift(self, x: Array, y: Array) -> Array:
         """Places beside the triangle count as on its edge, so that regions reach that edge."""
         weights = np.maximum(_weights(x, y), 0)
-        parts = self.lows[:, None] + self.side * weights / weights.sum(axis=0)
+        parts = self.bases[:, None] + self.side * weights / weights.sum(axis=0)
         points = np.tile(self.anchor, (len(x), 1))
         return with_amounts(self.space, points, dict(zip(self.axes, parts, strict=True)))
 
