@@ -1,11 +1,12 @@
 """A problem as a run meets it: how to set up a study, what answers, and what is true."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 from scipy.stats import qmc
 
@@ -15,43 +16,54 @@ from activelearn.log import Rule
 from activelearn.pool.base import reason
 from activelearn.space import Choice, Space
 from oracles import Table
-from oracles.problems import Problem
+from oracles.problems import Problem, RandomProblem
 
 TEST_POWER, CURVE_POINTS = 17, 2**15
 TEST_STREAM = (0x7E57, 1, 1)  # no study's seed gives it, so no design lies on the test points
-TABLE_BUDGET, MOST_CLASSES = 100, 20
+TABLE_BUDGET, MOST_CLASSES, MOST_CALLS = 100, 20, 10_000
 
 
 @dataclass(frozen=True)
 class Case:
     """`truth()` gives test points in the unit cube, and their clean labels.
 
+    `oracle(params, rng)` answers one call, and draws from `rng` if outcomes are random.
     Before the last checkpoint only the first `early` of them are used; None means all.
     `answers` holds the study's `threshold` or `specs`, and `flip` is the rate of label noise.
     """
 
     space: Space
     budget: int
-    oracle: Callable[..., Any]
+    oracle: Callable[[Mapping[str, Any], Generator], Any]
     truth: Callable[[], tuple[Array, Array]]
     early: int | None = None
     answers: dict[str, Any] = field(default_factory=dict)
     flip: float = 0.0
 
+    @property
+    def most_calls(self) -> int:
+        rows = self.space.domain.size if self.space.has_candidates else None
+        return min(MOST_CALLS, rows or MOST_CALLS)
 
-def from_problem(problem: Problem, values: bool) -> Case:
+
+def from_problem(problem: Problem | RandomProblem, values: bool) -> Case:
     if values and not problem.has_values:
         raise ActiveLearnError(f"{problem.name} has labels only. Leave out +values.")
     space = Space(problem.bounds)
     _labels(problem, _test_points(space.dim)[: space.dim + 1])  # fail now, not in every run
-    return Case(
-        space,
-        problem.budget,
-        problem.value if values else problem,
-        partial(_problem_truth, problem),
-        CURVE_POINTS,
-        {"threshold": problem.threshold, "specs": problem.specs} if values else {},
-    )
+    answers: dict[str, Any] = {"specs": problem.specs} if values else {}
+    if isinstance(problem, RandomProblem):
+        oracle = partial(problem.experiment, values=values)
+    else:
+        oracle = partial(exactly, problem.value if values else problem)
+        answers["threshold"] = problem.threshold if values else None
+    truth = partial(_problem_truth, problem)
+    return Case(space, problem.budget, oracle, truth, CURVE_POINTS, answers)
+
+
+def exactly(oracle: Callable[..., Any], params: Mapping[str, Any], rng: Generator) -> Any:
+    """The answer of an oracle that has no use for luck."""
+    return oracle(**params)
 
 
 @lru_cache(maxsize=2)
@@ -61,12 +73,12 @@ def _test_points(dim: int) -> Array:
     return np.asarray(points)
 
 
-def _problem_truth(problem: Problem) -> tuple[Array, Array]:
+def _problem_truth(problem: Problem | RandomProblem) -> tuple[Array, Array]:
     unit = _test_points(len(problem.bounds))
     return unit, _labels(problem, unit)
 
 
-def _labels(problem: Problem, unit: Array) -> Array:
+def _labels(problem: Problem | RandomProblem, unit: Array) -> Array:
     low, high = np.array(list(problem.bounds.values()), dtype=float).T
     try:
         labels = problem.label(low + unit * (high - low))
@@ -115,5 +127,5 @@ def from_rows(table: Table, space: Space, budget: int, rule: Rule) -> Case:
     return Case(space, budget, partial(_row_label, table, rule), lambda: (unit, labels))
 
 
-def _row_label(table: Table, rule: Rule, /, **params: Any) -> Any:
+def _row_label(table: Table, rule: Rule, params: Mapping[str, Any], rng: Generator) -> Any:
     return rule.read(table(**params)).label

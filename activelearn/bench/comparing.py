@@ -3,14 +3,13 @@
 import os
 import sys
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from activelearn.bench import fingerprints
-from activelearn.bench.cases import Case
+from activelearn.bench.cases import MOST_CALLS, Case
 from activelearn.bench.naming import Names
 from activelearn.bench.runs import SEED_DESIGN, Run, Runner, checkpoints, dispatch
 from activelearn.bench.shelf import Shelf, write_whole
@@ -23,7 +22,7 @@ from activelearn.study import MAX_BATCH
 
 MEASURES = ("error", "balanced_error", "macro_f1", "dispersion", "discrepancy")
 COLUMNS = (*Run._fields, "calls", *MEASURES, "thinking_seconds", "estimated_error")
-MOST_CALLS, MOST_RUNS = 10_000, 1_000_000
+MOST_RUNS = 1_000_000
 
 
 def compare(
@@ -37,6 +36,7 @@ def compare(
     workers: int = 1,
     executor: Any = None,
     pool_size: int = DEFAULT_POOL,
+    overrun: int = 1,
     output: str | os.PathLike[str] | None = None,
     progress: bool | None = None,
 ) -> pd.DataFrame:
@@ -46,12 +46,15 @@ def compare(
     ----------
     problems, strategies, models : lists of built-in names, of "file.py:name", or of your own
         objects; or dicts that give each a name. A problem of your own is an
-        `oracles.problems.Problem` or an `oracles.Table`.
+        `oracles.problems.Problem` or an `oracles.Table`. A strategy named as
+        "strategy@model" runs with that model alone.
     seeds : the number of repeats. They have the seeds 0, 1, and so on.
     budget : the calls in a run. By default, each problem's own.
     batch_size : the points that a strategy chooses before it sees their answers.
     workers, executor : where runs are made, as in `Study.run`.
     pool_size : the number of candidates that a modAL strategy chooses from.
+    overrun : every method but the first goes on to this many times the budget, to show how many
+        calls it needs for the first's final error.
     output : a folder for results.csv, tables and figures. Runs that it holds are not made again.
     progress : by default, shown on a terminal or in a notebook.
 
@@ -63,24 +66,25 @@ def compare(
     seeds = whole_number("seeds", seeds, most=MOST_RUNS)
     batch_size = whole_number("batch_size", batch_size, most=MAX_BATCH)
     pool_size = whole_number("pool_size", pool_size, most=LARGEST_POOL)
+    overrun = whole_number("overrun", overrun, most=MOST_CALLS)
     names = Names()
-    entries = (
-        names.problems(problems),
-        names.strategies(strategies, pool_size),
-        names.models(models),
-    )
+    posed, methods = names.problems(problems), names.methods(strategies, models, pool_size)
+    entries = (posed, methods.strategies, methods.models)
     cases = {name: _budgeted(name, entry.thing, budget) for name, entry in entries[0].items()}
     choosers, learners = ({name: e.thing for name, e in group.items()} for group in entries[1:])
-    runner = Runner(cases, choosers, learners, batch_size)
-    if (count := seeds * len(cases) * len(runner.strategies) * len(runner.models)) > MOST_RUNS:
+    runner = Runner(cases, choosers, learners, batch_size, methods.pairs[0], overrun)
+    if (count := seeds * len(cases) * len(methods.pairs)) > MOST_RUNS:
         raise ActiveLearnError(f"That is {count:,} runs; the limit is {MOST_RUNS:,}.")
     pool = choose_pool(runner, workers, executor, None)
-    runs = [Run(*each) for each in product(cases, runner.strategies, runner.models, range(seeds))]
+    runs = [
+        Run(name, *pair, seed) for name in cases for pair in methods.pairs for seed in range(seeds)
+    ]
     versions = fingerprints.versions()
 
     def key(run: Run) -> str:
         marks = [group[name].fingerprint for group, name in zip(entries, run[:3], strict=True)]
-        return fingerprints.digest(marks, run.seed, cases[run.problem].budget, batch_size, versions)
+        calls = cases[run.problem].budget, runner.last_call(*run[:3])
+        return fingerprints.digest(marks, run.seed, calls, batch_size, versions)
 
     folder = None if output is None else Path(output).expanduser()
     shelf = None if folder is None else _shelf(folder)
@@ -125,11 +129,10 @@ def _shelf(folder: Path) -> Shelf:
 
 
 def _budgeted(name: str, case: Case, budget: int | None) -> Case:
-    most = MOST_CALLS
-    if case.space.has_candidates:
-        most = min(most, case.space.domain.size or most)
     wanted = case.budget if budget is None else budget
-    return replace(case, budget=whole_number(f"The budget for {name}", wanted, most=most))
+    return replace(
+        case, budget=whole_number(f"The budget for {name}", wanted, most=case.most_calls)
+    )
 
 
 def _warn_of(failures: list[dict[str, Any]]) -> None:
@@ -150,6 +153,7 @@ def _settings(runner: Runner, seeds: int) -> dict[str, Any]:
         "models": list(runner.models),
         "seeds": seeds,
         "batch_size": batch_size,
+        "overrun": runner.overrun,
         "design": SEED_DESIGN,
         "budgets": {name: case.budget for name, case in cases.items()},
         "checkpoints": {

@@ -3,11 +3,15 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from activelearn.bench import fingerprints
-from activelearn.bench.cases import Case, from_problem, from_rows, from_table
+from activelearn.bench.cases import Case, exactly, from_problem, from_rows, from_table
+from activelearn.bench.stock import STOCK_MODELS
+from activelearn.bench.suites import built_in, members
 from activelearn.config import StudyFile
 from activelearn.config.plugins import load_instance
 from activelearn.errors import ActiveLearnError, suggest
@@ -15,10 +19,10 @@ from activelearn.maps import check_model
 from activelearn.space import Space
 from activelearn.strategies import STRATEGIES, Modal, check_strategy, is_modal_style
 from oracles import Table
-from oracles.problems import PROBLEMS, Problem, hard, simple
+from oracles.problems import Problem, RandomProblem
 
 ALL = "all"
-_FAMILY = re.compile(r"(simple|hard)-(\d+)d-(\d+)")
+_PAIR = re.compile(r"([\w-]+|.*?\.py\s*:\s*\w+)\s*@\s*([\w-]+|.*\.py\s*:\s*\w+)")
 _OPTION = re.compile(r"\s*\+\s*([^+/\\:]*)$")
 _FLIP = re.compile(r"flip(\d*\.?\d+)")
 
@@ -28,6 +32,14 @@ class Entry(NamedTuple):
 
     thing: Any
     fingerprint: str
+
+
+class Methods(NamedTuple):
+    """`pairs` names a strategy and a model for each method. The rest are peers of the first."""
+
+    strategies: dict[str, Entry]
+    models: dict[str, Entry]
+    pairs: list[tuple[str, str]]
 
 
 class Names:
@@ -40,33 +52,46 @@ class Names:
         named = []
         for name, item in _labelled("problems", given):
             base, plus, options = item.partition("+") if isinstance(item, str) else ("", "", "")
-            if base.strip() == ALL:
-                named += [(each + plus + options,) * 2 for each in _all_problems(options)]
+            if suite := members(base.strip(), "values" in options):
+                named += [(each + plus + options,) * 2 for each in suite]
             else:
                 named.append((name, item))
         return _entries("problems", named, self._problem)
 
-    def strategies(self, given: Any, pool_size: int) -> dict[str, Entry]:
-        def strategy(item: Any) -> Entry:
-            thing, fingerprint = self._resolve(item)
-            check_strategy(thing)
-            if thing.startswith("modal-") if isinstance(thing, str) else is_modal_style(thing):
-                return Entry(Modal(thing, pool_size), fingerprints.digest(fingerprint, pool_size))
-            return Entry(thing, fingerprint)
-
+    def methods(self, strategies: Any, models: Any, pool_size: int) -> Methods:
+        """Each strategy with each model, or with the one that follows its @."""
+        shared = _labelled("models", models)
         named: list[tuple[str, Any]] = []
-        for name, item in _labelled("strategies", given):
+        used: list[tuple[str, Any]] = []
+        wanted = set()
+        for name, item in _labelled("strategies", strategies):
+            own = shared
+            if isinstance(item, str) and (pair := _split_pair(item)):
+                name, item, own = pair[0] if name == item else name, pair[0], [(pair[1],) * 2]
             everything = isinstance(item, str) and item == ALL
-            named += [(each, each) for each in STRATEGIES] if everything else [(name, item)]
-        return _entries("strategies", named, strategy)
+            group = [(each, each) for each in STRATEGIES] if everything else [(name, item)]
+            named, used = [*named, *group], [*used, *own]
+            wanted |= {(strategy, model) for strategy, _ in group for model, _ in own}
+        choosers = _entries("strategies", named, partial(self._strategy, pool_size=pool_size))
+        learners = _entries("models", used, self._model)
+        return Methods(choosers, learners, [p for p in product(choosers, learners) if p in wanted])
 
-    def models(self, given: Any) -> dict[str, Entry]:
-        def model(item: Any) -> Entry:
-            entry = self._resolve(item)
-            check_model(entry.thing)
-            return entry
+    def _strategy(self, item: Any, pool_size: int) -> Entry:
+        thing, fingerprint = self._resolve(item)
+        check_strategy(thing)
+        if thing.startswith("modal-") if isinstance(thing, str) else is_modal_style(thing):
+            return Entry(Modal(thing, pool_size), fingerprints.digest(fingerprint, pool_size))
+        return Entry(thing, fingerprint)
 
-        return _entries("models", _labelled("models", given), model)
+    def _model(self, item: Any) -> Entry:
+        if isinstance(item, str) and item.startswith("stock") and ".py" not in item:
+            if item not in STOCK_MODELS:
+                hint = suggest(item, STOCK_MODELS)
+                raise ActiveLearnError(f"There is no model named {item!r}. {hint}")
+            return Entry(STOCK_MODELS[item](), item)
+        entry = self._resolve(item)
+        check_model(entry.thing)
+        return entry
 
     def _resolve(self, item: Any) -> Entry:
         if not isinstance(item, str):
@@ -92,18 +117,13 @@ class Names:
             case, fingerprint = _measured(Path(item).expanduser(), values)
         else:
             thing, fingerprint = self._resolve(item)
-            case = _case(_built_in(thing) if isinstance(thing, str) else thing, values)
+            case = _case(built_in(thing) if isinstance(thing, str) else thing, values)
         return Entry(replace(case, flip=flip), fingerprints.digest(fingerprint, values, flip))
 
 
 def _data_of(thing: object) -> str | None:
     """A table may have been read from a file that is not code."""
     return thing.fingerprint["table"] if isinstance(thing, Table) else None
-
-
-def _all_problems(options: str) -> list[str]:
-    numeric = "values" in options
-    return [name for name, problem in PROBLEMS.items() if problem.has_values or not numeric]
 
 
 def _labelled(kind: str, given: Any) -> list[tuple[str, Any]]:
@@ -140,6 +160,14 @@ def _entries(
     return {name: make(item) for name, item in items.items()}
 
 
+def _split_pair(name: str) -> tuple[str, str] | None:
+    """A strategy and its model. An @ may also be part of a file's path."""
+    found = _PAIR.fullmatch(name)
+    if not found or Path(name.rpartition(":")[0]).expanduser().is_file():
+        return None
+    return found[1], found[2]
+
+
 def _split_options(name: str) -> tuple[str, bool, float]:
     base, values, flip = name, False, None
     while (found := _OPTION.search(base)) and not base.lower().endswith(".toml"):
@@ -158,25 +186,8 @@ def _split_options(name: str) -> tuple[str, bool, float]:
     return base, values, flip or 0.0
 
 
-def _built_in(name: str) -> Problem:
-    if name in PROBLEMS:
-        return PROBLEMS[name]
-    if family := _FAMILY.fullmatch(name):
-        try:
-            return (simple if family[1] == "simple" else hard)(int(family[2]), int(family[3]))
-        except ValueError as error:
-            raise ActiveLearnError(f"The problem {name!r}: {error}") from None
-    if name.lower().endswith((".csv", ".tsv", ".xlsx")):
-        raise ActiveLearnError(
-            f"{name} is a sheet. Name a study file that gives its parameters and its budget, "
-            f'and has table = "{name}" under [oracle].'
-        )
-    known = [*PROBLEMS, ALL, "simple-2d-0", "hard-3d-7"]
-    raise ActiveLearnError(f"There is no problem named {name!r}. {suggest(name, known)}")
-
-
 def _case(thing: object, values: bool) -> Case:
-    if isinstance(thing, Problem):
+    if isinstance(thing, Problem | RandomProblem):
         return from_problem(thing, values)
     if not isinstance(thing, Table):
         raise ActiveLearnError(
@@ -204,5 +215,5 @@ def _measured(path: Path, values: bool) -> tuple[Case, str]:
     case = from_rows(table, space, settings.budget, rule)
     if values:
         answers = {"threshold": settings.threshold, "specs": settings.specs}
-        case = replace(case, oracle=table, answers=answers)
+        case = replace(case, oracle=partial(exactly, table), answers=answers)
     return case, fingerprints.digest(table.fingerprint, space.spec(), rule.spec())

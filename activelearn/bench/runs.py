@@ -1,9 +1,11 @@
 """Runs on a pool. Each is a strategy and a model on a problem, scored at each checkpoint."""
 
 import copy
+import math
 import random
 import time
 import traceback
+import warnings
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -28,6 +30,7 @@ from activelearn.study import Study, snapshot_of
 from oracles import Noisy
 
 CHECKPOINTS, SEED_DESIGN = 8, "minimax"
+LUCK_STREAM = 0x10CC  # any number that keeps the answers' randomness apart from a study's
 TRIES = 3  # for a run whose worker was lost through no fault of its own
 Rows = list[dict[str, float]]
 
@@ -47,14 +50,23 @@ class Runner:
     strategies: dict[str, Any]
     models: dict[str, Any]
     batch_size: int
+    first: tuple[str, str]
+    overrun: int
+
+    def last_call(self, problem: str, strategy: str, model: str) -> int:
+        case = self.cases[problem]
+        factor = 1 if (strategy, model) == self.first else self.overrun
+        return min(factor * case.budget, case.most_calls)
 
     def __call__(self, problem: str, strategy: str, model: str, seed: int) -> Rows | str:
         """The run's rows, or the reason that there are none."""
         # Copies, so that an object that remembers carries nothing from run to run.
         chooser, learner = copy.deepcopy((self.strategies[strategy], self.models[model]))
+        case, last = self.cases[problem], self.last_call(problem, strategy, model)
         try:
-            with one_thread(), _global_generators(seed):
-                return _measure(self.cases[problem], chooser, learner, seed, self.batch_size)
+            with one_thread(), _global_generators(seed), warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "This goes past the budget")
+                return _measure(case, chooser, learner, seed, self.batch_size, last)
         except Exception as error:
             return reason(error) + _own_line(error)
 
@@ -99,7 +111,14 @@ def checkpoints(budget: int, dim: int, batch_size: int) -> list[int]:
     return sorted({min(-(-int(mark) // batch_size) * batch_size, budget) for mark in marks})
 
 
-def _measure(case: Case, strategy: Any, model: Any, seed: int, batch_size: int) -> Rows:
+def later_checkpoints(budget: int, last: int, batch_size: int) -> list[int]:
+    """Past the budget: three for each doubling of the calls."""
+    marks = np.geomspace(budget, last, 1 + math.ceil(3 * math.log2(last / budget)))[1:]
+    batches = np.ceil((marks.round() - budget) / batch_size).astype(int)
+    return sorted({min(budget + int(count) * batch_size, last) for count in batches} - {budget})
+
+
+def _measure(case: Case, strategy: Any, model: Any, seed: int, batch_size: int, last: int) -> Rows:
     truth, dim = Truth(*case.truth()), case.space.dim
     noise = Noisy(case.oracle, case.flip, truth.classes, seed=seed) if case.flip else None
     is_design = isinstance(strategy, str) and strategy in DESIGNS
@@ -108,7 +127,8 @@ def _measure(case: Case, strategy: Any, model: Any, seed: int, batch_size: int) 
         # The seed design is kept between runs, so only the first of them would be charged for it.
         seed_design(SEED_DESIGN, seed_size(case.budget, dim), dim, seed)
     rows: Rows = []
-    for calls in checkpoints(case.budget, dim, batch_size):
+    marks = checkpoints(case.budget, dim, batch_size)
+    for calls in marks + later_checkpoints(case.budget, last, batch_size):
         if made_anew or not rows:
             study = Study(
                 case.space,
@@ -129,8 +149,8 @@ def _measure(case: Case, strategy: Any, model: Any, seed: int, batch_size: int) 
             if not trials:
                 raise ActiveLearnError(f"No untried point is left after {done:,} calls.")
             for trial in trials:
-                answer = case.oracle(**trial.params)
-                # By the call's number, so that each strategy meets the same wrong answers.
+                # By the call's number, so that each strategy meets the same luck.
+                answer = case.oracle(trial.params, np.random.default_rng([LUCK_STREAM, seed, done]))
                 told = study.tell(trial.id, answer if noise is None else noise.flip(answer, done))
                 if told.state == "error":
                     raise ActiveLearnError(f"No answer at {trial.params}: {told.error}")

@@ -150,15 +150,25 @@ def relative_error(errors: pd.Series, reference: pd.Series) -> tuple[float, int]
 
 
 class Comparison:
-    """Everything computed from the results, which name each run's `method`, first method first."""
+    """Everything computed from the results, which name each run's `method`, first method first.
 
-    def __init__(self, results: pd.DataFrame, problems: list[str], methods: list[str]) -> None:
+    Only `whole_curves` holds what methods did past a problem's budget.
+    """
+
+    def __init__(
+        self,
+        results: pd.DataFrame,
+        problems: list[str],
+        methods: list[str],
+        budgets: dict[str, int],
+    ) -> None:
         self.problems, self.methods, self.first = problems, methods, methods[0]
         results = results.sort_values("calls", kind="stable")
-        self.curves = mean_curves(results)
+        self.budgets = results.groupby("problem")["calls"].max().to_dict() | budgets
+        self.whole_curves = whole = mean_curves(results)
+        self.curves = whole[whole["calls"] <= whole["problem"].map(self.budgets)]
         self.savings = savings(self.curves)
-        budgets = results.groupby("problem")["calls"].transform("max")
-        self.finals = results[results["calls"] == budgets]
+        self.finals = results[results["calls"] == results["problem"].map(self.budgets)]
         self.errors = self.final("error")
         self.seeds = self.final("error", "count")
         self.tests: dict[str, pd.DataFrame] = {}

@@ -7,6 +7,7 @@ import pandas as pd
 
 from activelearn.bench import tables
 from activelearn.bench.curves import save_curves
+from activelearn.bench.peers import best_peers
 from activelearn.bench.statistics import Comparison, relative_error
 from activelearn.sheets.writing import to_csv
 
@@ -26,10 +27,11 @@ def write_summary(
     data, warnings, headlines = {}, [], ["No run finished."]
     if len(results):
         found = analyse(results, settings)
-        listed = tables.comparison_tables(found) + listed
-        data = {"curves": found.curves, "tests": tables.all_tests(found)}
-        warnings, headlines = found.warnings(), _headlines(found)
-        save_curves(found.curves, found.problems, found.methods, folder)
+        best = best_peers(found)
+        listed = [*(table for _, table in best), *tables.comparison_tables(found), *listed]
+        data = {"curves": found.whole_curves, "tests": tables.all_tests(found)}
+        warnings, headlines = found.warnings(), _headlines(found) + [line for line, _ in best]
+        save_curves(found.whole_curves, found.problems, found.methods, folder)
     if failures:
         warnings.append(f"Failed runs: {len(failures)}. The reasons are in summary.md.")
     for name, frame in (data | {table.name: table.data for table in listed}).items():
@@ -67,7 +69,8 @@ def analyse(results: pd.DataFrame, settings: dict[str, Any]) -> Comparison:
     }
     column = [names[pair] for pair in zip(results["strategy"], results["model"], strict=True)]
     methods = [name for name in names.values() if name in column]
-    return Comparison(results.assign(method=column), in_order("problem", "problems"), methods)
+    problems, budgets = in_order("problem", "problems"), settings.get("budgets", {})
+    return Comparison(results.assign(method=column), problems, methods, budgets)
 
 
 def _headlines(found: Comparison) -> list[str]:

@@ -14,19 +14,33 @@ commands = typer.Typer()
 def _list_problems(wanted: bool) -> None:
     if not wanted:
         return
-    from oracles.problems import PROBLEMS
-    from oracles.problems.generators import SOURCE
+    from activelearn.bench.suites import EVERY_FAMILY, SUITES
+    from oracles.problems import Problem, RandomProblem, drawn, hard, simple
+    from oracles.problems.families import FAMILIES
 
-    print(f"{'problem':<16}{'dim':>3}  budget  values  source")
-    for name, problem in PROBLEMS.items():
-        values = "yes" if problem.has_values else "no"
-        sizes = f"{len(problem.bounds):>3}  {problem.budget:>6}"
-        print(f"{name:<16}{sizes}  {values:<8}{problem.source}")
-    for name, budget in (("simple-Dd-SEED", "50 D"), ("hard-Dd-SEED", "150 D")):
-        print(f"{name:<16}2-8  {budget:>6}  {'yes':<8}{SOURCE}")
+    def span(numbers: list[int]) -> str:
+        return "-".join(map(str, sorted({min(numbers), max(numbers)})))
+
+    def show(name: str, *kin: Problem | RandomProblem) -> None:
+        dims, budgets = span([len(p.bounds) for p in kin]), span([p.budget for p in kin])
+        values = "yes" if kin[0].has_values else "no"
+        print(f"  {name:<16}{dims:>5}{budgets:>10}  {values:<8}{kin[0].source}")
+
+    print(f"  {'problem':<16}{'dim':>5}{'budget':>10}  values  source")
+    for suite, problems in SUITES.items():
+        print(suite)
+        for name, problem in problems.items():
+            show(name, problem)
+    print(f"{EVERY_FAMILY}-N")
+    for family in FAMILIES:
+        show(f"{family}-N", *(drawn(family, draw) for draw in range(4)))
+    print("in no suite")
+    for make in (simple, hard):
+        show(f"{make.__name__}-Dd-N", make(2), make(8))
     say(
-        "\n'all' names those of fixed dimension. Add +flip0.1 to a name for 10% wrong labels, or "
-        "+values for numeric answers.\nYour own: file.py:name, or a study file with a table."
+        "\nA suite's name stands for the problems under it. N is a draw, such as 7, or a range, "
+        "such as 0..3.\nAdd +flip0.1 to a name for 10% wrong labels, or +values for numeric "
+        "answers.\nYour own: file.py:name, or a study file with a table."
     )
     raise typer.Exit
 
@@ -35,10 +49,11 @@ def _list_problems(wanted: bool) -> None:
 def bench(
     problems: Annotated[
         list[str],
-        typer.Option(metavar="A,B", help="Such as disc,pid+flip0.1,hard-3d-7 or all. See --list."),
+        typer.Option(metavar="A,B", help="Such as disc,pid+flip0.1 or generated-0..3. See --list."),
     ],
     strategies: Annotated[
-        list[str], typer.Option(metavar="A,B", help="Such as boundary,sobol,file.py:name or all.")
+        list[str],
+        typer.Option(metavar="A,B", help="Such as boundary,modal-margin@stock-gp,file.py:name."),
     ],
     output: Annotated[
         Path,
@@ -60,6 +75,10 @@ def bench(
         int | None,
         typer.Option(min=1, metavar="N", help="The candidates that modAL chooses from."),
     ] = None,
+    overrun: Annotated[
+        int,
+        typer.Option(min=1, metavar="N", help="Let the first method's peers spend N budgets."),
+    ] = 1,
     workers: Annotated[int, typer.Option(min=1, metavar="N", help="Runs at a time.")] = 1,
     scheduler: Annotated[
         str | None,
@@ -92,6 +111,7 @@ def bench(
                 workers=workers,
                 executor=client,
                 pool_size=pool_size or DEFAULT_POOL,
+                overrun=overrun,
                 output=output,
                 progress=True,
             )

@@ -67,7 +67,8 @@ def test_names_stay_text(tmp_path):
     assert {*names, "$p_$"} <= drawn
     page = MarkdownIt().enable("table").render((tmp_path / "summary.md").read_text("utf-8"))
     root = ElementTree.fromstring(f"<div>{page}</div>")
-    assert [cell.text for cell in root.find("table").iter("th")] == ["Problem", "Calls", *names]
+    headers = [[cell.text for cell in table.iter("th")] for table in root.iter("table")]
+    assert ["Problem", "Calls", *names] in headers
     assert root.find(".//b") is None
     assert root.find(".//a") is None
     assert "'=1|" in (tmp_path / "tables" / "ranks.csv").read_text("utf-8")
