@@ -33,7 +33,7 @@ def open_log(
     if store is None:
         settings, store = settle(None), Store(path)
         if _create(store, settings, seed_size(settings.budget, settings.free_dim)):
-            _warn_of_left_out(settings.space)
+            _warn_of_unasked(settings.space)
             return Log(store)
     log = Log(store)
     settings = settle(stored := log.latest_settings())
@@ -112,13 +112,19 @@ def _change(log: Log, new: Settings) -> None:
     for notice in notices:
         warn(notice)
     if "space" in affected:
-        _warn_of_left_out(new.space)
+        _warn_of_unasked(new.space)
 
 
-def _warn_of_left_out(space: Space) -> None:
+def _warn_of_unasked(space: Space) -> None:
     if space.left_out:
         rows = counted(space.left_out, "row")
         warn(f"Left out of the candidates, as outside the bounds or rules: {rows}.")
+    for equality in space.unmet:
+        warn(
+            f"No point will be asked at which {equality}, and the map says nothing of such "
+            "points. Compare one parameter with a number, as in dose == 0, or give the "
+            "parameters steps."
+        )
 
 
 def _save(store: Store, settings: Settings) -> None:

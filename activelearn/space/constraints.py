@@ -3,9 +3,10 @@
 import ast
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
-from functools import reduce
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from functools import partial, reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -56,6 +57,16 @@ COMPARISONS: dict[type, Callable[[Array], Array]] = {
 }
 
 
+class Comparison(NamedTuple):
+    """One comparison in a constraint, negated if it stands under `not`."""
+
+    text: str
+    names: set[str]
+    is_equality: bool
+    holds: Callable[[Columns], Array]
+    sides: Callable[[Columns], list[Array]]  # the numbers that are compared
+
+
 class Constraint:
     def __init__(self, text: object, parameters: Mapping[str, Parameter]) -> None:
         if not isinstance(text, str) or len(text) > LONGEST:
@@ -82,6 +93,42 @@ class Constraint:
         """At most 0 where the constraint holds, and greater the farther it is from holding."""
         with np.errstate(all="ignore"):
             return np.nan_to_num(self._condition(self._tree, columns), nan=1e300)
+
+    def comparisons(self) -> Iterator[Comparison]:
+        nodes = [(self._tree, False)]
+        while nodes:
+            match nodes.pop():
+                case ast.BoolOp(values=parts), negated:
+                    nodes += [(part, negated) for part in parts]
+                case ast.UnaryOp(operand=part), negated:
+                    nodes.append((part, not negated))
+                case ast.Compare(ops=ops) as node, negated:
+                    equal = (ast.NotEq, ast.NotIn) if negated else (ast.Eq, ast.In)
+                    words = [each for each in ast.walk(node) if isinstance(each, ast.Name)]
+                    calls = [each.func for each in ast.walk(node) if isinstance(each, ast.Call)]
+                    yield Comparison(
+                        re.sub(r"quoted_name_\d+", self._unquote, ast.unparse(node)),
+                        {self._name(word) for word in words if word not in calls},
+                        any(isinstance(op, equal) for op in ops),
+                        partial(self._holds, node, negated),
+                        partial(self._sides, node),
+                    )
+
+    def _holds(self, node: ast.Compare, negated: bool, columns: Columns) -> Array:
+        with np.errstate(all="ignore"):
+            slack = self._condition(node, columns)
+        return np.asarray(slack > 0 if negated else slack <= 0)
+
+    def _sides(self, node: ast.Compare, columns: Columns) -> list[Array]:
+        numbers = []
+        for side in (node.left, *node.comparators):
+            for item in getattr(side, "elts", [side]):
+                with suppress(ActiveLearnError), np.errstate(all="ignore"):  # a choice's text
+                    numbers.append(self._number(item, columns))
+        return numbers
+
+    def _unquote(self, match: re.Match[str]) -> str:
+        return f"`{self._quoted.get(match[0], match[0])}`"
 
     def _quote(self, match: re.Match[str]) -> str:
         alias = f"quoted_name_{len(self._quoted)}"

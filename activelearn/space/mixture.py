@@ -66,11 +66,15 @@ class Simplex:
         """How far each sum is from the total, as a share of it."""
         return np.asarray(np.abs(self.amounts(points).sum(axis=1) / self.total - 1))
 
-    def fill(self, uniform: Array) -> Array:
-        """Uniform over the mixtures that keep the lower bounds. Upper bounds may be broken."""
-        weights = (1e-12 - np.log1p(-uniform[:, self.axes] * (1 - 1e-12))) * self._free
+    def fill(self, uniform: Array, held: Array | None = None) -> Array:
+        """Uniform over the mixtures that keep the lower bounds. Upper bounds may be broken.
+
+        Here and below, the coordinates that are marked in `held` stay as they are.
+        """
+        low, high = self._bounds(uniform, held)
+        weights = (1e-12 - np.log1p(-uniform[:, self.axes] * (1 - 1e-12))) * (high > low)
         weights /= weights.sum(axis=1, keepdims=True) + 1e-300
-        return self._with(uniform, self._low + weights * (self.total - self._low.sum()))
+        return self._with(uniform, low + weights * (self.total - low.sum(axis=1, keepdims=True)))
 
     def complete(self, points: Array) -> Array:
         """The points with the last component set to what the others leave."""
@@ -78,12 +82,12 @@ class Simplex:
         amounts[:, self._order[-1]] += self.total - amounts.sum(axis=1)
         return self._with(points, amounts)
 
-    def project(self, points: Array) -> Array:
-        return self._with(points, self._nearest(self.amounts(points), self._low, self._high))
+    def project(self, points: Array, held: Array | None = None) -> Array:
+        return self._with(points, self._nearest(self.amounts(points), *self._bounds(points, held)))
 
-    def snap(self, points: Array) -> Array:
+    def snap(self, points: Array, held: Array | None = None) -> Array:
         """Round one component at a time, and let the others make up for it."""
-        low, high = (np.tile(end, (len(points), 1)) for end in (self._low, self._high))
+        low, high = self._bounds(points, held)
         amounts = self._nearest(self.amounts(points), low, high)
         for k in self._order:
             if (part := self._parts[k]).step:
@@ -98,6 +102,10 @@ class Simplex:
         normal[self.axes] = self._span * self._free
         along = normal / (normal @ normal + 1e-300)
         return np.asarray(directions - np.outer(directions @ normal, along))
+
+    def _bounds(self, points: Array, held: Array | None) -> tuple[Array, Array]:
+        amounts, stays = self.amounts(points), False if held is None else held[:, self.axes]
+        return np.where(stays, amounts, self._low), np.where(stays, amounts, self._high)
 
     def _nearest(self, amounts: Array, low: Array, high: Array) -> Array:
         """Share out what is missing among the components that have room for it."""

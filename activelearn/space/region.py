@@ -1,18 +1,21 @@
 """The part of a box that meets some rules, sampled evenly however small it is."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
 from activelearn.arrays import Array
 from activelearn.errors import ActiveLearnError
-from activelearn.space.domain import MOST_LISTED, Domain
+from activelearn.space.domain import FINE, MOST_LISTED, Domain
 from activelearn.space.rules import Rules
 
 WALKERS = 4096
 COMMON = 0.05  # a region with this share of the box is sampled by rejection
 ROUNDS = 60
+FEW_POINTS = 1000  # chosen: a strategy sees all of so few, so their atoms need no weight
+MOST_PATTERNS = 64  # chosen, to bound the cost of rounding
 
 
 class Region(Domain):
@@ -57,7 +60,8 @@ class Region(Domain):
             points = points[
                 np.abs(self._hold(Domain.snap(self, points)) - points).max(axis=1) < 1e-9
             ]
-        return np.asarray(points[self.contains(points)])
+        points = points[self.contains(points)]
+        return None if self.rules.atoms and len(points) > FEW_POINTS else np.asarray(points)
 
     @cached_property
     def share(self) -> float:
@@ -81,12 +85,10 @@ class Region(Domain):
         return np.asarray(points[faults == 0])
 
     def project(self, points: Array) -> Array:
-        simplex, points = self.rules.simplex, self._hold(np.clip(points, 0, 1))
-        return simplex.project(points) if simplex else points
+        return self._onto_atoms(points, self._project)
 
     def snap(self, points: Array) -> Array:
-        simplex = self.rules.simplex
-        return self._hold(super().snap(simplex.snap(points) if simplex else points))
+        return self._onto_atoms(points, self._snap)
 
     def tangent(self, directions: Array) -> Array:
         directions = np.array(super().tangent(directions))
@@ -96,23 +98,80 @@ class Region(Domain):
     def contains(self, points: Array) -> Array:
         return np.asarray(super().contains(points) & self.rules.hold(points))
 
+    def _project(self, points: Array, held: Array | None) -> Array:
+        simplex, points = self.rules.simplex, self._hold(np.clip(points, 0, 1))
+        return simplex.project(points, held) if simplex else points
+
+    def _snap(self, points: Array, held: Array | None) -> Array:
+        simplex = self.rules.simplex
+        return self._hold(super().snap(simplex.snap(points, held) if simplex else points))
+
+    def _onto_atoms(self, given: Array, settle: Callable[[Array, Array | None], Array]) -> Array:
+        """Settle the points, and move those that break a constraint to the atoms nearest them.
+
+        A point stays if the region is as near on its other side: it only just missed an edge.
+        """
+        points = settle(given, None)
+        if not self.rules.atoms:
+            return points
+        rows = np.flatnonzero(~self.rules.met(points))
+        strays, shortest = points[rows], np.full(len(rows), np.inf)
+        for pattern in self._patterns if len(rows) else ():
+            held = np.broadcast_to(~np.isnan(pattern), strays.shape)
+            moved = settle(np.where(held, pattern, strays), held)
+            lengths = np.linalg.norm(moved - strays, axis=1)
+            better = (lengths < shortest) & self.rules.hold(moved)
+            better &= ~self.rules.met(np.clip(2 * strays - moved, 0, 1))
+            points[rows[better]], shortest[better] = moved[better], lengths[better]
+        return points
+
+    @cached_property
+    def _patterns(self) -> Array:
+        """The commonest ways in which the region's points lie on atoms; NaN marks a free axis."""
+        points = self._place(self._walkers)[0] if self.listed is None else self.listed
+        marks = np.full(points.shape, -1.0)
+        for axis, atoms in self.rules.atoms.items():
+            index = atoms.index(points[:, axis])
+            marks[:, axis] = np.where(index < 0, -1, atoms.units[index])
+        found, counts = np.unique(marks[(marks >= 0).any(axis=1)], axis=0, return_counts=True)
+        return np.where(found < 0, np.nan, found)[np.argsort(-counts)[:MOST_PATTERNS]]
+
     def _hold(self, points: Array) -> Array:
         points[:, list(self.rules.pinned)] = list(self.rules.pinned.values())
         return points
 
     def _fill(self, uniform: Array) -> Array:
-        """A state: a point that keeps the mixture's sum, before rounding."""
-        return self.rules.simplex.fill(uniform) if self.rules.simplex else uniform
+        """A state: a point before rounding, and before its atoms are given their weight."""
+        simplex = self.rules.simplex
+        return simplex.fill(uniform) if simplex and not self._fills_late else uniform
+
+    @cached_property
+    def _fills_late(self) -> bool:
+        """Walkers do best on the mixture's own plane, but a component's atoms must be set first."""
+        simplex = self.rules.simplex
+        return bool(simplex and self.rules.atoms.keys() & set(simplex.axes))
 
     def _place(self, states: Array) -> tuple[Array, Array]:
         """The rounded points, and how badly each breaks the rules: 0 if it does not."""
         simplex, inside = self.rules.simplex, np.clip(states, 0, 1)
-        points = Domain.spread(self, inside)
+        faults, held = _outside(states), np.zeros(states.shape, dtype=bool)
+        for axis, atoms in self.rules.atoms.items():
+            inside[:, axis], held[:, axis] = atoms.quantile(inside[:, axis])
+        if simplex and self._fills_late:
+            inside = simplex.fill(inside, held)
+            faults += _outside(inside)
+        points = np.where(held, inside, Domain.spread(self, inside))
         if simplex:
             points[:, simplex.axes] = inside[:, simplex.axes]
-        points = self.snap(points)
-        faults = np.maximum(np.abs(states - inside) - 1e-12, 0).sum(axis=1)
+        points = self._snap(points, held)
         faults += np.log1p(np.maximum(self.rules.slacks(points), 0)).sum(axis=0)
+        for axis, atoms in self.rules.atoms.items():
+            # Where its neighbours are allowed too, an atom is a value like any other.
+            rows = np.flatnonzero(held[:, axis] & (faults == 0))
+            moved = points[rows]
+            for unit in atoms.beside(points[rows, axis]):
+                moved[:, axis] = unit
+                faults[rows] += self.rules.met(moved)
         return points, faults + ~self.rules.adds_up(points)
 
     @cached_property
@@ -146,8 +205,38 @@ class Region(Domain):
         self, states: Array, others: Array, level: float, steps: int, rng: np.random.Generator
     ) -> Array:
         """Steps along the differences of other states, which suit the region's shape."""
-        for _ in range(steps):
+        for step in range(steps):
             first, second = others[rng.integers(len(others), size=(2, len(states)))]
             moved = states + (first - second) * rng.random((len(states), 1)) ** 2
+            if self.rules.atoms and step % 2:
+                moved = self._hop(states, others, rng)
             states = np.where((self._place(moved)[1] <= level)[:, None], moved, states)
         return states
+
+    def _hop(self, states: Array, others: Array, rng: np.random.Generator) -> Array:
+        """Jumps to the combinations of choices and atoms that others have, which no step joins.
+
+        All combinations have one volume and are proposed equally often, so the move is symmetric.
+        """
+        atoms, simplex = self.rules.atoms, self.rules.simplex
+        few = {
+            axis: each.levels
+            for axis, each in enumerate(self._parameters)
+            if each.levels and (each.levels < FINE or not self.ordered[axis])
+            if not (simplex and axis in simplex.axes)
+        }
+        columns = [each.stratum(np.clip(others[:, axis], 0, 1)) for axis, each in atoms.items()]
+        columns += [np.clip(others[:, axis] * n, 0, n - 1).astype(int) for axis, n in few.items()]
+        known = np.unique(np.column_stack(columns), axis=0)
+        targets, moved = known[rng.integers(len(known), size=len(states))], states.copy()
+        for axis, strata in zip([*atoms, *few], targets.T, strict=True):
+            uniform = rng.random(len(states))
+            if axis in atoms:
+                moved[:, axis] = atoms[axis].within(strata, uniform)
+            else:
+                moved[:, axis] = (strata + uniform) / few[axis]
+        return moved
+
+
+def _outside(points: Array) -> Array:
+    return np.asarray(np.maximum(np.abs(points - 0.5) - 0.5 - 1e-12, 0).sum(axis=1))

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from activelearn.arrays import Array
+from activelearn.space.atoms import find_atoms
 from activelearn.space.constraints import TINY, Constraint
 from activelearn.space.domain import TOLERANCE
 from activelearn.space.mixture import Mixture, Simplex
@@ -27,6 +28,7 @@ class Rules:
         self.parameters, self.constraints, self.mixture = parameters, tuple(constraints), mixture
         self.pinned = dict(pinned or {})
         self.simplex = Simplex(mixture, parameters, self.pinned) if mixture else None
+        self.atoms, self.unmet = find_atoms(parameters, self.constraints, self.pinned)
 
     def __bool__(self) -> bool:
         return bool(self.constraints or self.mixture or self.pinned)
@@ -38,14 +40,25 @@ class Rules:
         """(constraints, points): at most 0 where each holds."""
         used = {name for constraint in self.constraints for name in constraint.names}
         columns = {
-            name: _values(parameter, unit)
-            for (name, parameter), unit in zip(self.parameters.items(), points.T, strict=True)
+            name: self.exact(axis, points[:, axis], _values(parameter, points[:, axis]))
+            for axis, (name, parameter) in enumerate(self.parameters.items())
             if name in used
         }
         slacks = np.zeros((len(self.constraints), len(points)))
         for row, constraint in zip(slacks, self.constraints, strict=True):
             row[:] = constraint.slack(columns)
         return slacks
+
+    def exact(self, axis: int, unit: Array, values: Array) -> Array:
+        """The `values` of these coordinates, with an atom's as the constraint spells it."""
+        if axis not in self.atoms:
+            return values
+        index = self.atoms[axis].index(unit)
+        return np.where(index < 0, values, self.atoms[axis].values[index])
+
+    def met(self, points: Array) -> Array:
+        """Whether each point meets every constraint."""
+        return np.asarray((self.slacks(points) <= 0).all(axis=0))
 
     def held(self, points: Array) -> Array:
         """Whether each point has the pinned values."""
@@ -58,9 +71,7 @@ class Rules:
         return self.simplex.miss(points) <= leeway + 1e-12
 
     def hold(self, points: Array) -> Array:
-        return np.asarray(
-            self.held(points) & self.adds_up(points) & (self.slacks(points) <= 0).all(axis=0)
-        )
+        return np.asarray(self.held(points) & self.adds_up(points) & self.met(points))
 
     def admit(self, candidates: Array) -> Array:
         """Candidates are proposed, so they may miss a constraint by rounded digits alone."""

@@ -124,6 +124,11 @@ class Space:
             else Region(self._rules.pin(pinned))
         )
 
+    @property
+    def unmet(self) -> list[str]:
+        """The equalities in the constraints that no point that is asked will meet."""
+        return [] if self.has_candidates else self._rules.unmet
+
     def title(self, name: str) -> str:
         unit = self.parameters[name].unit
         return f"{name} ({unit})" if unit else name
@@ -236,7 +241,8 @@ class Space:
             columns = [column[rows] for column in self._candidates.values()]
         else:
             columns = [
-                p.from_unit(u) for p, u in zip(self.parameters.values(), unit.T, strict=True)
+                self._rules.exact(axis, unit[:, axis], each.from_unit(unit[:, axis]))
+                for axis, each in enumerate(self.parameters.values())
             ]
         table = zip(*(column.tolist() for column in columns), strict=True)
         return [dict(zip(self.names, row, strict=True)) | self.fixed for row in table]
