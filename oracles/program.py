@@ -8,6 +8,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from subprocess import CalledProcessError
 from typing import TypeAlias
 
 from oracles import process
@@ -156,7 +157,8 @@ class Program:
             return self._exit_status[status]
         if status != 0:
             said = "" if stderr.path.stat().st_size else _ending("Its output", stdout)
-            raise ProgramError(process.describe_exit(status) + said)
+            ending = CalledProcessError(status, arguments)  # a run looks for a queue's SIGTERM
+            raise ProgramError(process.describe_exit(status) + said) from ending
         if self._exit_status and not (inputs.result or reader.pattern or reader.field):
             raise ProgramError("The program exited with status 0, which `exit_status` leaves out.")
         if not source.path.is_file():

@@ -122,6 +122,7 @@ class Log:
         self.counts: Counter[Label] = Counter()
         self.audits: list[AuditRecord] = []
         self.spent = 0
+        self.last_call = ""  # when a run last began or ended one
         self.fingerprint: dict[str, str] = {}
         self.outages = Outages()
 
@@ -136,8 +137,10 @@ class Log:
             for number, time, stored in rows:
                 self._apply(Event.read(stored), time)
                 self.version = number
-        except BaseException:
+        except BaseException as error:
             self._forget()  # Ctrl-C may have left an event half applied
+            if isinstance(error, LookupError | TypeError):
+                raise self.store.damage(f"an entry makes no sense: {error!r}") from error
             raise
 
     def _read_settings(self) -> None:
@@ -188,6 +191,7 @@ class Log:
             self._place(record, event.params)
         match event:
             case events.Started():
+                self.last_call = time
                 record.attempts += 1
                 record.unfinished += 1
                 self.outages.begin(record.id)
@@ -221,6 +225,7 @@ class Log:
         )
         record.state = "error" if record.reading.label is None else "done"
         if event.by == "run":
+            self.last_call = time
             self.outages.note(record.id, answered=record.state == "done" or error is None)
         else:
             self.outages.drop(record.id)

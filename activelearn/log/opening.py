@@ -9,6 +9,7 @@ from typing import Any
 from activelearn.errors import ActiveLearnError, StorageError, warn
 from activelearn.log import changes
 from activelearn.log.events import Configured
+from activelearn.log.inbox import take_up_if_idle
 from activelearn.log.log import Log
 from activelearn.log.settings import Settings
 from activelearn.log.store import Store
@@ -25,17 +26,23 @@ def open_log(
 ) -> Log:
     """The log at `storage`, under the settings that `settle` makes of the stored ones, if any.
 
-    Nothing is written unless they are new, and no file is made if they are refused. A new study
-    gets the `seed_size` of its budget and dimension.
+    Only new settings and waiting answers are written, and no file is made if the settings are
+    refused. A new study gets the `seed_size` of its budget and dimension.
     """
     path = None if storage in (None, ":memory:") or isinstance(storage, Store) else _path(storage)
     store = storage if isinstance(storage, Store) else existing_store(path)
     if store is None:
+        was_empty = path is not None and os.path.exists(path)  # noqa: PTH110
         settings, store = settle(None), Store(path)
         if _create(store, settings, seed_size(settings.budget, settings.free_dim)):
+            if was_empty:
+                warn(
+                    f"{path} was empty, so a new study begins in it. If it held results, "
+                    "restore it from a copy."
+                )
             _warn_of_unasked(settings.space)
             return Log(store)
-    log = Log(store)
+    take_up_if_idle(log := Log(store))
     settings = settle(stored := log.latest_settings())
     if settings.changes_from(stored):
         _change(log, settings)
@@ -46,7 +53,8 @@ def load_log(path: object) -> Log:
     store = Store(_path(path), create=False)
     if not store.holds_study():
         raise StorageError(f"{store.name} is empty: it holds no study. Check the path.")
-    return Log(store)
+    take_up_if_idle(log := Log(store))
+    return log
 
 
 def stored_axes(path: Path) -> Space | None:

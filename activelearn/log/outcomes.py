@@ -5,18 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
-from decimal import Decimal
-from enum import Enum
 from functools import cached_property
 from itertools import product
-from numbers import Integral, Real
 from typing import Any, NamedTuple, TypeAlias
-
-import numpy as np
-import pandas as pd
 
 from activelearn.errors import ActiveLearnError, suggest
 from activelearn.pool.base import reason
+from activelearn.pool.receipts import plain
 from activelearn.wording import fold, same_text
 
 Label: TypeAlias = bool | int | float | str
@@ -45,31 +40,6 @@ class Limit(NamedTuple):
 
     def holds(self, number: float) -> bool:
         return self.inclusive if number == self.bound else (number > self.bound) == self.above
-
-
-def plain(answer: object) -> Any:
-    """`answer` in JSON's types. What has no such form becomes a list holding its repr."""
-    if answer is None or answer is pd.NA or answer is pd.NaT or answer is np.ma.masked:
-        return None
-    if isinstance(answer, Enum):
-        return plain(answer.value)
-    if isinstance(answer, bool | np.bool_):
-        return bool(answer)
-    if isinstance(answer, str):
-        return str(answer)
-    if isinstance(answer, Integral):
-        return int(answer)
-    if isinstance(answer, Real | Decimal):
-        return float(answer)
-    if isinstance(answer, Mapping):
-        return {str(name): plain(value) for name, value in answer.items()}
-    if isinstance(answer, list | tuple):
-        return [plain(item) for item in answer]
-    if isinstance(answer, np.ndarray | pd.Series) and answer.size == 1:
-        return plain(answer.item())
-    if isinstance(answer, pd.Series):
-        return plain(answer.to_dict())
-    return [repr(answer)]
 
 
 @dataclass(frozen=True)

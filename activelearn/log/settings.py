@@ -8,7 +8,8 @@ from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias
 
 from activelearn.errors import ActiveLearnError, suggest, whole_number
-from activelearn.log.outcomes import Label, Rule, plain
+from activelearn.log.outcomes import Label, Rule
+from activelearn.pool.receipts import plain
 from activelearn.space import Space
 
 # The columns that tables and sheets hold beside the parameters.

@@ -27,8 +27,11 @@ _TROUBLES = {
     "SQLITE_NOTADB": _NO_STUDY,
     "SQLITE_BUSY": "is locked by another program. Close that program, then try again.",
     "SQLITE_FULL": "cannot grow: the disk is full. Free some space, then try again.",
-    "SQLITE_CORRUPT": "is damaged. Restore it from a copy.",
 }
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
 class Store:
@@ -38,6 +41,7 @@ class Store:
         self.path = path
         self.name = str(path or "The study in memory")
         self.lock = threading.RLock()
+        self._original: Store | None = None
         with self._explained():
             if path is not None:
                 if path.is_dir():
@@ -54,6 +58,20 @@ class Store:
                 check_same_thread=False,
             )
         weakref.finalize(self, self._db.close)
+
+    @property
+    def original(self) -> "Store":
+        """The store that this is a copy of, or else itself."""
+        return self._original or self
+
+    def beside(self, suffix: str) -> Path | None:
+        """A path that belongs to the file, whichever link it was opened by."""
+        return None if self.path is None else Path(f"{self.path.resolve()}.{suffix}")
+
+    def damage(self, what: object) -> StorageError:
+        return StorageError(
+            f"{self.name} is damaged ({what}), and was left as it is. Restore it from a copy."
+        )
 
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[None]:
@@ -77,6 +95,7 @@ class Store:
                     return False
                 raise StorageError(f"{self.name} {_NO_STUDY}")
             version = self._pragma("user_version")
+            self._check_whole()
         if version > FORMAT:
             raise StorageError(
                 f"{self.name} has format {version}, which is newer than this release reads "
@@ -84,10 +103,18 @@ class Store:
             )
         return True
 
+    def _check_whole(self) -> None:
+        # SQLite reads the missing end of a last page as zeros, and says nothing.
+        size = self._pragma("page_count") * self._pragma("page_size")
+        if self.path is not None and (found := self.path.stat().st_size) < size:
+            raise self.damage(f"it is cut short, at {found:,} of {size:,} bytes")
+        if (fault := self._db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+            raise self.damage(fault.splitlines()[-1])
+
     def copy(self) -> "Store":
         """In memory, under the same name. It is whole even while a run is writing."""
         copy = Store(None)
-        copy.name = self.name
+        copy.name, copy._original = self.name, self
         with self.transaction():
             self.holds_study()  # takes the lock, or times out: backup would wait for ever
             self._db.backup(copy._db)
@@ -106,8 +133,8 @@ class Store:
         self._db.execute("REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
 
     def append(self, events: Iterable[object]) -> None:
-        now = datetime.now(UTC).isoformat(timespec="milliseconds")
-        rows = [(now, json.dumps(event)) for event in events]
+        time = now()
+        rows = [(time, json.dumps(event)) for event in events]
         self._db.executemany("INSERT INTO events (time, event) VALUES (?, ?)", rows)
 
     def events_after(self, number: int) -> list[tuple[int, str, Any]]:
@@ -121,7 +148,11 @@ class Store:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, OSError, json.JSONDecodeError) as error:
+        except (json.JSONDecodeError, UnicodeDecodeError) as error:
+            raise self.damage("an entry cannot be read") from error
+        except (sqlite3.Error, OSError) as error:
+            name = getattr(error, "sqlite_errorname", "")
+            if name.startswith("SQLITE_CORRUPT") or "decode to UTF-8" in str(error):
+                raise self.damage(f"{error!s:.60}") from error
             other = f"cannot be used ({error}). Check the path, its permissions and the disk."
-            trouble = _TROUBLES.get(getattr(error, "sqlite_errorname", ""), other)
-            raise StorageError(f"{self.name} {trouble}") from error
+            raise StorageError(f"{self.name} {_TROUBLES.get(name, other)}") from error

@@ -82,7 +82,7 @@ def as_seen(log: Log, trial_id: int, seen: int | None) -> Record:
 
 def finish(log: Log, trial_id: int, answer: object, error: str | None) -> Reading:
     """Commit whatever an oracle answered, even if the study cannot read it."""
-    with _in_hand(log, trial_id, None, error or answer), log.writing() as events:
+    with log.writing() as events:
         outcome, reading = log.settings.rule.receive(answer, error)
         events.append(Told(trial_id, outcome, reading.error, "run"))
     return reading

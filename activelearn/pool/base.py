@@ -1,13 +1,19 @@
 """What the run loop needs of a pool."""
 
+import signal
 import threading
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Mapping
+from subprocess import CalledProcessError
 from typing import Any, Literal, NamedTuple
+
+from activelearn.pool.receipts import Receipt
 
 MAX_REASON = 4000
 POLL_SECONDS = 0.05
+# The statuses of a process that was told to stop: as Python gives them, and SIGTERM as shells do.
+TOLD_TO_STOP = (-signal.SIGTERM, -signal.SIGINT, 128 + signal.SIGTERM)
 
 
 class Finished(NamedTuple):
@@ -26,12 +32,13 @@ class Pool(ABC):
     """Calls one function, at most `slots()` times at once.
 
     Calls that have ended wait in `ended` until the caller removes them, so that Ctrl-C cannot
-    drop one on its way.
+    drop one on its way. A call that has one of the `receipts` is on disk before that.
     """
 
     def __init__(self, workers: int = 1) -> None:
         self._workers = workers
         self.ended: deque[Finished] = deque()
+        self.receipts: dict[int, Receipt | None] = {}
         self._news = threading.Event()
 
     def slots(self) -> int:
@@ -55,15 +62,39 @@ class Pool(ABC):
         """End whatever still runs. Those calls do not appear in `ended`."""
 
     def _deliver(self, call: Finished) -> None:
+        # For a call that timed out, crashed, or ran where the receipt's folder cannot be seen.
+        _keep(call, self.receipts.get(call.key))
         self.ended.append(call)
         self._news.set()
 
 
-def attempt(function: Callable[..., object], key: int, params: Mapping[str, Any]) -> Finished:
+def attempt(
+    function: Callable[..., object], key: int, params: Mapping[str, Any], receipt: Receipt | None
+) -> Finished:
     try:
-        return Finished(key, function(**params))
+        call = Finished(key, function(**params))
     except (Exception, SystemExit) as error:  # wrapped scripts give up with sys.exit
-        return Finished(key, error=reason(error))
+        call = Finished(key, error=reason(error), mishap="lost" if _was_stopped(error) else None)
+    _keep(call, receipt)
+    return call
+
+
+def _keep(call: Finished, receipt: Receipt | None) -> None:
+    if receipt is not None and not call.mishap:
+        answer = call.answer
+        receipt.write(answer, reason(answer) if isinstance(answer, BaseException) else call.error)
+
+
+def _was_stopped(error: BaseException) -> bool:
+    """Whether it goes back to a subprocess that was told to stop, as a queue does at walltime."""
+    seen: list[BaseException] = []
+    cause: BaseException | None = error
+    while cause is not None and cause not in seen:
+        if isinstance(cause, CalledProcessError) and cause.returncode in TOLD_TO_STOP:
+            return True
+        seen.append(cause)
+        cause = cause.__cause__ or cause.__context__
+    return False
 
 
 def reason(error: BaseException) -> str:

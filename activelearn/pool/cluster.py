@@ -85,7 +85,7 @@ class DaskPool(FuturePool):
         return max(self._threads, 1)  # a waiting task is what wakes an adaptive cluster
 
     def _submit(self, key: int, params: Mapping[str, Any]) -> Any:
-        task = partial(self._task, key, params)
+        task = partial(self._task, key, params, self.receipts.get(key))
         return self._executor.submit(task, key=f"activelearn-{uuid4().hex}", pure=False)
 
     def _result(self, future: Any) -> Any:

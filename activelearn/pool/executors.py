@@ -18,6 +18,7 @@ import psutil
 
 from activelearn.pool.base import Finished, Pool, attempt, reason
 from activelearn.pool.parcel import Parcel, pack, unseal
+from activelearn.pool.receipts import Receipt
 from activelearn.pool.trees import is_alive
 from activelearn.pool.worker import Worker
 
@@ -30,10 +31,11 @@ def call_apart(
     watch: Callable[[], Callable[[], bool]],
     key: int,
     params: Mapping[str, Any],
+    receipt: Receipt | None,
 ) -> Finished:
     """The task. `watch()` gives a function that says whether the call is still wanted."""
     with closing(Worker(parcel, watch())) as worker:
-        return worker.call(key, params, timeout)
+        return worker.call(key, params, receipt, timeout)
 
 
 class Driver(NamedTuple):
@@ -118,7 +120,7 @@ class ThreadPool(FuturePool):
         self._function = function
 
     def _submit(self, key: int, params: Mapping[str, Any]) -> Any:
-        return self._executor.submit(attempt, self._function, key, params)
+        return self._executor.submit(attempt, self._function, key, params, self.receipts.get(key))
 
     def _read(self, call: Finished) -> Finished:
         return call
@@ -149,4 +151,5 @@ class ExecutorPool(FuturePool):
     def _submit(self, key: int, params: Mapping[str, Any]) -> Any:
         assert self._driver is not None
         watch = self._driver.watch
-        return self._executor.submit(call_apart, self._parcel, self._timeout, watch, key, params)
+        request = key, params, self.receipts.get(key)
+        return self._executor.submit(call_apart, self._parcel, self._timeout, watch, *request)

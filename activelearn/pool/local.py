@@ -28,8 +28,9 @@ class InlinePool(Pool):
         self._waiting.append((key, params))
 
     def wait(self) -> None:
+        key, params = self._waiting.popleft()
         try:
-            self.ended.append(attempt(self._function, *self._waiting.popleft()))
+            self.ended.append(attempt(self._function, key, params, self.receipts.get(key)))
         except KeyboardInterrupt:
             kill_trees(set(psutil.Process().children()) - self._older_children)
             raise
@@ -74,7 +75,7 @@ class ProcessPool(Pool):
             try:
                 if worker is None or worker.spent:
                     worker = Worker(self._parcel, lambda: self._open)
-                call = unseal(worker.call(*request, self._timeout))
+                call = unseal(worker.call(*request, self.receipts.get(request[0]), self._timeout))
             except Exception as error:
                 trouble = f"A worker could not be started ({reason(error)})."
                 call = Finished(request[0], error=trouble, mishap="broken")

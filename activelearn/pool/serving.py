@@ -40,8 +40,11 @@ def main(owner: int) -> None:
             requests.close()
             _keep(caller, owner, replies)
         os.setpgid(0, 0)
-    with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
-        _serve(requests, replies)
+    with suppress(EOFError, BrokenPipeError):
+        try:
+            _serve(requests, replies)
+        except KeyboardInterrupt:
+            sys.exit(128 + signal.SIGTERM)
 
 
 def _send(replies: BinaryIO, kind: str, content: object = None) -> None:

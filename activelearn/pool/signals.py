@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 
-class _Signalled(KeyboardInterrupt):
+class Signalled(KeyboardInterrupt):
     """Not a SystemExit, which inside an oracle only marks an error."""
 
 
@@ -19,7 +19,7 @@ def orderly_signals() -> Iterator[None]:
         if os.getpid() != driver:  # a forked worker of the user's executor
             signal.signal(number, signal.SIG_DFL)
             signal.raise_signal(number)
-        raise _Signalled(number)
+        raise Signalled(number)
 
     driver = os.getpid()
     with ExitStack() as undo:
@@ -30,5 +30,5 @@ def orderly_signals() -> Iterator[None]:
                     undo.callback(signal.signal, number, signal.signal(number, interrupt))
         try:
             yield
-        except _Signalled as stop:
+        except Signalled as stop:
             raise SystemExit(128 + stop.args[0]) from None

@@ -20,8 +20,9 @@ from typing import Any
 
 import psutil
 
-from activelearn.pool.base import POLL_SECONDS, Finished
+from activelearn.pool.base import POLL_SECONDS, TOLD_TO_STOP, Finished
 from activelearn.pool.parcel import Parcel
+from activelearn.pool.receipts import Receipt
 from activelearn.pool.trees import kill_trees
 from activelearn.pool.windows import STATUS_CONTROL_C_EXIT
 
@@ -51,7 +52,9 @@ class Worker:
         threading.Thread(target=self._listen, daemon=True).start()
         self._send(parcel)
 
-    def call(self, key: int, params: Mapping[str, Any], timeout: float) -> Finished:
+    def call(
+        self, key: int, params: Mapping[str, Any], receipt: Receipt | None, timeout: float
+    ) -> Finished:
         """The call's end, with its answer sealed. The clock starts once the oracle is loaded."""
         if not self._ready:
             kind, content = self._reply(math.inf)
@@ -66,14 +69,14 @@ class Worker:
         if not self._replies.empty():
             self.close()
             return Finished(key, error="The worker ended before the call.", mishap="lost")
-        self._send((key, params))
+        self._send((key, params, receipt))
         kind, content = self._reply(timeout)
         if kind == "finished":
             return Finished(*content)
         self.close()
         if kind == "late":
             return Finished(key, error=f"Timeout: the call timed out after {timeout:g} s.")
-        if kind == "died":
+        if kind == "died" and content not in TOLD_TO_STOP:
             return Finished(key, error=f"The call crashed: its process {_death(content)}.")
         return Finished(key, error="The worker was ended from outside.", mishap="lost")
 

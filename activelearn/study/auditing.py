@@ -13,8 +13,8 @@ from activelearn.errors import ActiveLearnError, suggest, warn
 from activelearn.log import Label, Log, Record, Rule, Settings
 from activelearn.log.events import AuditOpened, Cancelled, Created
 from activelearn.log.log import AuditRecord
-from activelearn.log.outcomes import plain
 from activelearn.log.settings import affecting
+from activelearn.pool.receipts import plain
 from activelearn.wording import counted, name_trials
 
 if TYPE_CHECKING:

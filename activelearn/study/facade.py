@@ -171,7 +171,7 @@ class Study:
         enough = Target(self._log, target_error, self._snapshot).reached if target_error else None
         how = workers, executor, timeout, retries, progress, retry_errors
         with runner(self._log, oracle, *how) as do:
-            stopped = do(Job(self._ask, enough, calls, batch_size))
+            stopped = do(Job(self._ask, enough, calls, batch_size, target_error=target_error))
         return replace(self.summary(), stopped=stopped, target_error=target_error)
 
     def audit(

@@ -1,14 +1,14 @@
 """Where a study stands, in numbers and in plain words."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from html import escape
 from typing import TYPE_CHECKING, Any
 
 from activelearn.log import Label, Log
+from activelearn.log.runs import Ending, LastRun, cause, last_run
 from activelearn.space import Choice, Real, Space
 from activelearn.study.auditing import Audit, verdicts
-from activelearn.study.running.job import Ending
 from activelearn.wording import counted, percent
 
 if TYPE_CHECKING:
@@ -43,6 +43,7 @@ class Summary:
     whole : what shares and errors are fractions of: "the space", or "the candidates" of a list.
     changes : with one parameter, each value at which the outcome changes.
     shortlist : with a list of candidates, those that the map expects to pass.
+    last_run : whether a run is going, or when and why the last one ended; None before the first.
     """
 
     budget: int
@@ -66,6 +67,7 @@ class Summary:
     whole: str = "the space"
     changes: "tuple[Change, ...]" = ()
     shortlist: "Shortlist | None" = None
+    last_run: LastRun | None = field(default=None, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON. Labels are values under "classes", since keys would lose their type."""
@@ -88,7 +90,9 @@ class Summary:
         if self.last_error:
             lines.append(f"The last error: {self.last_error}")
         if self.stopped:
-            lines.append(self._why_it_stopped())
+            lines.append(f"The run stopped because {cause(self.stopped, self.target_error)}.")
+        elif self.last_run:
+            lines.append(str(self.last_run))
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
@@ -109,19 +113,6 @@ class Summary:
                 line += f", error {percent(error)} of its size"
             lines.append(line)
         return lines
-
-    def _why_it_stopped(self) -> str:
-        target = f"the target error of {100 * (self.target_error or 0):g}%"
-        if self.stopped == "target":
-            return f"The run stopped because every class met {target}, by the estimate."
-        cause = {
-            "budget": "the budget is spent",
-            "calls": "it had made the calls asked for",
-            "exhausted": "no untried point is left",
-            "quit": "you ended it",
-        }[str(self.stopped)]
-        unmet = f", before {target} was confirmed" if self.target_error else ""
-        return f"The run stopped because {cause}{unmet}."
 
 
 def tally(summary: Summary) -> str:
@@ -188,6 +179,7 @@ def summarise(log: Log, map_: "Map") -> Summary:
         whole=whole_of(map_.space),
         changes=changes(map_) if mapped else (),
         shortlist=shortlist(map_) if mapped else None,
+        last_run=last_run(log),
     )
 
 

@@ -99,7 +99,7 @@ class Press:
             before, was = status(record), record.trial()
         try:
             if was.state == "pending" and was.origin == "run":
-                raise ActiveLearnError("The simulator is answering it.")
+                raise ActiveLearnError("It is left to the simulator.")
             if verb == "undo":
                 telling.undo(log, trial_id, seen)
             elif verb == "cancel":
@@ -150,7 +150,7 @@ class Press:
     def _open(self, text: str) -> None:
         record = self.log.find(fields.whole(text, "The trial to correct"))
         if record.state == "pending" and record.origin == "run":
-            raise ActiveLearnError(f"The simulator is answering trial {record.id}.")
+            raise ActiveLearnError(f"Trial {record.id} is left to the simulator.")
         self.reply.typed.pop("trial", None)
         self.reply.typed[f"{record.id}.open"] = "1"
         self.reply.place = f"trial-{record.id}"

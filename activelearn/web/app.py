@@ -14,12 +14,13 @@ from werkzeug.utils import secure_filename
 
 from activelearn import report, sheets
 from activelearn.errors import ActiveLearnError
+from activelearn.log.runs import last_run
 from activelearn.sheets.files import MOST_BYTES
 from activelearn.study import Study, log_of, png
 from activelearn.web import fields
 from activelearn.web.actions import Press, Reply, Upload, versions
 from activelearn.web.guard import Guard
-from activelearn.web.page import contents
+from activelearn.web.page import contents, live_version
 
 MOST_TYPED_BYTES = 5_000_000
 MOST_FIELDS = 20_000
@@ -93,7 +94,8 @@ class Site:
 
     def version(self) -> Response:
         with self._lock, self._log.reading():
-            return jsonify(version=str(self._log.version), handled=self._handled())
+            version = live_version(self._log.version, last_run(self._log))
+            return jsonify(version=version, handled=self._handled())
 
     def progress(self) -> str:
         with self._lock:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from activelearn.errors import ActiveLearnError
+from activelearn.log.runs import LastRun
 from activelearn.sheets.files import MOST_BYTES
 from activelearn.sheets.rows import result_columns
 from activelearn.space import Choice
@@ -13,6 +14,11 @@ from activelearn.web.actions import Reply, status, versions
 MOST_WAITING = 100
 MOST_RECENT = 30
 SHEET_OPTIONS = ("column.", "tab", "treat_as", "revert", "own_ids")
+
+
+def live_version(version: int, run: LastRun | None) -> str:
+    """It changes when the page must be drawn again. A run's death writes nothing to the log."""
+    return f"{version} {run.began} {run.state}" if run else str(version)
 
 
 def contents(study: Study, reply: Reply) -> dict[str, Any]:
@@ -54,11 +60,12 @@ def contents(study: Study, reply: Reply) -> dict[str, Any]:
         "waiting": len(waiting),
         "most_waiting": MOST_WAITING,
         "running": len(pending) - len(waiting),
+        "going": summary.last_run is not None and summary.last_run.state == "going",
         "simulated": any(record.origin == "run" for record in records),
         "settled": len(settled),
         "recent": settled[: -MOST_RECENT - 1 : -1],
         "remaining": log.remaining,
-        "version": log.version,
+        "version": live_version(log.version, summary.last_run),
         "versions": seen,
         "view": {k: v for k, v in typed.items() if k in fields.AXES or k.startswith("at.")},
         "map_problem": problem,

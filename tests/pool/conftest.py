@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 import time
+from multiprocessing import get_context
 from pathlib import Path
 
 import psutil
@@ -30,6 +31,21 @@ def until():
         return value
 
     return wait
+
+
+@pytest.fixture
+def forked():
+    """Starts runners by fork, which spares each the imports."""
+    runners = []
+
+    def start(target):
+        runners.append(get_context("fork").Process(target=target))
+        runners[-1].start()
+        return runners[-1]
+
+    yield start
+    for runner in runners:
+        runner.kill()
 
 
 class Hangs:

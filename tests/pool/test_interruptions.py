@@ -16,21 +16,6 @@ from activelearn.pool.trees import kill_trees
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 
 
-@pytest.fixture
-def forked():
-    """Starts runners by fork, which spares each the imports."""
-    runners = []
-
-    def start(target):
-        runners.append(get_context("fork").Process(target=target))
-        runners[-1].start()
-        return runners[-1]
-
-    yield start
-    for runner in runners:
-        runner.kill()
-
-
 @pytest.mark.parametrize("threads", [False, True])
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_signal_leaves_no_child(quick, hangs, forked, until, name, threads):
@@ -44,13 +29,14 @@ def test_a_signal_leaves_no_child(quick, hangs, forked, until, name, threads):
     study = quick(5)
     with pytest.raises(ActiveLearnError, match="already being run"):
         study.run(lambda x: "second")
-    assert study.summary().done == 2
+    assert (study.summary().done, study.summary().last_run.state) == (2, "going")
     os.kill(runner.pid, getattr(signal, name))
     until(lambda: not runner.is_alive())
     if name == "SIGKILL":
         until(lambda: not hangs.survivors())
     assert hangs.survivors() == []
     assert runner.exitcode == {"SIGINT": 1, "SIGTERM": 143, "SIGKILL": -9}[name]
+    assert study.summary().last_run.state == ("killed" if name == "SIGKILL" else "interrupted")
     assert study.run(lambda x: "after").counts == {"before": 2, "after": 3}
     cut = 2 if name == "SIGKILL" else 1
     assert [trial.attempts for trial in study.trials] == [1, 1, cut, cut, 1]

@@ -1,3 +1,4 @@
+import random
 import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -68,11 +69,30 @@ def test_other_files_are_refused_and_untouched(quick, path, kind):
     assert path.read_bytes() == before
 
 
+def test_a_file_that_is_cut_or_zeroed_anywhere_is_named_or_whole(quick, path):
+    study = quick(storage=path)
+    study.run(lambda x, y: x > y, batch_size=40)
+    whole, trials, rng = path.read_bytes(), study.trials, random.Random(0)
+    cuts = [whole[:-k] for k in (1, 30, 2000, 4095, 4096, 4097)]
+    places = [rng.randrange(100, len(whole) - 64) for _ in range(60)]
+    holes = [
+        whole[:at] + fill * 64 + whole[at + 64 :] for at in places for fill in (b"\0", b"\xff")
+    ]
+    for damaged in cuts + holes:
+        path.write_bytes(damaged)
+        try:
+            assert Study.load(path).trials == trials and damaged not in cuts  # unused bytes
+        except StorageError as error:
+            assert "study.db is damaged (" in str(error)
+        assert path.read_bytes() == damaged
+
+
 def test_an_empty_file_can_become_a_study(quick, path):
     path.touch()
     with pytest.raises(StorageError, match="empty"):
         Study.load(path)
-    quick(storage=path, budget=7)
+    with pytest.warns(StudyWarning, match="study.db was empty"):
+        quick(storage=path, budget=7)
     assert Study.load(path).budget == 7
 
 
@@ -195,6 +215,7 @@ def test_a_full_disk_shows_the_result_in_hand(quick, path):
     assert study.trials == Study.load(path).trials == [trial]
 
 
+@pytest.mark.filterwarnings("ignore:.*was empty")  # one may find the file that another just made
 @pytest.mark.parametrize("shared", [True, False])
 def test_writers_at_once_lose_nothing(quick, path, shared):
     common = quick(storage=path) if shared else None

@@ -187,11 +187,30 @@ def test_the_simulators_trials_are_not_offered():
         return "gel"
 
     study.run(oracle, calls=1)
-    assert "With the simulator: 1" in seen[0].text and "simulator is answering" in seen[1].text
+    assert "With the simulator: 1" in seen[0].text and "left to the simulator" in seen[1].text
     assert not [button for each in seen for button in each.buttons if button.startswith("tell")]
     assert study.trials[0].label == "gel"
     assert "1 result" in tab.client.get("/progress").text
     assert "Asked for trials 2" in tab.press("ask").text
+
+
+def test_the_page_learns_that_a_run_was_killed(monkeypatch):
+    study, tab = bench(0)
+    seen = []
+
+    def oracle(**_):
+        seen.extend([Tab(tab.client).text, tab.client.get("/version").json["version"]])
+        raise KeyboardInterrupt
+
+    # A run that is killed writes nothing more.
+    monkeypatch.setattr("activelearn.study.running.note_end", lambda *_: None)
+    monkeypatch.setattr("activelearn.study.running.Run._leave_cleanly", lambda *_, **__: None)
+    with pytest.raises(KeyboardInterrupt):
+        study.run(oracle)
+    text = Tab(tab.client).text
+    assert "A run is going" in seen[0] and tab.client.get("/version").json["version"] != seen[1]
+    assert "Left for the next run: 1" in text and "With the simulator" not in text
+    assert "was cut off" in text and "was cut off" in tab.client.get("/progress").text
 
 
 def test_a_slice_is_checked():

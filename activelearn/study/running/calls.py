@@ -1,20 +1,29 @@
 """The run loop: ask, call, tell, until the calls are spent or going on would waste them."""
 
+import time
 from collections import Counter, deque
 from collections.abc import Callable
 
 from activelearn.errors import RunStopped, StorageError, warn
-from activelearn.log import Log, Record
+from activelearn.log import Log, Record, inbox
 from activelearn.log.events import Cancelled, Excused, Interrupted, Retried, Started, TrialEvent
 from activelearn.log.outcomes import Reading
+from activelearn.log.runs import Ending
 from activelearn.log.telling import finish
 from activelearn.pool import Finished, Pool
 from activelearn.pool.progress import progress_bar
-from activelearn.study.running.job import Ending, Job
+from activelearn.pool.signals import Signalled
+from activelearn.study.running.job import Job
 from activelearn.wording import counted, name_trials
 
 MAX_ATTEMPTS = 5  # chosen: a call that is cut off so often is likely to be the cause
+# Chosen. A queue signals a job's processes one after another, so a solver may fail first.
+SAME_SIGNAL_SECONDS = 3.0
 _RETRY = "retry_errors=True (--retry-errors) repeats them at no cost."
+
+
+class Outage(RunStopped):
+    """Too many calls in a row gave no answer."""
 
 
 class Run:
@@ -28,6 +37,8 @@ class Run:
         self._running: set[int] = set()
         self._errors_to_repeat: set[int] = set()
         self._retried: Counter[int] = Counter()
+        self._params: dict[int, dict[str, object]] = {}  # to show if the file cannot be read
+        self._erred_at: dict[int, float] = {}
         self._tally: Counter[object] = Counter()
         self._advance: Callable[[str], None] = lambda text: None
         self._unasked = self._since = 0
@@ -42,19 +53,17 @@ class Run:
             with progress_bar(total, progress) as self._advance:
                 while self._step():
                     pass
-        except (KeyboardInterrupt, SystemExit):
-            self._leave_cleanly()
+        except (KeyboardInterrupt, SystemExit) as stop:
+            self._leave_cleanly(signalled=isinstance(stop, Signalled | SystemExit))
             raise
         except StorageError as error:
-            self._pool.close()
-            for call in list(self._pool.ended):
-                error.add_note(f"Not saved: trial {call.key} gave {call.error or call.answer!r}.")
-            raise
+            raise StorageError("\n".join([str(error), *self._see_out(error)])) from error
         finally:
             self._pool.close()
+        inbox.remove_if_empty(self._log)
         self._excuse_last_errors()
         if self._trouble or self._outage:
-            raise self._trouble or RunStopped(self._outage)
+            raise self._trouble or Outage(self._outage)
         with self._log.reading():
             return self._ending or ("calls" if self._log.remaining else "budget")
 
@@ -114,7 +123,7 @@ class Run:
         return True
 
     def _begin(self, most: int) -> None:
-        begun: list[tuple[int, dict[str, object]]] = []
+        begun: list[Record] = []
         with self._log.writing() as events:
             while self._queue and len(begun) < most:
                 record = self._log.find(self._queue.popleft())
@@ -124,9 +133,12 @@ class Run:
                     continue
                 events.append(Started(record.id))
                 self._running.add(record.id)
-                begun.append((record.id, dict(record.params)))
-        for trial_id, params in begun:
-            self._pool.submit(trial_id, params)
+                begun.append(record)
+        for record in begun:
+            self._params[record.id] = record.params
+            last_try = self._retried[record.id] >= self._retries
+            self._pool.receipts[record.id] = inbox.new_receipt(self._log, record, last_try)
+            self._pool.submit(record.id, dict(record.params))
 
     def _ask_more(self, n: int) -> None:
         assert self._job.ask is not None
@@ -144,8 +156,7 @@ class Run:
     def _commit_next(self) -> None:
         call = self._pool.ended[0]
         reading = self._settle(call)
-        self._running.discard(call.key)
-        self._pool.ended.popleft()
+        self._release(call)
         if reading is None:
             return
         self._tally["no answer" if reading.label is None else reading.label] += 1
@@ -161,6 +172,9 @@ class Run:
 
     def _settle(self, call: Finished) -> Reading | None:
         """Commit the call's result, or return None if the trial is to be called again."""
+        receipt = self._pool.receipts.get(call.key)
+        if call.mishap and receipt and (kept := receipt.read()):  # it ended before its worker did
+            call = Finished(call.key, kept["answer"], kept["error"])
         if call.mishap == "broken":
             self._note(Interrupted, [call.key])
             self._trouble = self._trouble or RunStopped(
@@ -175,9 +189,18 @@ class Run:
             self._retried[call.key] += 1
             self._note(Retried, [call.key])
         else:
+            if self._gave_no_answer(call):
+                self._erred_at[call.key] = time.monotonic()
             return finish(self._log, call.key, call.answer, call.error)
         self._queue.appendleft(call.key)
         return None
+
+    def _release(self, call: Finished) -> None:
+        """Let go of the first call in hand, once it is settled."""
+        self._running.discard(call.key)
+        self._pool.ended.popleft()
+        if receipt := self._pool.receipts.pop(call.key, None):
+            inbox.discard(receipt.path)
 
     def _give_up(self, trial_id: int, cause: str = "") -> Reading | None:
         """Commit an error if the call has been cut off too often."""
@@ -213,6 +236,7 @@ class Run:
     def _excuse_last_errors(self) -> None:
         with self._log.reading():
             ids = self._log.outages.doubtful() if self._log.outages.clock > self._since else []
+            ids = [each for each in ids if self._log.find(each).state == "error"]
         if not ids:
             return
         self._log.write(map(Excused, ids))
@@ -222,14 +246,45 @@ class Run:
                 f"so they are not part of the map; {_RETRY}"
             )
 
-    def _leave_cleanly(self) -> None:
+    def _see_out(self, error: StorageError) -> list[str]:
+        """When the file cannot be written: let the running calls end, and say what all gave."""
+        pool, calls = self._pool, dict[int, Finished]()
+        if flying := pool.receipts.keys() - {call.key for call in pool.ended.copy()}:
+            warn(f"{error} Waiting for the {counted(len(flying), 'call')} still running.")
+        while pool.receipts.keys() - calls.keys():
+            if pool.ended:
+                call = pool.ended.popleft()
+                calls[call.key] = call
+            else:
+                pool.wait()
+        lines = []
+        for call in (call for call in calls.values() if not call.mishap):
+            params, receipt = self._params[call.key], pool.receipts[call.key]
+            said = f"trial {call.key} at {params} gave {call.error or call.answer!r}."
+            if receipt and receipt.read():
+                lines.append(
+                    f"Kept in {receipt.path.parent} until the study is next opened: {said}"
+                )
+            else:
+                lines.append(f"NOT saved, so tell it once the file can be written: {said}")
+        return lines
+
+    def _leave_cleanly(self, signalled: bool) -> None:
         """After Ctrl-C: keep the answers in hand, and take back the attempts that were cut off."""
+        since = time.monotonic() - SAME_SIGNAL_SECONDS
         try:
             self._keep_in_hand()  # first, since ending the calls takes a moment
         finally:
             self._pool.close()
         self._keep_in_hand()
+        # A worker may have left a receipt as it was ended, and that may be the signal's error too.
+        self._erred_at |= dict.fromkeys(self._running, time.monotonic())
+        inbox.take_up(self._log)
         self._note(Interrupted, sorted(self._running))
+        if signalled:
+            with self._log.writing() as events:
+                lately = [self._log.find(key) for key, at in self._erred_at.items() if at >= since]
+                events += [Retried(record.id) for record in lately if record.state == "error"]
         self._excuse_last_errors()
 
     def _keep_in_hand(self) -> None:
@@ -237,5 +292,4 @@ class Run:
             call = self._pool.ended[0]
             if self._log.find(call.key).state == "pending":
                 self._settle(call)
-            self._running.discard(call.key)
-            self._pool.ended.popleft()
+            self._release(call)

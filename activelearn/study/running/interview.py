@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from activelearn.errors import ActiveLearnError, StorageError
 from activelearn.log import Log, Mark, telling
-from activelearn.study.running.job import Ending, Job
+from activelearn.log.runs import Ending
+from activelearn.study.running.job import Job
 from activelearn.wording import counted
 from oracles.person import Command, Person
 

@@ -1,11 +1,9 @@
 """What one call of `Study.run` or `Study.audit` is to do, whoever answers."""
 
 from collections.abc import Callable, Collection
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from activelearn.log import Trial
-
-Ending: TypeAlias = Literal["target", "budget", "calls", "exhausted", "quit"]
 
 
 class Job(NamedTuple):
@@ -16,3 +14,4 @@ class Job(NamedTuple):
     calls: int | None = None
     batch_size: int = 1
     only: Collection[int] | None = None  # an audit's trials
+    target_error: float | None = None  # what `enough` waits for

@@ -1,4 +1,4 @@
-"""The lock that keeps a second run off a study."""
+"""The lock that keeps a second run off a study, and shows others that a run is going."""
 
 import errno
 import os
@@ -18,7 +18,7 @@ _running_lock = threading.Lock()
 
 @contextmanager
 def sole_runner(store: Store) -> Iterator[None]:
-    path = None if store.path is None else store.path.resolve()
+    path = store.beside("lock")
     key = (os.getpid(), path or store)
     refusal = ActiveLearnError(
         f"{store.name} is already being run. Wait for that run, or stop it and run again. "
@@ -32,12 +32,34 @@ def sole_runner(store: Store) -> Iterator[None]:
             held.callback(_running.remove, key)
         try:
             if path is not None:
-                _lock(path.with_name(f"{path.name}.lock"), held)
+                _lock(path, held)
         except BlockingIOError:
             raise refusal from None
         except OSError as error:
             warn(f"{store.name} cannot be locked ({error}). Do not start a second run on it.")
         yield
+
+
+def is_being_run(store: Store) -> bool:
+    path = store.original.beside("lock")
+    with _running_lock:
+        # First, because closing any handle of the file would release this process's own lock.
+        if (os.getpid(), path or store.original) in _running:
+            return True
+        if path is None:
+            return False
+        try:
+            with path.open("rb") as file:
+                if sys.platform == "win32":
+                    import msvcrt
+
+                    msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+                    msvcrt.locking(file.fileno(), msvcrt.LK_UNLCK, 1)
+                else:
+                    os.lockf(file.fileno(), os.F_TEST, 0)
+        except OSError as error:  # where that cannot be told, no run is declared dead
+            return not isinstance(error, FileNotFoundError)
+    return False
 
 
 def _lock(path: Path, held: ExitStack) -> None:
