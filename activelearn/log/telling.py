@@ -143,6 +143,8 @@ def _told(log: Log, trial_id: int, objected: str | None, *, placed: bool) -> Tri
             "tell the trial again with that label. If not, list both in outcomes."
         )
     if placed and (reasons := log.settings.space.misfits(record.params)):
+        if record.point is None:
+            reasons.append("That is too far to inform the map, so it is left out of the fit.")
         warn(f"Trial {record.id} lies outside the region, and is kept. {' '.join(reasons)}")
     if objection and not objected:
         warn(objection)

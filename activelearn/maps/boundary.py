@@ -1,6 +1,7 @@
 """A map's boundary, found by bisection on the model: as even points, or as lines on a plane."""
 
 from collections.abc import Callable
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy.spatial import KDTree
 
 from activelearn.arrays import Array
 from activelearn.designs.distances import farthest_first, nearest
+from activelearn.errors import warn
 from activelearn.maps.map import Map
 from activelearn.space import Domain
 
@@ -21,6 +23,8 @@ APART = 1000  # so that the nearest point with the same choices is nearer than a
 Lift = Callable[[Array], Array]  # from places in the unit square to points of the unit cube
 CELLS = 64  # along each side, before any is halved; chosen, as the results mark smaller islands
 FEWEST = 4  # points on a line: a closed one needs as many to enclose anything
+LINES = 25  # kept however few points are asked for; chosen, for a few on each panel
+TIED = 1e-9  # chosen: probabilities that are nearer differ by rounding
 
 
 class Crossings(NamedTuple):
@@ -28,10 +32,29 @@ class Crossings(NamedTuple):
     codes: Array  # (n, 2): the classes that meet there, the lower first
 
 
-def feasible_codes(map_: Map, domain: Domain, points: Array) -> Array:
-    codes, inside = np.full(len(points), RULED_OUT), domain.contains(points)
-    codes[inside] = map_.codes(points[inside])
-    return codes
+def feasible_codes(map_: Map, domain: Domain) -> Callable[[Array], Array]:
+    """Gives each point its class, taking classes that the map cannot tell apart as one."""
+    merged = merge_ties(map_)
+
+    def classify(points: Array) -> Array:
+        codes, inside = np.full(len(points), RULED_OUT), domain.contains(points)
+        codes[inside] = merged[map_.codes(points[inside])]
+        return codes
+
+    return classify
+
+
+def merge_ties(map_: Map) -> Array:
+    """Each class's code, shared by those equally likely everywhere: only rounding parts them."""
+    merged = np.arange(max(len(map_.classes), 1))
+    if len(merged) == 1:
+        return merged
+    chances = map_.probabilities(np.vstack([map_.probes[:256], map_.results.points]))
+    leading = np.flatnonzero((chances > chances.max(axis=1, keepdims=True) - TIED).any(axis=0))
+    for first, second in combinations(leading, 2):
+        if np.abs(chances[:, first] - chances[:, second]).max() < TIED:
+            merged[second] = merged[first]
+    return merged
 
 
 def bisect(
@@ -48,9 +71,7 @@ def bisect(
 
 def scatter(map_: Map, domain: Domain, n: int) -> Crossings:
     """At most `n` evenly spread points within `domain`, which may be a slice of the map's."""
-
-    def classify(points: Array) -> Array:
-        return feasible_codes(map_, domain, points)
+    classify = feasible_codes(map_, domain)
 
     def closer(near: Array, far: Array, halvings: int) -> tuple[Array, Array]:
         near, far = bisect(classify, near, far, halvings)
@@ -88,9 +109,10 @@ def trace(map_: Map, lift: Lift, seeds: Array, n: int) -> list[Crossings]:
 
     `seeds` are places that may stand on islands smaller than a cell.
     """
+    codes_at = feasible_codes(map_, map_.space.domain)
 
     def classify(places: Array) -> Array:
-        return feasible_codes(map_, map_.space.domain, lift(places))
+        return codes_at(lift(places))
 
     grid = _survey(classify, seeds, halvings=3 if n <= 400 else 5)
     lines = []
@@ -115,15 +137,22 @@ def trace(map_: Map, lift: Lift, seeds: Array, n: int) -> list[Crossings]:
 
 
 def thin(lines: list[Crossings], n: int) -> list[Crossings]:
-    """About `n` points in all, evenly spaced. Every line keeps its ends."""
+    """About `n` points in all, evenly spaced. A line keeps its ends, or is left empty."""
     steps = [np.linalg.norm(np.diff(line.points, axis=0), axis=1) for line in lines]
-    total = sum(step.sum() for step in steps) or 1
-    thinned = []
-    for line, step in zip(lines, steps, strict=True):
-        along = np.append(0, np.cumsum(step))
+    lengths = np.array([step.sum() for step in steps])
+    longest = np.argsort(-lengths)[: max(n // FEWEST, LINES)]
+    if len(longest) < len(lines):
+        warn(
+            f"The boundary is in {len(lines):,} pieces, and the table has the {len(longest):,} "
+            "longest. Ask for more points to get more of them."
+        )
+    total = lengths[longest].sum() or 1
+    thinned = [Crossings(line.points[:0], line.codes[:0]) for line in lines]
+    for index in longest:
+        line, along = lines[index], np.append(0, np.cumsum(steps[index]))
         marks = np.linspace(0, along[-1], max(round(n * along[-1] / total), FEWEST))
         rows = np.unique(np.rint(np.interp(marks, along, np.arange(len(along)))).astype(int))
-        thinned.append(Crossings(line.points[rows], line.codes[rows]))
+        thinned[index] = Crossings(line.points[rows], line.codes[rows])
     return thinned
 
 

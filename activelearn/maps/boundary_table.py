@@ -10,7 +10,7 @@ import pandas as pd
 from activelearn.arrays import Array, one_thread
 from activelearn.errors import ActiveLearnError, warn, whole_number
 from activelearn.maps import Map
-from activelearn.maps.boundary import Crossings, scatter, thin, trace
+from activelearn.maps.boundary import Crossings, merge_ties, scatter, thin, trace
 from activelearn.maps.slices.feasible import Section
 from activelearn.maps.slices.panels import choose_slices
 from activelearn.maps.slices.planes import Plane, Triangle, left_for, with_amounts
@@ -37,6 +37,8 @@ def _why_empty(map_: Map, axes: Sequence[str] | None, at: Mapping[str, Any] | No
         return "there are no results yet."
     if len(map_.classes) == 1:
         return f"every result so far is {map_.classes[0]!r}, and a boundary needs two outcomes."
+    if not merge_ties(map_).any():
+        return "the results cancel each other, so every outcome is as likely everywhere."
     space = map_.space
     if axes is None:
         places = [check_at(space, at or {})]
@@ -133,7 +135,8 @@ def _table(map_: Map, parts: Sequence[Part], lines: bool) -> pd.DataFrame:
         taken = name in (each.casefold() for each in space.names)
         return title(f"boundary_{name}") if taken else name
 
-    columns: dict[str, Any] = {title("line"): part + 1} if lines else {}
+    numbers = np.unique(part, return_inverse=True)[1] + 1  # some lines may be empty
+    columns: dict[str, Any] = {title("line"): numbers} if lines else {}
     for (name, parameter), unit in zip(space.parameters.items(), points.T, strict=True):
         if parts and name in parts[0][1]:  # as given, with no rounding from the unit cube
             columns[name] = _typed([held[name] for _, held in parts])[part]

@@ -61,11 +61,12 @@ def changes_along(map_: Map, strip: Plane) -> list[tuple[float, Change]]:
     parameter, column = space.parameters[name], space.names.index(name)
     if not isinstance(parameter, Real) or len(map_.classes) < 2:
         return []
+    codes_at = feasible_codes(map_, space.domain)
 
     def classify(fractions: Array) -> Array:
         points = strip.lift(fractions.ravel(), fractions.ravel())
         points[:, column] = parameter.snap(points[:, column])
-        return feasible_codes(map_, space.domain, points)
+        return codes_at(points)
 
     told = np.clip(strip.project(map_.results.points)[0], 0, 1)
     nodes = np.unique(np.append(np.linspace(0, 1, _NODES), told))

@@ -13,7 +13,7 @@ from activelearn.gp.inference import Fit
 from activelearn.maps.results import Results
 from activelearn.models import make_model
 from activelearn.models.base import CubeClassifier, PosteriorClassifier
-from activelearn.models.foreign import Foreign
+from activelearn.models.foreign import Foreign, check_settings
 from activelearn.space import Domain
 
 
@@ -28,6 +28,8 @@ def check_model(model: Any) -> None:
         raise ActiveLearnError(
             f"model must be a name such as 'svm', or a scikit-learn classifier, not {model!r}."
         )
+    else:
+        check_settings(model)
 
 
 class Classifier:

@@ -14,6 +14,7 @@ from activelearn.arrays import Array
 from activelearn.errors import ActiveLearnError, suggest
 
 MOST_CHOICES = 200
+FARTHEST = 1e6  # ranges from the bounds; chosen, so that squared distances keep some digits
 LARGEST_INTEGER = 2**48  # beyond it, a trip through the unit interval could change the value
 
 
@@ -85,7 +86,9 @@ class Real:
         if bad.any():
             Real.check(self, given[bad][0])
         scale = np.log if self.log else np.asarray
-        return np.asarray((scale(given) - scale(self.low)) / (scale(self.high) - scale(self.low)))
+        with np.errstate(over="ignore"):
+            unit = (scale(given) - scale(self.low)) / (scale(self.high) - scale(self.low))
+        return np.asarray(np.clip(unit, -FARTHEST, FARTHEST))
 
     def position(self, unit: Any) -> Array:
         """User's units for unit coordinates, neither rounded nor kept within the bounds."""

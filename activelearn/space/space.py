@@ -13,6 +13,7 @@ from activelearn.space.constraints import Constraint
 from activelearn.space.domain import TOLERANCE, Domain
 from activelearn.space.mixture import Mixture
 from activelearn.space.parameters import (
+    FARTHEST,
     Choice,
     Integer,
     Parameter,
@@ -208,11 +209,12 @@ class Space:
         return clean
 
     def locate(self, params: Mapping[str, Any]) -> Array | None:
-        """One point's unit coordinates, or None if it has no place here (a removed choice)."""
+        """One point's unit coordinates, or None at a removed choice or absurdly far away."""
         try:
-            return np.asarray(self.encode(params)[0])
+            point = np.asarray(self.encode(params)[0])
         except ActiveLearnError:
             return None
+        return point if np.abs(point).max() < FARTHEST else None
 
     def can_ask(self, point: Array | None) -> bool:
         """Whether a point is in the feasible region, as those that a study asks for must be."""

@@ -154,3 +154,23 @@ def test_a_parameter_keeps_its_name():
 def test_bad_requests_are_refused(request_, message):
     with pytest.raises(ActiveLearnError, match=message):
         Study(SQUARE, budget=1).boundary(**request_)
+
+
+@pytest.mark.parametrize("names", ["x", "xy", "xyz"])
+def test_replicates_that_only_disagree_give_no_boundary(names):
+    study = Study(dict.fromkeys(names, (0, 1)), budget=1)
+    for label in "ab":
+        study.add(dict.fromkeys(names, 0.5), label)
+    with pytest.warns(StudyWarning, match="the results cancel each other"):
+        assert study.boundary(20).empty
+    assert study.summary().changes == ()
+
+
+def test_a_speckled_map_gives_its_longest_lines():
+    def spots(x, y):
+        return np.where(x < 0.5, np.sin(60 * x) * np.sin(60 * y) > 0.7, x > 0.8)
+
+    with pytest.warns(StudyWarning, match=r"in \d+ pieces, and the table has the 25 longest"):
+        table = known({"x": (0, 1), "y": (0, 1)}, spots).boundary(20)
+    assert len(table) <= 120 and set(table.line) == set(range(1, 26))
+    assert np.isclose(table.x, 0.8).sum() >= 4
