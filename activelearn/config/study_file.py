@@ -10,7 +10,7 @@ from activelearn.config.oracle_table import make_program
 from activelearn.config.plugins import FileFunction, load_instance, load_object
 from activelearn.config.reading import read_toml
 from activelearn.config.schema import StudyTable, check_settings
-from activelearn.errors import ActiveLearnError, about
+from activelearn.errors import ActiveLearnError, about, warn
 from activelearn.log.opening import existing_store, note_candidates
 from activelearn.log.settings import OPTIONS
 from activelearn.study import Study, check_oracle, log_of
@@ -49,6 +49,8 @@ class StudyFile:
         """
         with about(self.path):
             model, store = self._plugin("model") if fits else "auto", existing_store(self.storage)
+            if store is None and self.storage.exists():
+                warn(f"{self.storage} is empty. If it held results, restore it from a copy.")
             return self._study(store and store.copy(), model=model, strategy="boundary")
 
     @property

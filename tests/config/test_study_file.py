@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from activelearn import ActiveLearnError, Choice, Integer, Real
+from activelearn import ActiveLearnError, Choice, Integer, Real, StudyWarning
 from activelearn.config import StudyFile
 from activelearn.config.schema import check_settings
 
@@ -143,3 +143,11 @@ def test_a_view_follows_the_file_and_leaves_the_database_alone(read):
     with pytest.raises(ActiveLearnError, match="holds a study of x .*°C"):
         read(PLAIN.replace("°C", "K")).view()
     assert file.storage.read_bytes() == before
+
+
+def test_looking_at_an_emptied_database_names_it(read):
+    file = read(PLAIN)
+    file.storage.touch()
+    with pytest.warns(StudyWarning, match=r"\.db is empty"):
+        assert file.view().trials == []
+    assert file.storage.stat().st_size == 0

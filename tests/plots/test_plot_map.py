@@ -30,6 +30,8 @@ class Exact:
         self.classes = tuple(classes)
         self.codes = lambda unit: np.asarray(rule(unit), dtype=int)
         self.doubt = lambda unit: np.zeros(len(unit))
+        self.probabilities = lambda unit: np.eye(len(self.classes))[self.codes(unit)]
+        self.probes = self.space.domain.sample(64, np.random.default_rng(0))
         self.errs = errs or (lambda unit: np.zeros(len(unit), dtype=bool))
         self.importance = lambda: importance or dict.fromkeys(parameters, 1 / len(parameters))
         points = self.space.domain.sample(n, np.random.default_rng(0))

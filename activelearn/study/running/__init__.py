@@ -67,7 +67,7 @@ def _followed(log: Log, job: Job, go: Callable[[], Ending]) -> Ending:
             note_end(log, run, "outage")
         else:
             said = str(error) if isinstance(error, ActiveLearnError) else reason(error)
-            note_end(log, run, "error", said)
+            note_end(log, run, "error", said.partition("\n")[0])
         raise
     note_end(log, run, ending if job.only is None or ending == "quit" else "audited")
     return ending
