@@ -54,6 +54,7 @@ def from_problem(problem: Problem | RandomProblem, values: bool) -> Case:
     answers: dict[str, Any] = {"specs": problem.specs} if values else {}
     if isinstance(problem, RandomProblem):
         oracle = partial(problem.experiment, values=values)
+        answers["level"] = {"pass": problem.level}
     else:
         oracle = partial(exactly, problem.value if values else problem)
         answers["threshold"] = problem.threshold if values else None

@@ -17,7 +17,7 @@ from activelearn.arrays import Array
 from activelearn.gp.hypothesis import Hypothesis
 from activelearn.gp.inference import Fit, infer
 from activelearn.gp.kernels import Kernel, usual_scale
-from activelearn.gp.likelihoods import Labels, Noise
+from activelearn.gp.likelihoods import Labels
 from activelearn.gp.priors import log_prior
 from activelearn.gp.regions import Region
 
@@ -37,12 +37,12 @@ def relevance(fit: Fit) -> Array:
 def more_pieces(fit: Fit) -> Iterator[Fit]:
     """The most promising way to split one piece."""
     size = len(fit.latents)
-    if not fit.hypothesis.exact:
-        return
+    if fit.latents[0].kernel.coordinates.blends:
+        return  # both at once could fit any labels
     counts = FIRST if size == 1 else (2,) * (size < MOST_PIECES)
     splits = (_split(fit, piece, count) for piece in range(size) for count in counts)
-    best = max(filter(None, splits), key=_height, default=None)
-    if best and _height(best) > _height(fit) - REACH:
+    best = max(filter(None, splits), key=height, default=None)
+    if best and height(best) > height(fit) - REACH:
         yield infer(best.hypothesis, fit.data, best.sites)
 
 
@@ -55,7 +55,7 @@ def fewer_pieces(fit: Fit) -> Iterator[Fit]:
         yield infer(rival, fit.data, np.delete(fit.sites, piece, axis=0), **ROUGHLY)
 
 
-def _height(fit: Fit) -> float:
+def height(fit: Fit) -> float:
     return fit.log_evidence + log_prior(fit.hypothesis)[0]
 
 
@@ -71,7 +71,9 @@ def _with(
 
 
 def _split(fit: Fit, piece: int, count: int) -> Fit | None:
-    data, latent, dim = fit.data, fit.latents[piece], fit.data.X.shape[1]
+    data, latent = fit.data, fit.latents[piece]
+    coordinates = latent.kernel.coordinates
+    dim = len(coordinates.major)
     own = relevance(fit)[piece] > 0.5
     shaping = np.flatnonzero(own & (fit.sites[piece, :, 0] > 0))
     if len(shaping) < POINTS_PER_PIECE * dim * count:
@@ -84,9 +86,11 @@ def _split(fit: Fit, piece: int, count: int) -> Fit | None:
     if beyond.sum() < POINTS_PER_PIECE * dim * count:
         return None
     groups, typical = _group(np.hstack([outward, X])[beyond], count)
-    scales = np.maximum(latent.kernel.scales, 1.5 * usual_scale(dim))
-    gentle = Kernel("rbf", tuple(scales.tolist()), trend=3.0)
-    alone, sites = Hypothesis((gentle,), (Noise(),), Labels()), np.zeros((count, len(data), 2))
+    least = 1.5 * usual_scale(dim)
+    scales = tuple(np.maximum(coordinates.scales, least).tolist())
+    gentle = Kernel("rbf", replace(coordinates, scales=scales), trend=3.0)
+    alone = Hypothesis((gentle,), (latent.noise,), Labels(lapses=latent.lapses))
+    sites = np.zeros((count, len(data), 2))
     for group in range(count):
         rows = own & (data.y == side)
         rows[shaping[beyond][typical & (groups == group)]] = True

@@ -1,18 +1,18 @@
 """The one entry point: observations and a memo in, a posterior and a memo out."""
 
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
 from activelearn.arrays import Array
+from activelearn.gp.conditions import Condition
 from activelearn.gp.hypothesis import Data
-from activelearn.gp.limits import Measured, fit_labels, fit_limit
-from activelearn.gp.posterior import Border, Posterior
-from activelearn.gp.regions import Region
+from activelearn.gp.limits import Measured, Modelled, fit_labels, fit_number
+from activelearn.gp.neighbours import Neighbours
+from activelearn.gp.posterior import Posterior
 from activelearn.gp.updating import Memo
 
-VERSION = 2  # of the memo. It only saves time, so one of another version is dropped
+VERSION = 3  # of the memo. It only saves time, so one of another version is dropped
 
 
 @dataclass(frozen=True)
@@ -23,30 +23,31 @@ class Observations:
     met: int = 1  # the code, 0 or 1, of the class that keeps all their limits
 
 
-def fit(
-    observations: Observations, memo: Memo | None = None, retune: bool = False
-) -> tuple[Posterior | None, Memo]:
-    """The posterior, if there is anything to say of a border, and a memo that speeds the next fit.
+@dataclass(frozen=True)
+class Fitted:
+    posterior: Posterior | None  # if there is anything to say of a border
+    numbers: tuple[Modelled, ...]  # one for each of the observations' numbers
+    memo: Memo  # which speeds the next fit
 
-    With `retune`, the hypotheses are searched again even if that is not due.
-    """
+
+def fit(observations: Observations, memo: Memo | None = None, retune: bool = False) -> Fitted:
+    """With `retune`, the hypotheses are searched again even if that is not due."""
     X, codes, header = observations.X, observations.codes, [VERSION, observations.X.shape[1]]
     memo = dict(memo) if memo and memo.get("header") == header else {"header": header}
-    fits, limits = [], []
+    numbers = []
     for index, number in enumerate(observations.numbers):
-        name = f"limit {index}"
-        found, memo[name] = fit_limit(X, number, memo.get(name, {}), retune)
-        if found:
-            fits.append(found)
-            limits += [index] * len(found.latents)
-    if fits:
-        region = Region.of("all", [each.hypothesis.region for each in fits])
-        border = Border(observations.met, 1 - observations.met, region, tuple(fits))
-        return Posterior(2, (border,), tuple(limits)), memo
-    borders, classes = [], int(codes.max(initial=0)) + 1
-    for low, high in combinations(range(classes), 2):
+        name = f"number {index}"
+        found, memo[name] = fit_number(number, observations.met, memo.get(name, {}), retune)
+        numbers.append(found)
+    if conditions := [condition for each in numbers for condition in each.conditions]:
+        unmodelled = float(np.prod([each.unmodelled for each in numbers]))
+        return Fitted(Posterior(2, tuple(conditions), None, unmodelled), tuple(numbers), memo)
+    classes = int(codes.max(initial=0)) + 1
+    neighbours = Neighbours(X, codes) if classes > 2 else None
+    for low, high in neighbours.pairs if neighbours else [(0, 1)] * (classes - 1):
         rows, name = np.flatnonzero((codes == low) | (codes == high)), f"border {low} {high}"
         data = Data.of(X[rows], np.where(codes[rows] == high, 1.0, -1.0), rows)
-        found, memo[name] = fit_labels(data, memo.get(name), retune)
-        borders.append(Border(high, low, found.hypothesis.region, (found,)))
-    return Posterior(classes, tuple(borders)) if borders else None, memo
+        fits, memo[name] = fit_labels(data, memo.get(name), retune, classes > 2)
+        conditions.append(Condition.of(high, low, fits))
+    posterior = Posterior(classes, tuple(conditions), neighbours) if conditions else None
+    return Fitted(posterior, tuple(numbers), memo)

@@ -49,19 +49,19 @@ class Hypothesis:
 
     @classmethod
     def from_memo(cls, fields: dict[str, Any]) -> "Hypothesis":
-        kernels = (Kernel(**each | {"scales": tuple(each["scales"])}) for each in fields["kernels"])
-        noises, given = (Noise(**each) for each in fields["noises"]), fields["likelihood"]
+        kernels, given = tuple(map(Kernel.from_memo, fields["kernels"])), fields["likelihood"]
+        noises = tuple(map(Noise.from_memo, fields["noises"]))
         if "region" not in given:
-            return cls(tuple(kernels), tuple(noises), Numbers(**given))
-        labels = Labels(**given | {"region": Region.from_memo(given["region"])})
-        return cls(tuple(kernels), tuple(noises), labels)
+            return cls(kernels, noises, Numbers(**given))
+        labels = Labels(Region.from_memo(given["region"]), tuple(given["lapses"]))
+        return cls(kernels, noises, labels)
 
     def memo(self) -> dict[str, Any]:
         return asdict(self)
 
     @property
-    def flip(self) -> float:
-        return getattr(self.likelihood, "flip", 0.0)
+    def lapses(self) -> tuple[float, float]:
+        return getattr(self.likelihood, "lapses", (0.0, 0.0))
 
     @property
     def region(self) -> Region:
@@ -69,7 +69,7 @@ class Hypothesis:
 
     @property
     def exact(self) -> bool:
-        return not self.flip and not any(noise.variance for noise in self.noises)
+        return not any(self.lapses) and not any(noise.variance for noise in self.noises)
 
     @property
     def parts(self) -> list[Any]:
@@ -87,8 +87,8 @@ class Hypothesis:
         *parts, likelihood = map(lambda a, b: a.at(b), self.parts, np.split(theta, ends))
         return Hypothesis(tuple(parts[::2]), tuple(parts[1::2]), likelihood)
 
-    def with_noise(self, variance: float, flip: float = 0.0) -> "Hypothesis":
+    def with_noise(self, variance: float, lapse: float = 0.0) -> "Hypothesis":
         likelihood = self.likelihood
         if isinstance(likelihood, Labels):
-            likelihood = replace(likelihood, flip=flip)
+            likelihood = replace(likelihood, lapses=(lapse, lapse))
         return Hypothesis(self.kernels, (Noise(variance),) * len(self.kernels), likelihood)

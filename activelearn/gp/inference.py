@@ -1,14 +1,15 @@
 """The posterior under one hypothesis: expectation propagation (EP), or the closed form."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-from scipy.linalg import blas, block_diag, lapack
+from scipy.linalg import blas, lapack
 
-from activelearn.arrays import Array
+from activelearn.arrays import Array, diagonal_of
 from activelearn.gp.hypothesis import Data, Hypothesis
-from activelearn.gp.kernels import Kernel
+from activelearn.gp.kernels import Gram, Kernel
 from activelearn.gp.latent import JITTER, Latent
 from activelearn.gp.likelihoods import Labels, Noise, Numbers
 
@@ -35,30 +36,53 @@ class Fit:
         """(n,): by how many sds each label lies on its own side."""
         return np.asarray(self.data.y * self.hypothesis.region.depth(self.means / self.sds))
 
-    def derivatives(self) -> tuple[Array, Array]:
-        """The gradient (p,) of the log evidence in theta, and the information (p, p).
+    @cached_property
+    def derivatives(self) -> tuple[Array, Array, list[Array]]:
+        """The gradient (p,) of the log evidence in theta, the information (p, p), and each R K' w.
 
-        With A the inverse covariance of the sites' means, w the weights and K' a derivative, the
-        gradient is sum((w w^T - A) K') / 2 (R&W eq. 5.9 and 5.27). The information is
-        (K'_i w)^T A (K'_j w) / 2 (the average information: Gilmour, Thompson and Cullis, 1995).
+        With A = R^T R the inverse covariance of the sites' means, w the weights and K' a
+        derivative, the gradient is sum((w w^T - A) K') / 2 (R&W eq. 5.9 and 5.27). The information
+        is (K'_i w)^T A (K'_j w) / 2 (the average information: Gilmour, Thompson and Cullis, 1995).
         """
-        gradients, blocks = [], []
+        gradients, blocks, changes = [], [], []
         for latent in self.latents:
             X, weights, root = latent.X, latent.weights, latent.root
-            outer = np.outer(weights, weights) - root.T @ root
-            moves, sums = latent.kernel.sensitivity(X, weights, outer)
+            outer, gram = (
+                np.outer(weights, weights) - root.T @ root,
+                Gram(latent.placed, latent.placed),
+            )
             by_noise = latent.noise.sensitivity(X)
-            gradients.append(np.append(sums, outer.diagonal() @ by_noise) / 2)
-            whitened = root @ np.column_stack([moves, by_noise * weights[:, None]])
+            gradients.append(np.append(gram.traces(outer), outer.diagonal() @ by_noise) / 2)
+            moves = np.column_stack([gram.sensitivity(weights), by_noise * weights[:, None]])
+            changes.append(change := root @ moves)
             # The amplitude is free, so a change that only rescales the latent tells nothing.
-            scaling = root @ (latent.mean(X) - latent.offset + latent.noise(X) * weights)
-            whitened -= np.outer(scaling, scaling @ whitened / (scaling @ scaling + 1e-300))
-            blocks.append(whitened.T @ whitened / 2)
+            scaling = root @ (gram.matrix @ weights + latent.noise(X) * weights)
+            change = change - np.outer(scaling, scaling @ change / (scaling @ scaling + 1e-300))
+            blocks.append(change.T @ change / 2)
         if isinstance(self.hypothesis.likelihood, Labels):
-            each = self.hypothesis.likelihood.sensitivity(np.exp(-self.surprise))
+            each = self.hypothesis.likelihood.sensitivity(self.data.y, np.exp(-self.surprise))
             gradients.append(each.sum(axis=0))
             blocks.append(each.T @ each)
-        return np.concatenate(gradients), block_diag(*(b for b in blocks if b.size))
+        return np.concatenate(gradients), diagonal_of(blocks), changes
+
+    def unsure(self, precision: Array) -> tuple[Latent, ...]:
+        """The latents, widened by the doubt of hyperparameters that have this precision.
+
+        A change of scale moves a mean without moving its sign. So for labels, only blends count.
+        """
+        covariance, start, latents = np.linalg.inv(precision), 0, []
+        for latent, change in zip(self.latents, self.derivatives[2], strict=True):
+            own = np.arange(change.shape[1])
+            own = own if latent.numeric else own[latent.kernel.coordinates.blend_entries]
+            if len(own):
+                variances, axes = np.linalg.eigh(covariance[np.ix_(start + own, start + own)])
+                factor = np.zeros((change.shape[1], len(own)))
+                factor[own] = axes * np.sqrt(np.maximum(variances, 0))
+                unsure = factor[: len(latent.kernel.theta)], change @ factor
+                latent = replace(latent, unsure=unsure)
+            latents.append(latent)
+            start += change.shape[1]
+        return tuple(latents)
 
 
 def infer(hypothesis: Hypothesis, data: Data, sites: Array | None = None, **effort: float) -> Fit:
@@ -92,7 +116,7 @@ def _regress(hypothesis: Hypothesis, warp: Numbers, data: Data) -> Fit:
     weights = root.T @ whitened / amplitude
     sds = np.einsum("ij,ij->j", root, root) ** -0.5
     evidence = np.log(root.diagonal()).sum() - len(data) * math.log(amplitude) + log_slopes.sum()
-    latent = Latent(kernel, noise, data.X, weights, root, values.mean() / amplitude, numeric=True)
+    latent = Latent(kernel, noise, data.X, weights, root, values.mean() / amplitude, amplitude)
     means, sites = values / amplitude - weights * sds**2, np.zeros((1, len(data), 2))
     surprise = (weights * sds) ** 2 / 2
     return Fit(hypothesis, data, (latent,), evidence, sites, means[None], sds[None], surprise)
@@ -141,11 +165,13 @@ def _propagate(
         idle[np.arange(len(sites)), sites[..., 0].argmax(axis=1)] = False
         sites[idle] = 0
     latents = tuple(
-        Latent(*piece, data.X[state.active], state.weights, state.root, flip=labels.flip)
+        Latent(*piece, data.X[state.active], state.weights, state.root, lapses=labels.lapses)
         for piece, state in zip(pieces, states, strict=True)
     )
     surprise = -np.log(chance)
     evidence = sum(state.log_evidence for state in states) - float(surprise.sum())
+    # The evidence is at most minus the divergence. An EP that has run away would claim more.
+    evidence = min(evidence, -sum(state.divergence for state in states))
     return Fit(hypothesis, data, latents, evidence, sites, mean, sd, surprise)
 
 
@@ -153,7 +179,8 @@ class _Cavities:
     """The posterior under given sites, and each observation's cavity `mean` and `variance`.
 
     It works with B = I + S K S, for S the roots of the sites' precisions (R&W eq. 3.67).
-    `log_evidence` is R&W eq. 3.65, without the labels' own chances.
+    `log_evidence` is R&W eq. 3.65, without the labels' own chances. `divergence` is the
+    posterior's Kullback-Leibler divergence from the prior.
     """
 
     def __init__(self, prior: Array, sites: Array) -> None:
@@ -174,6 +201,8 @@ class _Cavities:
         self.weights = scale * solved
         misfit = whitened @ whitened + np.log(own).sum() - solved**2 @ (1 / own)
         self.log_evidence = float(np.log(root.diagonal()).sum() - misfit / 2)
+        spread = own.sum() - len(own) - 2 * np.log(root.diagonal()).sum()
+        self.divergence = float(whitened @ whitened - solved @ solved + spread) / 2
         root *= scale
         self.root = root
 

@@ -1,22 +1,27 @@
 """The Gaussian posterior of one latent function (R&W eq. 3.60 and 3.61)."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import blas
 from scipy.spatial.distance import cdist
 
 from activelearn.arrays import Array
-from activelearn.gp.kernels import Kernel
+from activelearn.gp.kernels import Gram, Kernel, Placed
 from activelearn.gp.likelihoods import Noise
 
 JITTER = 1e-11  # the least noise variance that double precision bears; tried out
-NEAR = 0.4  # length scales, beyond which `novelty` is about 1
-CHUNK = 256  # rows at a time, so that the kernel matrix stays in the processor's cache
+SURE = 3.5  # sds, beyond which a sign has a doubt of under 0.03%
+CHUNK = 24_000  # kernel values at a time, so that they stay in the processor's cache
 
 
-def chunks(X: Array) -> list[Array]:
-    return [X[start : start + CHUNK] for start in range(0, max(len(X), 1), CHUNK)]
+def chunks(X: Array, width: int) -> list[Array]:
+    """The rows, in parts for matrices of this width."""
+    rows = max(CHUNK // width, 128)
+    return [X[start : start + rows] for start in range(0, max(len(X), 1), rows)]
 
 
 def novelty(shift: Array, correlation: Array) -> Array:
@@ -28,9 +33,23 @@ def novelty(shift: Array, correlation: Array) -> Array:
     return np.asarray(-np.expm1(-2 * (shift**2 + 2 * (1 - np.minimum(correlation, 1)))))
 
 
+class Moments(NamedTuple):
+    """At m points. Their covariance is `kernel - explained @ explained.T + doubt @ doubt.T`."""
+
+    X: Array  # (m, d)
+    mean: Array  # (m,)
+    sd: Array  # (m,)
+    explained: Array  # (m, n)
+    doubt: Array  # (m, p): how the mean moves with each independent sd of the hyperparameters
+
+
 @dataclass(frozen=True, eq=False)
 class Latent:
-    """Mean `k(x, X) @ weights + offset`, and variance `k(x, x) - |root @ k(X, x)|^2`."""
+    """Mean `k(x, X) @ weights + offset`, and variance `k(x, x) - |root @ k(X, x)|^2`.
+
+    Doubt about the hyperparameters adds g^T C g to the variance, for C their covariance and g the
+    mean's gradient in them (as in Garnett, Osborne and Hennig, 2014).
+    """
 
     kernel: Kernel
     noise: Noise
@@ -38,60 +57,123 @@ class Latent:
     weights: Array  # (n,)
     root: Array  # (n, n), lower triangular
     offset: float = 0.0
-    numeric: bool = False  # whether a call reveals its value, and not only its sign
-    flip: float = 0.0  # the chance that a call reveals the wrong sign
+    amplitude: float = 0.0  # for a number: its warped value, per unit of the latent
+    lapses: tuple[float, float] = (0.0, 0.0)  # as in `Labels`
+    # Two matrices for which `Moments.doubt` is (K' @ weights) @ first - explained @ second.
+    unsure: tuple[Array, Array] | None = None
+    sign: int = 1  # as given to `beyond`
+    clearance: float = 0.0  # sds of the noise that are taken off the mean, to aim at a level
+
+    @property
+    def numeric(self) -> bool:
+        """Whether a call reveals its value, and not only its sign."""
+        return self.amplitude > 0
 
     @property
     def exact(self) -> bool:
-        return not self.noise.variance and not self.flip
+        return not self.noise.variance and not any(self.lapses)
+
+    @property
+    def freedom(self) -> float:
+        """About the degrees of freedom with which a number's amplitude and scatter are known."""
+        return max(len(self.X) - self.X.shape[1] - 1, 3) if self.numeric else np.inf
+
+    def beyond(self, bound: float, sign: int) -> "Latent":
+        """The latent function sign (f - bound)."""
+        unsure = self.unsure and (self.unsure[0], sign * self.unsure[1])
+        offset = sign * (self.offset - bound)
+        return replace(self, weights=sign * self.weights, offset=offset, unsure=unsure, sign=sign)
+
+    def along(self, whole: "Latent", values: Array) -> Array:
+        """Its values, given those of the function that it lies `beyond`."""
+        return np.asarray(self.sign * (values - whole.offset) + self.offset)
+
+    def scatter(self, points: Array, scores: Array) -> Array:
+        """The noise's sd, at these normal scores of our doubt about it. It is never 0."""
+        # The log of an sd that is estimated with v degrees of freedom has the variance 1 / 2v.
+        spread = np.exp(scores / np.sqrt(2 * self.freedom))
+        return np.asarray(np.sqrt(self.noise(points)) * spread + 1e-100)
+
+    def shift(self, points: Array) -> Array:
+        """What `clearance` takes off the mean."""
+        return np.asarray(self.clearance * np.sqrt(self.noise(points)))
+
+    @cached_property
+    def placed(self) -> Placed:
+        return self.kernel.place(self.X)
 
     def mean(self, points: Array) -> Array:
-        parts = [self.kernel(part, self.X) @ self.weights for part in chunks(points)]
-        return np.asarray(np.concatenate(parts) + self.offset)
+        return np.concatenate([self._mean(gram) for gram in self._grams(points)])
 
     def mean_and_gradient(self, points: Array) -> tuple[Array, Array]:
-        matrix, gradient = self.kernel.with_gradient(points, self.X, self.weights)
-        return matrix @ self.weights + self.offset, gradient
+        gram = self._gram(points)
+        return self._mean(gram), gram.gradient(self.weights)
 
     def mean_and_sd(self, points: Array) -> tuple[Array, Array]:
-        means, sds = zip(*(self.moments(part)[:2] for part in chunks(points)), strict=True)
-        return np.concatenate(means), np.concatenate(sds)
+        mean, sd = np.hstack([self._moments(gram)[1:3] for gram in self._grams(points)])
+        return mean, sd
 
-    def moments(self, points: Array) -> tuple[Array, Array, Array]:
-        """Mean, sd, and the rows V (m, n) for which the covariance is `kernel - V @ V.T`."""
-        return self._moments(points, self.kernel(points, self.X))
+    def moments(self, points: Array) -> Moments:
+        return self._moments(self._gram(points))
 
-    def survey(self, points: Array, moves: Array) -> tuple[Array, Array, Array]:
-        """Mean, sd, and the mean's steepness along the columns of `moves`."""
+    def covariance(self, a: Moments, b: Moments) -> Array:
+        shared = self.kernel(a.X, b.X) - a.explained @ b.explained.T
+        return np.asarray(shared + a.doubt @ b.doubt.T)
+
+    def survey(self, points: Array, moves: Array) -> Array:
+        """(3, m): mean, sd, and the mean's steepness along the columns of `moves`."""
         found = []
-        for part in chunks(points):
-            matrix, gradient = self.kernel.with_gradient(part, self.X, self.weights)
-            slope = np.linalg.norm(gradient @ moves, axis=1)
-            found.append((*self._moments(part, matrix)[:2], slope))
-        mean, sd, slope = np.hstack(found)
-        return mean, sd, slope
+        for gram in self._grams(points):
+            slope = np.linalg.norm(gram.gradient(self.weights) @ moves, axis=1)
+            found.append((*self._moments(gram)[1:3], slope))
+        return np.hstack(found)
 
-    def _moments(self, points: Array, matrix: Array) -> tuple[Array, Array, Array]:
-        mean = matrix @ self.weights + self.offset
-        explained = blas.dtrmm(1.0, self.root, matrix.T, lower=True, overwrite_b=True).T
-        variance = self.kernel.variance(points) - np.einsum("ij,ij->i", explained, explained)
-        return mean, np.sqrt(np.maximum(variance, JITTER / 100)), explained
+    def settled(self, points: Array) -> tuple[Array, Array]:
+        """The mean, and the sd less what `novelty` rules out."""
+        found = []
+        for gram in self._grams(points):
+            moments = self._moments(gram)
+            found.append((moments.mean, moments.sd * np.sqrt(self.novelty(moments) + 1e-12)))
+        mean, sd = np.hstack(found)
+        return mean, sd
 
-    def novelty(self, points: Array) -> Array:
+    def novelty(self, at: Moments) -> Array:
         """The `novelty` of a label at each point, against the nearest that is known.
 
         A Gaussian posterior keeps some doubt even at an exact label, where there is none.
         """
-        share = np.ones(len(points))
-        if self.numeric or not self.exact or not len(points):
+        share, rows = np.ones(len(at.X)), np.flatnonzero(np.abs(at.mean) < SURE * at.sd)
+        if self.numeric or not self.exact or not len(rows):
             return share
-        reach = cdist(self.kernel.coordinates(points), self.kernel.coordinates(self.X))
-        rows = np.flatnonzero(reach.min(axis=1) < NEAR)
-        known, which = np.unique(reach[rows].argmin(axis=1), return_inverse=True)
-        mean, sd, explained = self.moments(np.vstack([points[rows], self.X[known]]))
-        own, other = np.arange(len(rows)), len(rows) + which
-        shared = self.kernel(points[rows], self.X[known])[own, which]
-        shared -= np.einsum("ij,ij->i", explained[own], explained[other])
-        scores = mean / sd
-        share[rows] = novelty(scores[own] - scores[other], shared / (sd[own] * sd[other]))
+        gram, known = self._gram(at.X[rows]), self._known
+        nearest = cdist(gram.a.z, self.placed.z, "sqeuclidean").argmin(axis=1)
+        shared = gram.matrix[np.arange(len(rows)), nearest]
+        shared -= np.einsum("ij,ij->i", at.explained[rows], known.explained[nearest])
+        shared += np.einsum("ij,ij->i", at.doubt[rows], known.doubt[nearest])
+        shift = (at.mean / at.sd)[rows] - (known.mean / known.sd)[nearest]
+        share[rows] = novelty(shift, shared / (at.sd[rows] * known.sd[nearest]))
         return share
+
+    @cached_property
+    def _known(self) -> Moments:
+        return self.moments(self.X)
+
+    def _gram(self, points: Array) -> Gram:
+        return Gram(self.kernel.place(points), self.placed)
+
+    def _grams(self, points: Array) -> Iterator[Gram]:
+        return map(self._gram, chunks(points, len(self.X)))
+
+    def _mean(self, gram: Gram) -> Array:
+        mean = gram.matrix @ self.weights + self.offset
+        return np.asarray(mean - self.shift(gram.a.X) if self.clearance else mean)
+
+    def _moments(self, gram: Gram) -> Moments:
+        mean, doubt = self._mean(gram), np.zeros((len(gram.matrix), 0))
+        moved = gram.sensitivity(self.weights) if self.unsure else doubt
+        explained = blas.dtrmm(1.0, self.root, gram.matrix.T, lower=True, overwrite_b=True).T
+        if self.unsure:
+            doubt = moved @ self.unsure[0] - explained @ self.unsure[1]
+        variance = gram.a.variance - np.einsum("ij,ij->i", explained, explained)
+        variance = np.maximum(variance, JITTER / 100) + np.einsum("ij,ij->i", doubt, doubt)
+        return Moments(gram.a.X, mean, np.sqrt(variance), explained, doubt)

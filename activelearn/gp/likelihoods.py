@@ -2,10 +2,10 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
-from scipy.special import expit, logit, ndtr
+from scipy.special import ndtr
 
 from activelearn.arrays import Array
 from activelearn.gp.regions import Region
@@ -16,48 +16,70 @@ FAR = 30.0  # sds; the normal tail underflows at 38
 
 @dataclass(frozen=True)
 class Noise:
-    """An experiment sees f(x) + e, with e normal of this variance. With 0 it is exact."""
+    """An experiment sees f(x) + e. With no `variance` it is exact.
+
+    e is normal, of the variance `variance` exp(slopes . (x - 1/2)).
+    """
 
     variance: float = 0.0
+    slopes: tuple[float, ...] = ()
+
+    @classmethod
+    def from_memo(cls, fields: dict[str, Any]) -> "Noise":
+        return cls(fields["variance"], tuple(fields["slopes"]))
 
     @property
     def theta(self) -> Array:
-        return np.log([self.variance] if self.variance else [])
+        return np.array([math.log(self.variance), *self.slopes] if self.variance else [])
 
     def at(self, theta: Array) -> "Noise":
-        return Noise(float(np.clip(np.exp(theta[0]), *NOISES))) if self.variance else self
+        if not self.variance:
+            return self
+        return Noise(float(np.clip(np.exp(theta[0]), *NOISES)), tuple(theta[1:].tolist()))
 
     def __call__(self, X: Array) -> Array:
-        return np.full(len(X), self.variance)
+        if not self.slopes:
+            return np.full(len(X), self.variance)
+        return np.asarray(self.variance * np.exp((np.clip(X, 0, 1) - 0.5) @ self.slopes))
 
     def sensitivity(self, X: Array) -> Array:
         """The derivative (n, p) of the variance at each point in each of theta."""
-        return np.full((len(X), len(self.theta)), self.variance)
+        terms = np.column_stack([np.ones(len(X)), np.clip(X, 0, 1) - 0.5])
+        return np.asarray(self(X)[:, None] * terms[:, : len(self.theta)])
 
 
 @dataclass(frozen=True)
 class Labels:
-    """P(y = +1) = flip + (1 - 2 flip) [f + e lies in the region].
+    """P(y = +1) = a + (1 - a - b) [f + e lies in the region], for the `lapses` a and b.
 
-    With one piece and no flips, that is the probit likelihood, or without noise a step.
+    With one piece and no lapses, that is the probit likelihood, or without noise a step. Lapses are
+    slips, or a floor and a ceiling on the chance.
     """
 
     region: Region = Region()  # noqa: RUF009  (it is frozen)
-    flip: float = 0.0
+    lapses: tuple[float, float] = (0.0, 0.0)
+
+    @property
+    def kept(self) -> float:
+        """The share of labels that the latent functions decide."""
+        return 1 - sum(self.lapses)
 
     @property
     def theta(self) -> Array:
-        return np.asarray(logit([2 * self.flip] if self.flip else []))
+        return np.log(np.divide(self.lapses, self.kept)) if any(self.lapses) else np.zeros(0)
 
     def at(self, theta: Array) -> "Labels":
-        return replace(self, flip=float(expit(theta[0])) / 2) if self.flip else self
+        if not len(theta):
+            return self
+        odds = np.exp(np.clip(theta, -12, 3))
+        return replace(self, lapses=tuple((odds / (1 + odds.sum())).tolist()))
 
     def chance(self, signs: Array, scores: Array) -> tuple[Array, Array]:
         """Z (n,), the chance of each label, and dZ/dPhi(z) (k, n), for z each mean over its sd."""
         inside, outside, relevance = self.region.chances(ndtr(scores), ndtr(-scores))
-        right = np.where(signs > 0, inside, outside)
-        kept = 1 - 2 * self.flip
-        return np.maximum(self.flip + kept * right, 1e-300), kept * signs * relevance
+        (floor, drop), kept = self.lapses, self.kept
+        chance = np.where(signs > 0, floor + kept * inside, drop + kept * outside)
+        return np.maximum(chance, 1e-300), kept * signs * relevance
 
     def moments(self, signs: Array, scores: Array) -> tuple[Array, Array, Array]:
         """Z, and what the label does to each piece's cavity (as in R&W eq. 3.58).
@@ -70,9 +92,10 @@ class Labels:
         pull = slope * np.exp(-0.5 * scores**2) / (math.sqrt(2 * math.pi) * chance)
         return chance, pull, pull * (pull + scores)
 
-    def sensitivity(self, chance: Array) -> Array:
+    def sensitivity(self, signs: Array, chance: Array) -> Array:
         """d log Z / d theta, (n, p)."""
-        return ((1 / chance - 2) * self.flip)[:, None][:, : len(self.theta)]
+        own = np.column_stack([signs > 0, signs < 0]) / chance[:, None]
+        return np.asarray((own - 1) * self.lapses)[:, : len(self.theta)]
 
 
 @dataclass(frozen=True)
@@ -98,7 +121,15 @@ class Numbers:
         """T(y), and log dT/dy, which carries a density back to y."""
         u, shift = (values - self.centre) / self.scale, math.log(abs(self.scale))
         if self.kind == "log":
-            return np.log1p(u) * np.sign(self.scale), -np.log1p(u) - shift
+            logs = np.log(np.maximum(1 + u, 1e-300))
+            return logs * np.sign(self.scale), -logs - shift
         if self.kind == "asinh":
             return np.arcsinh(u), -np.log(np.hypot(1, u)) - shift
         return u, np.full(u.shape, -shift)
+
+    def inverse(self, warped: Array) -> Array:
+        if self.kind == "log":
+            warped = np.expm1(np.minimum(warped * np.sign(self.scale), FAR))
+        elif self.kind == "asinh":
+            warped = np.sinh(np.clip(warped, -FAR, FAR))
+        return np.asarray(self.centre + self.scale * warped)

@@ -1,73 +1,144 @@
-"""A limit on a measured number, modelled by regression or, where that does worse, by its labels."""
+"""Limits on a measured number, modelled by regression or, where that does worse, by labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtr
 
 from activelearn.arrays import Array
-from activelearn.gp import corners, rivals
+from activelearn.gp import corners, directions, rivals
+from activelearn.gp.conditions import Account, Condition
 from activelearn.gp.hypothesis import Data
 from activelearn.gp.inference import Fit
-from activelearn.gp.likelihoods import Labels
+from activelearn.gp.likelihoods import Labels, Numbers
+from activelearn.gp.regions import Region
 from activelearn.gp.updating import Memo, update
 
+COORDINATES = (directions.other_features, directions.other_blends, directions.other_bends)
 FOR_LABELS = (
-    rivals.other_families,
     rivals.other_label_noises,
+    *COORDINATES,
+    rivals.other_families,
+    rivals.uneven_noise,
     corners.fewer_pieces,
     corners.more_pieces,
 )
-FOR_NUMBERS = (rivals.other_warps, rivals.other_families, rivals.other_number_noises)
+FOR_NUMBERS = (
+    rivals.other_number_noises,
+    rivals.other_warps,
+    *COORDINATES,
+    rivals.other_families,
+    rivals.uneven_noise,
+)
 # All tried out.
+LONG_BORDER = 30  # labels for each feature
 HAIR = 1e-3  # of the unit cube
 MARGIN = 3.0  # nats by which the numbers must beat exact labels, or may trail noisy ones
 SLIP = 0.01  # so that no single label decides the contest
 
+Fits = list[tuple[float, Fit]]
+
+
+@dataclass(frozen=True)
+class Bound:
+    """One limit: a number must lie above the value, or with the sign -1 below it."""
+
+    index: int  # among all the limits
+    value: float
+    sign: int
+    met: Array  # (n,): whether each of the number's values keeps it
+
 
 @dataclass(frozen=True)
 class Measured:
-    """A number that must exceed a bound. For an upper limit, both come negated."""
+    """A number where it was measured, with a lower limit, an upper one, or one of each."""
 
+    X: Array  # (n, d)
     values: Array  # (n,)
-    bound: float
-    met: Array  # (n,): whether each keeps the limit
+    bounds: tuple[Bound, ...]
 
 
-def fit_labels(data: Data, memo: Memo | None, retune: bool) -> tuple[Fit, Memo]:
-    return update(data, rivals.plainest(data.X.shape[1], Labels()), FOR_LABELS, memo, retune)
+@dataclass(frozen=True)
+class Modelled:
+    """What is believed of a number. Its `regression` is kept even if the map does not use it."""
+
+    measured: Measured
+    conditions: tuple[Condition, ...]
+    regression: Condition | None
+    unmodelled: float  # the chance of keeping those of its limits that no condition stands for
+
+    @property
+    def set_aside(self) -> bool:
+        return self.regression is not None and self.regression not in self.conditions
 
 
-def fit_limit(X: Array, number: Measured, memo: Memo, retune: bool) -> tuple[Fit | None, Memo]:
-    """A fit whose region is where the limit is kept, if anything is known of that."""
-    memo, rows, excess = dict(memo), np.arange(len(X)), number.values - number.bound
-    largest = 2 * np.abs(excess[np.isfinite(excess)]).max(initial=0)
-    values = number.bound + np.clip(excess, -largest, largest)
-    numbers = labels = None
+def fit_labels(
+    data: Data, memo: Memo | None, retune: bool, one_of_many: bool = False
+) -> tuple[Fits, Memo]:
+    """`one_of_many` borders is short, and has too few labels for its coordinates to show."""
+    dim = data.X.shape[1]
+    # With so few of one class, no rival could earn its keep.
+    few = min(np.count_nonzero(data.y > 0), np.count_nonzero(data.y < 0)) < 3 or len(data) < 4 * dim
+    proposers = FOR_LABELS[:1] if few and len(data) < 30 else FOR_LABELS
+    if one_of_many and len(data) < LONG_BORDER * dim:
+        proposers = tuple(each for each in proposers if each not in COORDINATES)
+    return update(data, rivals.plainest(dim, Labels()), proposers, memo, retune)
+
+
+def fit_number(number: Measured, met: int, memo: Memo, retune: bool) -> tuple[Modelled, Memo]:
+    """`met` is the code, 0 or 1, of the class that keeps every limit."""
+    X, header = number.X, [[each.value, each.sign] for each in number.bounds]
+    memo = dict(memo) if memo.get("bounds") == header else {"bounds": header}
+    rows, centre, regression = np.arange(len(X)), number.bounds[0].value, None
+    excess = np.append(number.values, [each.value for each in number.bounds]) - centre
+    largest = 2 * np.abs(excess[np.isfinite(excess)]).max()
+    values = np.clip(number.values, centre - largest, centre + largest)
     if len(X) > X.shape[1] + 2 and len(np.unique(values)) > 2:
-        first = rivals.plainest(X.shape[1], rivals.warps(values, number.bound)[0])
-        earlier = memo.get("numbers") if memo.get("bound") == number.bound else None
-        numbers, memo["numbers"] = update(
-            Data.of(X, values, rows), first, FOR_NUMBERS, earlier, retune
-        )
-        memo["bound"], retune = number.bound, memo["numbers"]["tuned_at"] == len(X)
-    if 0 < number.met.sum() < len(X) and (retune or not numbers or memo.get("set_aside", True)):
-        signs = Data.of(X, np.where(number.met, 1.0, -1.0), rows)
-        labels, memo["labels"] = fit_labels(signs, memo.get("labels"), False)
-        if numbers and (retune or "set_aside" not in memo):
-            memo["set_aside"] = not _beats(numbers, labels)
-    return labels if labels and (memo.get("set_aside") or not numbers) else numbers, memo
+        first = rivals.plainest(X.shape[1], rivals.warps(values, centre)[0])
+        data, earlier = Data.of(X, values, rows), memo.get("numbers")
+        fits, memo["numbers"] = update(data, first, FOR_NUMBERS, earlier, retune)
+        accounts = tuple(_within(*each, number.bounds) for each in fits)
+        regression = Condition(met, 1 - met, accounts, tuple(b.index for b in number.bounds))
+        retune = memo["numbers"]["tuned_at"] == len(X)
+    by_labels, lead, unmodelled = [], 0.0, 1.0
+    for side, bound in enumerate(number.bounds):
+        if bound.met.all() or not bound.met.any():
+            # Laplace's rule of succession, until the results outnumber the ways to lean.
+            few = len(X) <= X.shape[1] + 2
+            unmodelled *= (bound.met.sum() + few) / (len(X) + 2 * few)
+        elif retune or not regression or memo.get("set_aside", True):
+            signs, name = Data.of(X, np.where(bound.met, 1.0, -1.0), rows), f"labels {side}"
+            fits, memo[name] = fit_labels(signs, memo.get(name), False)
+            by_labels.append(replace(Condition.of(met, 1 - met, fits), limits=(bound.index,)))
+            if regression:
+                lead += _lead(regression.accounts[0], side, fits[0][1])
+    if regression and by_labels and (retune or "set_aside" not in memo):
+        memo["set_aside"] = bool(lead <= 0)
+    if regression and not (by_labels and memo["set_aside"]):
+        return Modelled(number, (regression,), regression, 1.0), memo
+    return Modelled(number, tuple(by_labels), regression, float(unmodelled)), memo
 
 
-def _beats(numbers: Fit, labels: Fit) -> bool:
-    """Whether the regression predicts each label better, from all the other results."""
-    (latent,), (means,), (sds,) = numbers.latents, numbers.means, numbers.sds
+def _within(weight: float, fit: Fit, bounds: tuple[Bound, ...]) -> Account:
+    (latent,), warp = fit.latents, fit.hypothesis.likelihood
+    assert isinstance(warp, Numbers)
+    places = warp(np.array([each.value for each in bounds]))[0] / latent.amplitude
+    pieces = tuple(map(latent.beyond, places.tolist(), [each.sign for each in bounds]))
+    region = Region("between", (Region(),) * 2) if len(bounds) > 1 else Region()
+    return Account(weight, fit, pieces, region)
+
+
+def _lead(account: Account, side: int, labels: Fit) -> float:
+    """By how many nats the regression predicts the labels better, each from all other results."""
+    numbers, piece = account.fit, account.pieces[side]
+    means, (sds,) = piece.along(numbers.latents[0], numbers.means[0]), numbers.sds
     _, here, there = np.intersect1d(numbers.data.rows, labels.data.rows, return_indices=True)
-    values, gradient = latent.mean_and_gradient(latent.X)
+    values, gradient = piece.mean_and_gradient(piece.X)
     # A result on a boundary that is known to a hair is a coin toss, through no fault of the fit.
     steepness = np.minimum(np.linalg.norm(gradient, axis=1), 10 * values.std())
     pinned = (sds + np.abs(means) < HAIR * steepness)[here]
     ours = np.where(pinned, 1, ndtr(labels.data.y[there] * (means / sds)[here]))
     chances = SLIP + (1 - 2 * SLIP) * np.array([ours, np.exp(-labels.surprise[there])])
-    lead = np.subtract(*np.log(chances).sum(axis=1))
-    return bool(lead > (MARGIN if labels.hypothesis.exact else -MARGIN))
+    lead = float(np.subtract(*np.log(chances).sum(axis=1)))
+    scattered = not labels.hypothesis.exact or not numbers.hypothesis.exact
+    return lead + (MARGIN if scattered else -MARGIN)

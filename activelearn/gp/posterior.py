@@ -1,91 +1,245 @@
-"""What is believed about the whole map: a region for each two classes that may meet."""
+"""What is believed about the whole map: the chance of each class, and which is right at a level."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import count
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
+from scipy.stats import qmc
 
 from activelearn.arrays import Array
+from activelearn.gp.conditions import Condition, Sampler
 from activelearn.gp.inference import Fit
-from activelearn.gp.latent import Latent
-from activelearn.gp.regions import Chances, Region
+from activelearn.gp.latent import Latent, chunks
+from activelearn.gp.likelihoods import FAR
+from activelearn.gp.neighbours import Neighbours
+
+DRAWS = 128  # for the chance that a level is reached, which they give to about 1%
+NEGLIGIBLE = 0.004  # half of one of those draws
+TIE = 6  # decimals: chances that agree so far are equal, as where replicates cancel
+BLOCK = 16_384  # points at a time, which bounds the memory
 
 
-@dataclass(frozen=True)
-class Border:
-    """Class `inside` beats class `outside` in the region, whose pieces are those of the fits."""
+class _Field(NamedTuple):
+    """What distance alone says of many classes, at m points."""
 
-    inside: int
-    outside: int
-    region: Region
-    fits: tuple[Fit, ...]
+    contested: Array  # (conditions, m): whether both of its classes are in the running
+    ahead: Array  # (conditions, m): if not, whether its inside class is the nearer
+    wins: Array  # (classes, m): the chance of winning all duels that have no condition
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Posterior:
-    """Arrays that hold one row per piece follow the order of `pieces`."""
+    """A class's chance is in proportion to that of winning all its duels with the others.
+
+    A duel is won by meeting all its `conditions`, which are independent. Where it has none, the
+    class with the nearer result is favoured. Arrays with a row for each piece follow `pieces`.
+    """
 
     classes: int
-    borders: tuple[Border, ...]
-    limits: tuple[int, ...] = ()  # with numeric answers, the limit behind each piece
+    conditions: tuple[Condition, ...]
+    neighbours: Neighbours | None = None
+    unmodelled: float = 1.0  # the chance of keeping the limits that have too few numbers to fit
+    level: tuple[int, float] | None = None  # a class, and the chance from which the map shows it
+
+    @cached_property
+    def noisy(self) -> bool:
+        return any(each.noisy for each in self.conditions)
+
+    @property
+    def aim(self) -> tuple[int, float] | None:
+        """The level, unless outcomes are exact, in which case it changes nothing."""
+        return self.level if self.noisy else None
+
+    def chances(self, X: Array) -> Array:
+        """(m, classes): of each label in one new experiment."""
+        return self._expected(X, observed=True)
+
+    def beliefs(self, X: Array) -> Array:
+        """(m, classes): that each is the right label for the map, scatter aside."""
+        aim = self.aim or ((1, 0.5) if self.noisy and self.classes == 2 else None)
+        if aim and self.classes == 2:
+            beliefs = np.ones((len(X), 2))
+        else:
+            beliefs = self._expected(X, observed=False)
+        if aim:
+            reached = self._reaches(X, *aim)
+            beliefs[:, aim[0]] = 0
+            beliefs *= ((1 - reached) / np.maximum(beliefs.sum(axis=1), 1e-300))[:, None]
+            beliefs[:, aim[0]] = reached
+        return beliefs
+
+    def predict(self, X: Array) -> Array:
+        """The class of the level where it is more likely reached than not; else the likeliest."""
+        if self.aim:
+            code, others = self.aim[0], self.chances(X)
+            others[:, code] = -1
+            return np.where(self._reaches(X, *self.aim) > 0.5, code, others.argmax(axis=1))
+        codes, open_ = np.zeros(len(X), dtype=int), np.ones(len(X), dtype=bool)
+        only, *more = self.conditions
+        plain = all(len(a.pieces) == 1 and not any(a.pieces[0].lapses) for a in only.accounts)
+        if plain and not more and self.classes == 2 and self.unmodelled == 1:
+            # Where all the means agree, the dearer variances cannot change the answer.
+            means = np.array([account.pieces[0].mean(X) for account in only.accounts])
+            codes = np.where(means[0] > 0, only.inside, only.outside)
+            open_ = (means.min(axis=0) < 1e-9) & (means.max(axis=0) > -1e-9)
+        if open_.any():
+            codes[open_] = self.chances(X[open_]).round(TIE).argmax(axis=1)
+        return codes
+
+    def sampled(self, X: Array, sample: Sampler, picks: Array) -> Array:
+        """(draws, m, classes): the true chance of each class, in draws from the posterior.
+
+        `picks` (conditions, draws) are uniform, and choose each condition's account.
+        """
+        pairs = zip(self.conditions, picks, strict=True)
+        return self._classes(self._field(X), [each.sampled(sample, own) for each, own in pairs])
+
+    def _expected(self, X: Array, observed: bool) -> Array:
+        if len(X) > BLOCK:
+            blocks = np.array_split(X, 1 + len(X) // BLOCK)
+            return np.vstack([self._expected(block, observed) for block in blocks])
+        field, met = self._field(X), []
+        for each, open_ in zip(self.conditions, field.contested, strict=True):
+            met.append(np.empty((2, len(X))))
+            if open_.any():
+                met[-1][:, open_] = each.chances(X[open_], observed)
+        return self._classes(field, met)
+
+    def _field(self, X: Array) -> "_Field":
+        if not self.neighbours:
+            every = np.ones((len(self.conditions), len(X)), dtype=bool)
+            return _Field(every, every, np.ones((self.classes, len(X))))
+        standing = self.neighbours.standing(X)
+        inside, outside = standing[np.transpose([(e.inside, e.outside) for e in self.conditions])]
+        contested = np.maximum(inside, outside) <= 1
+        return _Field(contested, inside < outside, self.neighbours.wins(standing))
+
+    def _reaches(self, X: Array, code: int, level: float) -> Array:
+        """The posterior chance that the true chance of this class is at least the level."""
+        expected = self.chances(X)[:, code]
+        reached = (expected > level).astype(float)
+        # By Markov's inequality, elsewhere no draw is expected to disagree.
+        open_ = (expected > NEGLIGIBLE * level) & (1 - expected > NEGLIGIBLE * (1 - level))
+        if open_.any():
+            found = (
+                self._pointwise(part)[..., code] >= level for part in chunks(X[open_], DRAWS // 4)
+            )
+            reached[open_] = np.concatenate([each.mean(axis=0) for each in found])
+        return reached
+
+    def _pointwise(self, X: Array) -> Array:
+        """`sampled`, in fixed and even draws that are right at each point, but not jointly."""
+        latents = sum(len(a.fit.latents) for each in self.conditions for a in each.accounts)
+        even, used = _even(2 * latents + len(self.conditions)), count(len(self.conditions), 2)
+
+        def sample(piece: Latent, rows: Array) -> tuple[Array, Array]:
+            (mean, sd), column = piece.settled(X), next(used)
+            value, spread = ndtri(even[column : column + 2, rows, None])
+            return mean + sd * value, piece.scatter(X, spread)
+
+        return self.sampled(X, sample, even[: len(self.conditions)])
+
+    def _classes(self, field: "_Field", met: Sequence[Array]) -> Array:
+        """From each condition's chances (2, ..., m) of being met and not, to (..., m, classes)."""
+        wins = np.ones((self.classes, *met[0].shape[1:]))
+        if self.neighbours:
+            met = [
+                np.array([np.where(open_, yes, ahead), np.where(open_, no, ~ahead)])
+                for (yes, no), open_, ahead in zip(met, field.contested, field.ahead, strict=True)
+            ]
+        for (inside, outside), (yes, no) in self._duels(met).items():
+            wins[inside] *= np.maximum(yes, 1e-12 * (self.classes > 2))
+            wins[outside] *= np.maximum(no, 1e-12 * (self.classes > 2))
+        wins *= field.wins.reshape(self.classes, *[1] * (wins.ndim - 2), wins.shape[-1])
+        wins += 1e-300
+        return np.asarray(np.moveaxis(wins / wins.sum(axis=0), 0, -1))
+
+    def _duels(self, met: Sequence[Array]) -> dict[tuple[int, int], tuple[Array, Array]]:
+        duels: dict[tuple[int, int], tuple[Array, Array]] = {}
+        start = np.array(self.unmodelled), np.array(1 - self.unmodelled)
+        for each, (yes, no) in zip(self.conditions, met, strict=True):
+            every, some_not = duels.get((each.inside, each.outside), start)
+            duels[each.inside, each.outside] = every * yes, some_not + every * no
+        return duels
+
+    def single(self) -> "Posterior":
+        """With the likeliest account of each condition, whose pieces are zero at the level."""
+        conditions = []
+        for each in self.conditions:
+            account = each.accounts[0]
+            if self.aim and self.aim[0] in (each.inside, each.outside):
+                code, level = self.aim
+                account = account.aimed(level if code == each.inside else 1 - level)
+            conditions.append(each.only(account))
+        return replace(self, conditions=tuple(conditions))
+
+    # The rest speak of the likeliest account of each condition.
 
     @cached_property
     def fits(self) -> list[Fit]:
-        return [fit for border in self.borders for fit in border.fits]
+        return [each.accounts[0].fit for each in self.conditions]
 
     @cached_property
     def pieces(self) -> list[Latent]:
-        return [latent for fit in self.fits for latent in fit.latents]
+        return [piece for each in self.conditions for piece in each.accounts[0].pieces]
 
-    def means(self, X: Array) -> Array:
-        return np.array([piece.mean(X) for piece in self.pieces])
+    def scores(self, X: Array) -> Array:
+        """(k, m): each piece's mean over its sd."""
+        return np.asarray(np.divide(*self.survey(X, lambda piece, Y: piece.mean_and_sd(Y), 2)))
 
-    def scores(self, X: Array, observed: bool = False) -> Array:
-        """(k, m): each piece's mean over its sd; with `observed`, counting the noise too."""
-        rows = []
-        for piece in self.pieces:
-            mean, sd = piece.mean_and_sd(X)
-            rows.append(mean / np.sqrt(sd**2 + observed * piece.noise(X)))
-        return np.array(rows)
+    def survey(self, X: Array, measure: Callable[[Latent, Array], Any], count: int) -> Array:
+        """(count, k, m): a mean, an sd and more of each piece, where its duel is contested.
 
-    def standing(self, values: Array) -> Array:
-        """(m, classes): each class's worst showing against another. Positive if it beats all."""
-        worst = np.full((self.classes, values.shape[1]), np.inf)
-        for border, rows in self._by_border(values):
-            lead = border.region.depth(rows)
-            np.minimum(worst[border.inside], lead, out=worst[border.inside])
-            np.minimum(worst[border.outside], -lead, out=worst[border.outside])
-        return worst.T
+        Elsewhere the nearer class is sure to win, and the rest are 0.
+        """
+        field, found = self._field(X), []
+        for each, open_, ahead in zip(self.conditions, *field[:2], strict=True):
+            for piece in each.accounts[0].pieces:
+                found.append(own := np.zeros((count, len(X))))
+                own[0], own[1] = np.where(ahead, FAR, -FAR), 1
+                if open_.any():
+                    own[:, open_] = measure(piece, X[open_])
+        return np.stack(found, axis=1)
 
-    def probabilities(self, scores: Array) -> Array:
-        """(m, classes): in proportion to Phi of each class's standing."""
-        chances = np.maximum(ndtr(self.standing(scores)), 1e-300)
-        return np.asarray(chances / chances.sum(axis=1, keepdims=True))
+    def probabilities(self, X: Array, scores: Array) -> Array:
+        """(m, classes), were each piece positive with the chance Phi(score)."""
+        pairs = zip(self.conditions, self.by_condition(scores), strict=True)
+        met = [each.accounts[0].chances(own, False) for each, own in pairs]
+        return self._classes(self._field(X), met)
 
-    def chances(self, scores: Array) -> Array:
-        """As `probabilities`, for a label that may be flipped."""
-        flip = max(piece.flip for piece in self.pieces)
-        return np.asarray((1 - 2 * flip) * self.probabilities(scores) + 2 * flip / self.classes)
-
-    def relevance(self, scores: Array) -> Array:
+    def relevance(self, X: Array, scores: Array) -> Array:
         """(k, m): the chance that each piece's sign decides the class."""
-        duels: list[tuple[Border, Chances]] = [
-            (border, border.region.chances(ndtr(rows), ndtr(-rows)))
-            for border, rows in self._by_border(scores)
-        ]
-        beats = np.ones((self.classes, self.classes, scores.shape[1]))
-        for border, duel in duels:
-            beats[border.inside, border.outside], beats[border.outside, border.inside] = duel[:2]
+        if len(scores) == 1:
+            return np.full(scores.shape, self.unmodelled)
+        pairs = zip(self.conditions, self.by_condition(ndtr(scores)), strict=True)
+        met = [each.accounts[0].region.chances(own, 1 - own) for each, own in pairs]
+        duels = self._duels([np.array(each[:2]) for each in met])
+        duels = {pair: (yes + 1e-12, no + 1e-12) for pair, (yes, no) in duels.items()}
+        wins = self._field(X).wins
+        for (inside, outside), (yes, no) in duels.items():
+            wins[inside] *= yes
+            wins[outside] *= no
         rows = []
-        for border, duel in duels:
-            pair = [border.inside, border.outside]
+        for each, own in zip(self.conditions, met, strict=True):
+            (yes, no), pair = duels[each.inside, each.outside], (each.inside, each.outside)
             # It matters wherever either class has beaten all the others.
-            contested = np.delete(beats[pair], pair, axis=1).prod(axis=1).max(axis=0)
-            rows.append(contested * duel.relevance)
+            contested = np.maximum(wins[each.inside] / yes, wins[each.outside] / no)
+            for other, theirs in zip(self.conditions, met, strict=True):
+                if other is not each and (other.inside, other.outside) == pair:
+                    contested = contested * theirs.inside
+            rows.append(contested * own.relevance)
         return np.vstack(rows)
 
-    def _by_border(self, rows: Array) -> Iterator[tuple[Border, Array]]:
-        ends = np.cumsum([border.region.size for border in self.borders])
-        return zip(self.borders, np.split(rows, ends[:-1]), strict=False)
+    def by_condition(self, rows: Array) -> list[Array]:
+        return np.split(rows, np.cumsum([len(e.accounts[0].pieces) for e in self.conditions])[:-1])
+
+
+@lru_cache(maxsize=16)
+def _even(dim: int) -> Array:
+    """(dim, DRAWS): a Sobol net, each coordinate at the middle of its slice."""
+    net = qmc.Sobol(dim, rng=0).random(DRAWS).T
+    return np.asarray((np.floor(net * DRAWS) + 0.5) / DRAWS)

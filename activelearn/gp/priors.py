@@ -3,31 +3,49 @@
 import math
 
 import numpy as np
-from scipy.linalg import block_diag
 
-from activelearn.arrays import Array
+from activelearn import T
+from activelearn.arrays import Array, diagonal_of
 from activelearn.gp.hypothesis import Hypothesis
 from activelearn.gp.kernels import Kernel, usual_scale
+from activelearn.gp.likelihoods import Numbers
 
 # Normal priors on theta, each a mean and an sd.
-TREND, NOISE, FLIP = (0.0, 4.0), (math.log(1e-3), 2.0), (-2.0, 1.5)
+TREND, LAPSE = (T.TM, T.TS), (T.LAPSE, 1.5)
+LABEL_NOISE, NUMBER_NOISE, NOISE_SLOPE = (T.LN, 2.0), (T.NN, 2.5), (0.0, 2.0)
+MINOR = (math.log(10), 1.5)  # the log of the minor scale over the usual one
+BEND = (0.0, 2.5)
 # The log scales share a normal mean, and differ from it by Student's t: with such tails, an axis
 # that does not matter takes a very long scale at little cost.
-SHARED_SD, AXIS_SD, TAILS = 0.9, 0.9, 3
-NOISE_COST, PIECE_COST = 3.0, 0.0  # nats that each must earn before it is believed
+SHARED_SD, AXIS_SD, TAILS = T.SSD, T.ASD, 3
+# Nats that each must earn before it is believed.
+LABEL_NOISE_COST, NUMBER_NOISE_COST, UNEVEN_COST = T.NCOST, T.NNCOST, 1.0
+BEND_COST, BLEND_COST = T.WCOST, T.BCOST
 
 Term = tuple[float, Array, Array]  # a log density, its gradient, and minus its Hessian at the mode
 
 
 def log_prior(hypothesis: Hypothesis) -> Term:
     """Each density is 1 at its mode: `selection` normalises it with the posterior's width."""
-    terms = []
+    numeric, terms = isinstance(hypothesis.likelihood, Numbers), []
+    cost = 0 if hypothesis.exact else NUMBER_NOISE_COST if numeric else LABEL_NOISE_COST
+    cost += T.LCOST * any(hypothesis.lapses) + T.PCOST * len(hypothesis.kernels)
     for kernel, noise in zip(hypothesis.kernels, hypothesis.noises, strict=True):
-        terms += [_scales(kernel), _normal(kernel.theta[-1:], *TREND), _normal(noise.theta, *NOISE)]
-    terms.append(_normal(hypothesis.likelihood.theta, *FLIP))
-    values, gradients, precisions = zip(*(term for term in terms if len(term[1])), strict=True)
-    cost = NOISE_COST * (not hypothesis.exact) + PIECE_COST * len(hypothesis.kernels)
-    return sum(values) - cost, np.concatenate(gradients), block_diag(*precisions)
+        terms += [*_coordinates(kernel), _normal(kernel.theta[-1:], *TREND)]
+        if noise.variance:
+            terms.append(_normal(noise.theta[:1], *(NUMBER_NOISE if numeric else LABEL_NOISE)))
+            terms.append(_normal(noise.theta[1:], *NOISE_SLOPE))
+        cost += _cost(kernel) + UNEVEN_COST * bool(noise.slopes)
+    terms.append(_normal(hypothesis.likelihood.theta, *LAPSE))
+    values, gradients, precisions = zip(*terms, strict=True)
+    return sum(values) - cost, np.concatenate(gradients), diagonal_of(precisions)
+
+
+def _cost(kernel: Kernel) -> float:
+    """Each number of major features is as likely as any other, and so is each choice of them."""
+    coordinates = kernel.coordinates
+    choices = math.log(math.comb(coordinates.dim, len(coordinates.minor)))
+    return choices + BLEND_COST * np.size(coordinates.blends) + BEND_COST * bool(coordinates.bends)
 
 
 def _normal(theta: Array, mean: float, sd: float) -> Term:
@@ -35,12 +53,34 @@ def _normal(theta: Array, mean: float, sd: float) -> Term:
     return -float(scores @ scores) / 2, -scores / sd, np.eye(len(theta)) / sd**2
 
 
-def _scales(kernel: Kernel) -> Term:
-    dim = len(kernel.scales)
-    logs = np.log(kernel.scales) - math.log(usual_scale(dim, kernel.family))
-    common = logs.mean()
+def _coordinates(kernel: Kernel) -> list[Term]:
+    coordinates, terms = kernel.coordinates, []
+    count, theta = len(coordinates.major), coordinates.theta
+    usual = math.log(usual_scale(count + len(coordinates.blends), kernel.family)) + T.SM
+    if count:
+        terms.append(_scales(theta[:count] - usual))
+    if coordinates.minor:
+        whole = math.log(usual_scale(coordinates.dim, kernel.family))
+        terms.append(_normal(theta[count : count + 1] - whole, *MINOR))
+    terms += [_blend(np.array(blend), -usual) for blend in coordinates.blends]
+    return [*terms, _normal(np.array(coordinates.bends), *BEND)]
+
+
+def _scales(logs: Array) -> Term:
+    dim, common = len(logs), logs.mean()
     ratios = (logs - common) / AXIS_SD
     pulls = (TAILS + 1) * ratios / (TAILS + ratios**2) / AXIS_SD
     value = -(TAILS + 1) * np.log1p(ratios**2 / TAILS).sum() - (common / SHARED_SD) ** 2
     precision = (np.eye(dim) - 1 / dim) / AXIS_SD**2 + 1 / (SHARED_SD * dim) ** 2
     return float(value) / 2, pulls.mean() - pulls - common / SHARED_SD**2 / dim, precision
+
+
+def _blend(blend: Array, usual: float) -> Term:
+    """Its log length is normal, and its direction uniform.
+
+    By Stirling's formula, a sphere in d dimensions has the volume of a normal of precision d / e.
+    """
+    squared = blend @ blend
+    score, radial = (math.log(squared) / 2 - usual) / SHARED_SD, np.outer(blend, blend) / squared
+    precision = radial / SHARED_SD**2 + (np.eye(len(blend)) - radial) * len(blend) / math.e
+    return -(score**2) / 2, -score / SHARED_SD * blend / squared, precision / squared

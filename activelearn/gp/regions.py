@@ -11,7 +11,7 @@ import numpy as np
 
 from activelearn.arrays import Array
 
-Kind = Literal["piece", "all", "any"]
+Kind = Literal["piece", "all", "any", "between"]
 
 
 class Chances(NamedTuple):
@@ -24,7 +24,10 @@ class Chances(NamedTuple):
 
 @dataclass(frozen=True)
 class Region:
-    """One piece, or the intersection or union of parts. Its pieces are counted from the left."""
+    """One piece, or the intersection or union of parts. Its pieces are counted from the left.
+
+    "between" is the intersection of a lower and an upper limit on one function.
+    """
 
     kind: Kind = "piece"
     parts: tuple["Region", ...] = ()
@@ -57,6 +60,9 @@ class Region:
         """From the chances (k, m) of each piece's signs, the pieces being independent."""
         if not self.parts:
             return Chances(positive[0], negative[0], np.ones(positive.shape))
+        if self.kind == "between":  # the two cannot both fail
+            inside = np.maximum(positive.min(axis=0) - negative.min(axis=0), 0)
+            return Chances(inside, np.minimum(negative.sum(axis=0), 1), np.ones(positive.shape))
         relevance, every, some_not = np.ones(positive.shape), np.ones(1), np.zeros(1)
         for part, rows in self.shares():
             yes, no, own = part.chances(positive[rows], negative[rows])
@@ -72,4 +78,4 @@ class Region:
         if not self.parts:
             return np.asarray(values[0])
         depths = [part.depth(values[rows]) for part, rows in self.shares()]
-        return np.asarray(np.min(depths, axis=0) if self.kind == "all" else np.max(depths, axis=0))
+        return np.asarray(np.max(depths, axis=0) if self.kind == "any" else np.min(depths, axis=0))

@@ -33,20 +33,35 @@ def other_label_noises(fit: Fit) -> Iterator[Fit]:
     if now.exact and fit.surprise.max() < UNSURPRISING:
         return
     plain = plainest(fit.data.X.shape[1], Labels())
-    rivals = [plain.with_noise(3e-3, flip=0.1)]
-    if not now.flip:
-        wavy = Kernel("rbf", tuple(0.6 * scale for scale in plain.kernels[0].scales), trend=0.05)
-        rivals.append(replace(rivals[0], kernels=(wavy,)))
-    if now.flip or now.exact:
-        rivals.append((now if now.flip else plain).with_noise(0.05))
-    for rival in rivals if now.exact else [*rivals, now.with_noise(0.0)]:
+    if now.exact:
+        wavy = Kernel("rbf", plain.kernels[0].coordinates.stretched(0.6), trend=0.05)
+        rivals = [plain.with_noise(0.05), plain.with_noise(3e-3, lapse=0.05)]
+        rivals.append(replace(rivals[1], kernels=(wavy,)))
+        if len(now.kernels) > 1 or now.kernels[0].coordinates.minor:
+            rivals.append(now.with_noise(1e-3, lapse=0.02))
+    elif any(now.lapses):
+        rivals = [now.with_noise(max(now.noises[0].variance, 0.03)), now.with_noise(0.0)]
+    else:
+        rivals = [now.with_noise(now.noises[0].variance / 3, lapse=0.05), now.with_noise(0.0)]
+    for rival in rivals:
         yield infer(rival, fit.data)
 
 
 def other_number_noises(fit: Fit) -> Iterator[Fit]:
     now = fit.hypothesis
     plain = plainest(fit.data.X.shape[1], now.likelihood)
-    yield infer(plain.with_noise(1e-3) if now.exact else now.with_noise(0.0), fit.data)
+    if now.exact:
+        smooth = Kernel("rbf", plain.kernels[0].coordinates.stretched(2.0))
+        yield infer(replace(plain, kernels=(smooth,)).with_noise(3e-3), fit.data)
+    yield infer(now.with_noise(1e-4 * now.exact), fit.data)
+
+
+def uneven_noise(fit: Fit) -> Iterator[Fit]:
+    """Scatter that grows across the space, or no longer does."""
+    (noise, *others), dim = fit.hypothesis.noises, fit.data.X.shape[1]
+    if noise.variance and not others:
+        noises = (replace(noise, slopes=() if noise.slopes else (0.0,) * dim),)
+        yield infer(replace(fit.hypothesis, noises=noises), fit.data, fit.sites)
 
 
 def warps(values: Array, bound: float) -> list[Numbers]:

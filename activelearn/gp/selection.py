@@ -14,7 +14,7 @@ from activelearn.gp.inference import Fit, infer
 from activelearn.gp.priors import Term, log_prior
 
 # All tried out.
-STEPS = 8  # fits in one climb
+STEPS = 8  # fits in one climb, and as many again for each blend
 STRIDE = 2.0  # the longest step, in prior sds
 SETTLED = 0.1  # nats: a climb ends when a step promises less
 HOPE, SLACK = 4.0, 3.0  # or when this many steps would still leave it so many nats behind
@@ -38,7 +38,7 @@ class Candidate:
     @cached_property
     def slope(self) -> tuple[Array, Array]:
         """The gradient of `height`, and about minus its Hessian."""
-        gradient, information = self.fit.derivatives()
+        gradient, information, _ = self.fit.derivatives
         return gradient + self.prior[1], information + self.prior[2]
 
     @cached_property
@@ -48,15 +48,19 @@ class Candidate:
         return self.height - float(occam) / 2
 
 
-def climb(best: Candidate, rival: float = -math.inf, steps: int = STEPS) -> Candidate:
+def climb(
+    best: Candidate, rival: float = -math.inf, steps: int = STEPS, settled: float = SETTLED
+) -> Candidate:
     """BFGS over theta, from the information as the Hessian. It gives up if `rival` is too far."""
+    if not steps:
+        return best
     inverse, stride = np.linalg.inv(best.slope[1]), STRIDE
     rival += best.height - best.score
     for _ in range(steps):
         fit, gradient = best.fit, best.slope[0]
         step = inverse @ gradient
         promise = step @ gradient / 2
-        if promise < SETTLED or best.height + HOPE * promise + SLACK < rival:
+        if promise < settled or best.height + HOPE * promise + SLACK < rival:
             break
         length = math.sqrt(step @ best.prior[2] @ step)
         moved = fit.hypothesis.at(fit.hypothesis.theta + step * min(1, stride / length))
@@ -78,9 +82,10 @@ def climb(best: Candidate, rival: float = -math.inf, steps: int = STEPS) -> Cand
 
 def structure(hypothesis: Hypothesis) -> Hashable:
     """What a climb does not change."""
-    families = tuple(kernel.family for kernel in hypothesis.kernels)
-    warp = getattr(hypothesis.likelihood, "kind", None)
-    return families, hypothesis.region, hypothesis.exact, bool(hypothesis.flip), warp
+    first, warp = hypothesis.kernels[0], getattr(hypothesis.likelihood, "kind", None)
+    shape = first.coordinates.minor, len(first.coordinates.blends), bool(first.coordinates.bends)
+    noise = len(hypothesis.noises[0].theta), any(hypothesis.lapses)
+    return first.family, shape, hypothesis.region, noise, warp
 
 
 def search(starts: Sequence[Fit], proposers: Sequence[Proposer], rounds: int) -> list[Candidate]:
@@ -94,7 +99,8 @@ def search(starts: Sequence[Fit], proposers: Sequence[Proposer], rounds: int) ->
         return max(found.values(), key=lambda each: each.score)
 
     def admit(fit: Fit) -> None:
-        tuned = climb(Candidate(fit), leader().score if found else -math.inf)
+        steps = STEPS * (1 + len(fit.hypothesis.kernels[0].coordinates.blends))
+        tuned = climb(Candidate(fit), leader().score if found else -math.inf, steps)
         key = structure(fit.hypothesis)
         if key not in found or tuned.score > found[key].score:
             found[key] = tuned

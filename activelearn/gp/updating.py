@@ -1,7 +1,7 @@
 """Keep a fit up with growing data: when to search again, on which rows, and what to remember."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from activelearn.arrays import Array
 from activelearn.gp.hypothesis import Data, Hypothesis
 from activelearn.gp.inference import Fit, infer
 from activelearn.gp.likelihoods import Numbers
-from activelearn.gp.selection import Proposer, search
+from activelearn.gp.selection import Candidate, Proposer, climb, search
 
 Memo = dict[str, Any]  # in JSON's types
 
@@ -20,32 +20,36 @@ GROWTH = 1.2  # when the data have grown by this factor
 SURPRISE = 6.0  # when new results cost this many nats more than one each
 BATCH, BATCH_SHARE = 4, 0.02  # and after a batch, as the next stakes many calls on one fit
 ROUNDS = 3  # of a search that has no earlier one to build on
-TWINS = 1e-4
+NUDGED = 0.3  # nats that a step must promise, between searches
+KEPT, BELIEVED, FORGOTTEN = 4, 4.0, 10.0  # hypotheses; and nats behind the best, for each fate
+TWINS = 1e-4  # of the unit cube
 FIRST_LOOK, TUNED_ON, STAGE, FITTED_ON = 300, 500, 350, 1550  # rows; the cost is cubic in them
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Remembered:
     """A hypothesis, and EP's sites for the observations with these keys."""
 
     hypothesis: Hypothesis
     keys: Array
     sites: Array
+    lag: float  # nats behind the best
 
     @classmethod
-    def of(cls, fit: Fit) -> "Remembered":
+    def of(cls, fit: Fit, lag: float = 0.0) -> "Remembered":
         active = fit.sites[..., 0].any(axis=0)
-        return cls(fit.hypothesis, fit.data.keys[active], fit.sites[:, active])
+        return cls(fit.hypothesis, fit.data.keys[active], fit.sites[:, active], lag)
 
     @classmethod
     def from_memo(cls, memo: Memo) -> "Remembered":
         hypothesis = Hypothesis.from_memo(memo["hypothesis"])
         keys = np.array(memo["keys"], np.int64)
-        return cls(hypothesis, keys, np.reshape(memo["sites"], (len(hypothesis.kernels), -1, 2)))
+        sites = np.reshape(memo["sites"], (len(hypothesis.kernels), -1, 2))
+        return cls(hypothesis, keys, sites, memo["lag"])
 
     def memo(self) -> Memo:
-        sites = self.sites.ravel().tolist()
-        return {"hypothesis": self.hypothesis.memo(), "keys": self.keys.tolist(), "sites": sites}
+        arrays = {"keys": self.keys.tolist(), "sites": self.sites.ravel().tolist()}
+        return {"hypothesis": self.hypothesis.memo(), "lag": self.lag, **arrays}
 
     def allows(self, data: Data) -> bool:
         likelihood = self.hypothesis.likelihood
@@ -60,13 +64,16 @@ class Remembered:
 
 def update(
     data: Data, first: Hypothesis, proposers: Sequence[Proposer], memo: Memo | None, retune: bool
-) -> tuple[Fit, Memo]:
-    """The best fit to the data. Without a memo that still suits them, it starts from `first`."""
+) -> tuple[list[tuple[float, Fit]], Memo]:
+    """The fits worth believing, each with its posterior chance, the likeliest first.
+
+    Without a memo that still suits the data, it starts from `first`.
+    """
     memo = memo or {"kept": [], "seen": []}
     kept = [each for each in map(Remembered.from_memo, memo["kept"]) if each.allows(data)]
-    seen = np.isin(data.keys, np.array(memo["seen"], np.int64))
+    seen, large = np.isin(data.keys, np.array(memo["seen"], np.int64)), len(data) > TUNED_ON
     if len(set(data.y[seen])) < 2 or not kept:
-        rows = _even_share(data, first, FIRST_LOOK if len(data) > TUNED_ON else TUNED_ON)
+        rows = _even_share(data, first, FIRST_LOOK if large else TUNED_ON)
         fit, kept, rounds = infer(first, _untwinned(data.take(rows), first)), [], ROUNDS
     else:
         all_fit = np.count_nonzero(~seen) <= STAGE and len(data) <= FITTED_ON
@@ -75,25 +82,63 @@ def update(
         due = due or new.sum() >= max(BATCH, BATCH_SHARE * len(data))
         due = due or (fit.surprise[new] - 1).sum() > SURPRISE
         rounds = int(due or not 1 / GROWTH < len(data) / memo["tuned_at"] < GROWTH)
-    if rounds:
+    ranked, dormant = [(0.0, fit)], kept[1:]
+    if rounds or not large:
         part = _untwinned(_most_telling(fit, data, TUNED_ON, False), first) if kept else fit.data
-        starts = [_moved(fit, part), *(each.refit(part) for each in kept[1:])]
-        found = [each.fit for each in search(starts, proposers, rounds)]
-        if not kept and len(data) > TUNED_ON:
-            part = _untwinned(_most_telling(found[0], data, TUNED_ON, False), first)
-            found = [each.fit for each in search([_moved(found[0], part)], proposers, 1)]
-        # A smooth border stays in mind: pieces may be a wrong account of a wavy or noisy one.
-        smooth = [each for each in found if len(each.latents) == 1][:1]
-        fit, kept = found[0], [*map(Remembered.of, dict.fromkeys([found[0], *smooth]))]
-    # In stages, since many new sites at once throw expectation propagation off.
-    stages = range(max(len(fit.data), TUNED_ON) + STAGE, FITTED_ON, STAGE)
-    for size in [*stages, *[FITTED_ON] * (1 if seen.any() else 3)]:
-        fit = _moved(fit, _most_telling(fit, data, size, by_label=fit.hypothesis.exact))
-    return fit, {
-        "kept": [each.memo() for each in [Remembered.of(fit), *kept[1:]]],
-        "seen": fit.data.keys.tolist(),
+        dormant = [each for each in dormant if not rounds and each.lag > BELIEVED]
+        starts = [_moved(fit, part), *(e.refit(part) for e in kept[1:] if e not in dormant)]
+        if rounds:
+            found = search(starts, proposers, rounds)
+        else:
+            steps = int(not seen.all())
+            found = [climb(Candidate(each), steps=steps, settled=NUDGED) for each in starts]
+            found.sort(key=lambda each: -each.score)
+        if large and not kept:
+            part = _untwinned(_most_telling(found[0].fit, data, TUNED_ON, False), first)
+            found = search([_moved(found[0].fit, part)], proposers, 1)
+        ranked = [(found[0].score - each.score, each.fit) for each in _worth_keeping(found)]
+    if large:
+        ranked[0] = 0.0, _in_stages(ranked[0][1], data, passes=1 if seen.any() else 3)
+        believed = ranked[:1]
+    else:
+        believed = [(lag, _unsure(_moved(each, data))) for lag, each in ranked if lag <= BELIEVED]
+    odds = np.exp([-lag for lag, _ in believed])
+    return list(zip((odds / odds.sum()).tolist(), (each for _, each in believed), strict=True)), {
+        "kept": [each.memo() for each in (*(Remembered.of(f, lag) for lag, f in ranked), *dormant)],
+        "seen": believed[0][1].data.keys.tolist(),
         "tuned_at": len(data) if rounds else memo["tuned_at"],
     }
+
+
+def _worth_keeping(found: list[Candidate]) -> list[Candidate]:
+    """The best few, and the best of each kind that a fresh start would be slow to find again."""
+
+    def kind(each: Candidate) -> tuple[bool, ...]:
+        hypothesis = each.fit.hypothesis
+        blended = bool(hypothesis.kernels[0].coordinates.blends)
+        return hypothesis.exact, len(hypothesis.kernels) > 1, blended
+
+    firsts = {kind(each): each for each in reversed(found)}.values()
+    smooth = next((each for each in found if len(each.fit.latents) == 1), None)
+    return [
+        each
+        for place, each in enumerate(found)
+        if each is smooth
+        or (place < KEPT and each.score > found[0].score - BELIEVED)
+        or (each in firsts and each.score > found[0].score - FORGOTTEN)
+    ]
+
+
+def _unsure(fit: Fit) -> Fit:
+    return replace(fit, latents=fit.unsure(Candidate(fit).slope[1]))
+
+
+def _in_stages(fit: Fit, data: Data, passes: int) -> Fit:
+    """Many new sites at once would throw expectation propagation off."""
+    stages = range(max(len(fit.data), TUNED_ON) + STAGE, FITTED_ON, STAGE)
+    for size in [*stages, *[FITTED_ON] * passes]:
+        fit = _moved(fit, _most_telling(fit, data, size, by_label=fit.hypothesis.exact))
+    return fit
 
 
 def _moved(fit: Fit, data: Data) -> Fit:

@@ -37,6 +37,13 @@ def _built_in(given: Any, space: Space) -> str | None:
     return given if isinstance(given, str) else None
 
 
+def _check_level(given: Any, space: Space) -> list[Any] | None:
+    if given is None:
+        return None
+    ((label, chance),) = given.items()
+    return [plain(label), float(chance)]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """The space, and each option as it is stored. `Study` says what they mean."""
@@ -53,6 +60,7 @@ class Settings:
     threshold: float | None = option(None, affects="labels")
     specs: list[str] = option((), affects="labels")
     renamed: list[list[Label]] = option(None, affects="labels")
+    level: list[Any] | None = option(None, _check_level)  # a label, and its chance
 
     @classmethod
     def checked(cls, space: Space, given: Mapping[str, Any], earlier: Self | None) -> Self:

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr
 
 from activelearn.arrays import Array
 from activelearn.gp import Posterior
@@ -17,7 +16,8 @@ from activelearn.maps.classifier import Classifier
 from activelearn.space import Domain
 
 SLAB = 0.05  # half its width, in the unit cube; tried out
-BAND = 2.5  # half its width, in posterior sds: it holds 99.5% of the expected error
+BAND = 3.0  # half its width, in posterior sds: it holds 99.9% of the expected error
+RELEVANT = 0.01  # the least chance of deciding the class at which a piece is looked at
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,10 @@ class Band:
 
     points: Array
     projections: Array  # the nearest zeros of the piece, for the points that were near one
-    risk: Array  # the share of the space that is expected to be wrong around each point
+    volumes: Array  # the share of the space that each point stands for
+
+    def take(self, chosen: Array) -> "Band":
+        return Band(self.points[chosen], self.projections[chosen], self.volumes[chosen])
 
 
 def _sliding(domain: Domain) -> Array:
@@ -51,23 +54,47 @@ def slide(latent: Latent, domain: Domain, points: Array, steps: int = 3) -> Arra
     return points
 
 
-def bands(posterior: Posterior, domain: Domain, cloud: Array, whole: bool = False) -> list[Band]:
-    """One band per piece. `whole` says that the cloud is all of a finite domain."""
+def bands(posterior: Posterior, domain: Domain, cloud: Array) -> list[Band]:
+    """One band for each piece."""
+    X, slab = domain.features(cloud), SLAB * (len(cloud) != domain.size)
+    moves = _sliding(domain)
+    means, sds, slopes = posterior.survey(X, lambda piece, Y: piece.survey(Y, moves), 3)
+    reaches = slab * slopes
+    matters = posterior.relevance(X, means / np.hypot(sds, reaches)) > RELEVANT
     found = []
-    for index, latent in enumerate(posterior.pieces):
-        mean, sd, slope = latent.survey(domain.features(cloud), _sliding(domain))
-        reach = SLAB * slope * (not whole)
-        near = np.abs(mean) < reach
-        far = cloud[~near & (np.abs(mean) < BAND * sd)]
+    for latent, mean, sd, reach, own in zip(
+        posterior.pieces, means, sds, reaches, matters, strict=True
+    ):
+        near = own & (np.abs(mean) < reach)
+        far = cloud[own & ~near & (np.abs(mean) < BAND * sd)]
+        if not near.any():
+            found.append(Band(far, far, np.full(len(far), 1 / len(cloud))))
+            continue
         projections = slide(latent, domain, cloud[near])
         miss, sd = latent.mean_and_sd(domain.features(projections))
         squeeze = np.minimum((BAND * sd + np.abs(miss)) / reach[near], 1)
         points = np.vstack([projections + squeeze[:, None] * (cloud[near] - projections), far])
-        scores = posterior.scores(domain.features(points))
-        risk = ndtr(-np.abs(scores[index])) * posterior.relevance(scores)[index] / len(cloud)
-        risk *= np.append(squeeze, latent.novelty(domain.features(far)))
-        found.append(Band(points, np.vstack([projections, far]), risk))
+        volumes = np.append(squeeze, np.ones(len(far))) / len(cloud)
+        found.append(Band(points, np.vstack([projections, far]), volumes))
     return found
+
+
+def doubtful_points(posterior: Posterior, domain: Domain, cloud: Array) -> tuple[Array, Array]:
+    """Points and their volumes, for an integral over the space of what is large only in the bands.
+
+    Where bands overlap they share the volume, and the cloud itself stands for the rest.
+    """
+    single = posterior.single()
+    found = bands(single, domain, cloud)
+    points = np.vstack([*(band.points for band in found), cloud])
+    volumes = np.concatenate([*(b.volumes for b in found), np.full(len(cloud), 1 / len(cloud))])
+    owners = np.repeat(np.arange(len(found) + 1), [*(len(b.points) for b in found), len(cloud)])
+    X = domain.features(points)
+    scores = single.scores(X)
+    within = (np.abs(scores) < BAND) & (single.relevance(X, scores) > 10 * RELEVANT)
+    within = np.vstack([within, ~within.any(axis=0)])
+    kept = within[owners, np.arange(len(points))]
+    return points[kept], (volumes / within.sum(axis=0))[kept]
 
 
 def expected_mistakes(
@@ -75,16 +102,10 @@ def expected_mistakes(
 ) -> Array:
     """The expected share of the space for each predicted class (row) and other, true class."""
     mistakes = np.zeros((len(classifier.classes_),) * 2)
-    if classifier.has_posterior and classifier.posterior:
-        found = bands(classifier.posterior, domain, cloud, whole=len(cloud) == domain.size)
-        points = np.vstack([band.points for band in found])
-        risk = np.concatenate([band.risk for band in found])
-        beliefs = classifier.beliefs(points)
-        volumes = risk / np.maximum(1 - beliefs.max(axis=1), 1e-12)
-    else:
-        # Another model can be wrong where the posterior is sure.
-        points, beliefs = cloud, classifier.beliefs(cloud)
-        volumes = np.full(len(cloud), 1 / len(cloud))
-    np.add.at(mistakes, classifier.predict(points), beliefs * (volumes * ~ignored(points))[:, None])
+    points, volumes = cloud, np.full(len(cloud), 1 / len(cloud))
+    if classifier.posterior:
+        points, volumes = doubtful_points(classifier.posterior, domain, cloud)
+    shares = classifier.beliefs(points) * (volumes * ~ignored(points))[:, None]
+    np.add.at(mistakes, classifier.predict(points), shares)
     np.fill_diagonal(mistakes, 0)
     return mistakes

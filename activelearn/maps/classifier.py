@@ -1,20 +1,25 @@
 """Any model, ours or the user's, behind one face: unit-cube points in, class codes out."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.spatial import KDTree
 from sklearn.base import clone, is_regressor
 
 from activelearn import gp
 from activelearn.arrays import Array
 from activelearn.errors import ActiveLearnError
 from activelearn.gp.inference import Fit
+from activelearn.log import Limit
 from activelearn.maps.results import Results
 from activelearn.models import make_model
 from activelearn.models.base import CubeClassifier, PosteriorClassifier
 from activelearn.models.foreign import Foreign, check_settings
 from activelearn.space import Domain
+
+NEIGHBOURS = 8  # on the boundary, so many coin tosses all go against a result once in 256
 
 
 def check_model(model: Any) -> None:
@@ -30,6 +35,11 @@ def check_model(model: Any) -> None:
         )
     else:
         check_settings(model)
+
+
+def _strictness(limit: Limit) -> tuple[float, bool]:
+    """Of two limits on the same side, only the stricter counts."""
+    return limit.bound if limit.above else -limit.bound, not limit.inclusive
 
 
 class Classifier:
@@ -51,27 +61,41 @@ class Classifier:
     @cached_property
     def posterior(self) -> gp.Posterior | None:
         """Over the classes in `present`. With only one, numbers may still point to another."""
-        if self.results.values is not None and getattr(self.unfitted, "reads_numbers", True):
-            return self.numbers
-        return self._fit(gp.Observations(self.X, self.codes))
+        by_numbers = self.results.limits and getattr(self.unfitted, "reads_numbers", True)
+        fitted = self.numbers if by_numbers else self._fit(gp.Observations(self.X, self.codes))
+        posterior, names = fitted.posterior, [self.results.classes[code] for code in self.present]
+        label, chance = self.results.level or (None, 0.0)
+        if posterior and label in names:
+            return replace(posterior, level=(names.index(label), chance))
+        if posterior and self.results.level and by_numbers and len(names) == 1:
+            return replace(posterior, level=(1, chance))  # the class that is not yet seen
+        return posterior
 
     @cached_property
-    def numbers(self) -> gp.Posterior | None:
-        """A model of each number that has a limit, if the oracle answers with numbers."""
+    def numbers(self) -> gp.Fitted:
+        """With a model of each of `results.numbers`, if the oracle answers with numbers."""
         results = self.results
         if results.values is None or not len(self.X):
-            return None
-        met = np.array([label == results.met for label in results.classes])[results.labels]
+            return gp.Fitted(None, (), self.memo)
+        X, table = self.domain.features(results.measured), results.values
+        table = np.vstack([table, results.partial[1]]) if results.partial else table
         numbers = []
-        for limit, column in zip(results.limits, results.values.T, strict=True):
-            values, bound = (column, limit.bound) if limit.above else (-column, -limit.bound)
-            numbers.append(gp.Measured(values, bound, met | (values > bound)))
-        code = int(self.codes[met][0]) if met.any() else 1
-        return self._fit(gp.Observations(self.X, self.codes, tuple(numbers), code))
+        for places in results.numbers.values():
+            given = ~np.isnan(table[:, places[0]])
+            values, bounds = table[given, places[0]], {}
+            for place in sorted(places, key=lambda place: _strictness(results.limits[place])):
+                limit = results.limits[place]
+                met = np.array([limit.holds(value) for value in values.tolist()], dtype=bool)
+                bounds[limit.above] = gp.Bound(place, limit.bound, 1 if limit.above else -1, met)
+            numbers.append(gp.Measured(X[given], values, tuple(bounds.values())))
+        names = [results.classes[code] for code in self.present]
+        met_code = names.index(results.met) if results.met in names else 1
+        return self._fit(gp.Observations(self.X, self.codes, tuple(numbers), met_code))
 
-    def _fit(self, observations: gp.Observations) -> gp.Posterior | None:
-        posterior, self.memo = gp.fit(observations, self.memo, self._retune)
-        return posterior
+    def _fit(self, observations: gp.Observations) -> gp.Fitted:
+        fitted = gp.fit(observations, self.memo, self._retune)
+        self.memo = fitted.memo
+        return fitted
 
     @cached_property
     def fitted(self) -> CubeClassifier:
@@ -85,7 +109,12 @@ class Classifier:
     def predict(self, points: Array) -> Array:
         if len(self.present) < 2 or not len(points):
             return np.full(len(points), self.present.max(initial=0))
-        return np.asarray(self.present[self.fitted.predict_cube(self.domain.features(points))])
+        X = self.domain.features(points)
+        if self.has_posterior or not (self.results.level and self.posterior and self.posterior.aim):
+            return np.asarray(self.present[self.fitted.predict_cube(X)])
+        (code, level), chances = self.posterior.aim, np.array(self.fitted.proba_cube(X))
+        chances[:, code] = np.where(chances[:, code] >= level, 2, -1)
+        return np.asarray(self.present[chances.argmax(axis=1)])
 
     def predict_proba(self, points: Array) -> Array:
         if len(self.present) < 2 or not len(points):
@@ -93,11 +122,10 @@ class Classifier:
         return self._by_class(self.fitted.proba_cube(self.domain.features(points)))
 
     def beliefs(self, points: Array) -> Array:
-        """The posterior's chance that each class is the true one, noise aside."""
+        """The posterior's chance that each class is the map's right label, scatter aside."""
         if len(self.present) < 2 or self.posterior is None:
             return self.predict_proba(points)
-        scores = self.posterior.scores(self.domain.features(points))
-        return self._by_class(self.posterior.probabilities(scores))
+        return self._by_class(self.posterior.beliefs(self.domain.features(points)))
 
     def _by_class(self, of_present: Array) -> Array:
         chances = np.zeros((len(of_present), len(self.classes_)))
@@ -106,12 +134,24 @@ class Classifier:
 
     def label_fits(self) -> list[Fit]:
         """The fits to the results' own labels."""
-        return self.posterior.fits if self.posterior and not self.posterior.limits else []
+        conditions = self.posterior.conditions if self.posterior else ()
+        return [each.accounts[0].fit for each in conditions if not each.limits]
 
     @cached_property
     def metric(self) -> Array:
         """A weight per feature: large where the outcome changes quickly."""
         if not self.has_posterior or self.posterior is None:
             return np.ones(self.X.shape[1])
-        inverse = np.array([piece.kernel.inverse_scales for piece in self.posterior.pieces])
+        matrices = [piece.kernel.coordinates.matrix for piece in self.posterior.pieces]
+        inverse = np.array([np.linalg.norm(matrix, axis=0) for matrix in matrices])
         return np.asarray((inverse / inverse.max(axis=1, keepdims=True)).max(axis=0))
+
+    @cached_property
+    def alone(self) -> Array:
+        """Whether all of each result's neighbours differ from it. A map may give it an island."""
+        labels, places = self.results.labels, self.X * self.metric
+        if len(labels) <= 3 * NEIGHBOURS:  # among so few, neighbours are not near
+            return np.zeros(len(labels), dtype=bool)
+        rows = KDTree(places).query(places, k=NEIGHBOURS + 1)[1]
+        others = rows != np.arange(len(labels))[:, None]
+        return np.asarray(~((labels[rows] == labels[:, None]) & others).any(axis=1))

@@ -58,20 +58,27 @@ class Map:
     def probabilities(self, unit: Array) -> Array:
         return self.classifier.predict_proba(unit)
 
+    @property
+    @_on_one_thread
+    def random(self) -> bool:
+        """Whether experiments at one point more likely than not differ."""
+        posterior = self.classifier.posterior if len(self.results.points) else None
+        return posterior is not None and posterior.noisy
+
     def errs(self, unit: Array) -> Array:
         """Whether each point lies in a region where calls give no answer."""
         return self.failures.region(unit)
 
     def predict(self, points: Any) -> Array:
         """Labels, in the type that they were told in, for points in the user's units."""
-        codes = self.codes(self._encode(points))
+        codes = self.codes(self.encode(points))
         mixed = len({type(label) for label in self.classes}) > 1
         return np.asarray(np.array(self.classes, dtype=object if mixed else None)[codes])
 
     def predict_proba(self, points: Any) -> Array:
-        return self.probabilities(self._encode(points))
+        return self.probabilities(self.encode(points))
 
-    def _encode(self, points: Any) -> Array:
+    def encode(self, points: Any) -> Array:
         if not len(self.results.points):
             raise ActiveLearnError(
                 "There is no result to predict from yet. Run or tell some first."
@@ -131,15 +138,20 @@ class Map:
     @_on_one_thread
     def limiting(self, unit: Array) -> Array:
         """The limit that is most clearly broken at each point; -1 if none is, or is known to be."""
-        numbers = self.classifier.numbers
-        if numbers is None:
+        numbers = self.classifier.numbers.posterior
+        if numbers is None or not any(each.limits for each in numbers.conditions):
             return np.full(len(unit), -1)
+        X, depths = self.space.domain.features(np.vstack([self.probes[:512], unit])), []
+        places = [place for each in numbers.conditions for place in each.limits]
+        for each in numbers.conditions:
+            account = each.accounts[0]
+            means = np.array([piece.mean(X) for piece in account.pieces])
+            depths += list(means) if account.pieces[0].numeric else [account.region.depth(means)]
         # Each number is measured against its own spread over the space.
-        features = self.space.domain.features
-        depths = numbers.means(features(unit))
-        depths /= numbers.means(features(self.probes[:512])).std(axis=1, keepdims=True) + 1e-12
+        usual, depth = np.hsplit(np.array(depths), [len(X) - len(unit)])
+        worst = np.argmin(depth / (usual.std(axis=1, keepdims=True) + 1e-12), axis=0)
         met = np.array([label == self.results.met for label in self.classes])[self.codes(unit)]
-        return np.where(met, -1, np.array(numbers.limits)[np.argmin(depths, axis=0)])
+        return np.where(met, -1, np.array(places)[worst])
 
     @_on_one_thread
     def importance(self) -> dict[str, float]:

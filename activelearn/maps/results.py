@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from activelearn.arrays import Array
 from activelearn.log import Limit
 
@@ -13,6 +15,21 @@ class Results:
     labels: Array  # (n,), places in `classes`
     classes: tuple[Any, ...]
     errored: Array  # (m, d), where calls gave no answer
-    values: Array | None = None  # (n, limits)
+    values: Array | None = None  # (n, limits), NaN where a number was not measured
     limits: tuple[Limit, ...] = ()
     met: Any = None  # the label of a result that meets every limit
+    level: tuple[Any, float] | None = None  # a label, and the chance from which the map shows it
+    partial: tuple[Array, Array] | None = None  # points and values that decide no label
+
+    @property
+    def measured(self) -> Array:
+        """The points of the results, and then those with numbers but no label."""
+        return np.vstack([self.points, self.partial[0]]) if self.partial else self.points
+
+    @property
+    def numbers(self) -> dict[str, list[int]]:
+        """Each number's name, with the places of its limits."""
+        places: dict[str, list[int]] = {}
+        for index, limit in enumerate(self.limits):
+            places.setdefault(limit.name, []).append(index)
+        return places

@@ -3,15 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
 
-from activelearn.arrays import Array, one_thread
+from activelearn.arrays import one_thread
 from activelearn.maps.map import Map
 
 # Sds on the wrong side, had the result been left out. A fit that takes every label as exact has
 # shortened its scales to suit this one too, which weakens the case against it. Tried out.
 STRONG, STRONG_IF_EXACT = 2.0, 1.0
-NEIGHBOURS = 8  # on the boundary, so many coin tosses all go against a result once in 256
 
 
 class Suspect(NamedTuple):
@@ -34,7 +32,7 @@ def suspects(map_: Map) -> list[Suspect]:
         strong = STRONG_IF_EXACT if fit.hypothesis.exact else STRONG
         np.minimum.at(margins, fit.data.rows, fit.margins / strong)
     margins[np.bincount(labels)[labels] == 1] = np.inf  # without it, there is no boundary
-    margins[_alone(map_)] = -np.inf
+    margins[classifier.alone] = -np.inf
     places = np.unique(points.round(9) + 0.0, axis=0, return_inverse=True)[1].ravel()
     found = []
     for row in np.lexsort((beliefs, margins)).tolist():
@@ -44,15 +42,3 @@ def suspects(map_: Map) -> list[Suspect]:
         if mapped is not None or rivals or opposed:
             found.append(Suspect(row, mapped, rivals, opposed))
     return found
-
-
-def _alone(map_: Map) -> Array:
-    """Whether all of a result's neighbours differ from it. A map may give it an island."""
-    domain, labels = map_.space.domain, map_.results.labels
-    if len(labels) <= 3 * NEIGHBOURS:  # among so few, neighbours are not near
-        return np.zeros(len(labels), dtype=bool)
-    weights = np.array(list(map_.importance().values())) + 0.01
-    places = domain.features(map_.results.points) * weights[domain.feature_axes]
-    rows = KDTree(places).query(places, k=NEIGHBOURS + 1)[1]
-    others = rows != np.arange(len(labels))[:, None]
-    return np.asarray(~((labels[rows] == labels[:, None]) & others).any(axis=1))

@@ -66,22 +66,9 @@ class PosteriorClassifier(CubeClassifier):
     reads_numbers = False  # whether that posterior may be fitted to numeric answers
 
     def fit_cube(self, X: Array, codes: Array) -> None:
-        posterior = gp.fit(gp.Observations(X, codes))[0]
+        posterior = gp.fit(gp.Observations(X, codes)).posterior
         assert posterior
         self.adopt(posterior)
 
     def adopt(self, posterior: gp.Posterior) -> None:
         self.posterior_ = posterior
-
-    def predict_cube(self, X: Array) -> Array:
-        standing = self.posterior_.standing(self.sides(X))
-        codes = standing.argmax(axis=1)
-        # Only where no class beats all the others are the dearer variances needed.
-        open_ = standing.max(axis=1) <= 0
-        if open_.any():
-            codes[open_] = self.proba_cube(X[open_]).argmax(axis=1)
-        return np.asarray(codes)
-
-    def sides(self, X: Array) -> Array:
-        """(pieces, n): for each piece, a function whose sign is the answer."""
-        raise NotImplementedError

@@ -9,8 +9,8 @@ class BayesPoint(PosteriorClassifier):
 
     reads_numbers = True
 
-    def proba_cube(self, X: Array) -> Array:
-        return self.posterior_.chances(self.posterior_.scores(X, observed=True))
+    def predict_cube(self, X: Array) -> Array:
+        return self.posterior_.predict(X)
 
-    def sides(self, X: Array) -> Array:
-        return self.posterior_.means(X)
+    def proba_cube(self, X: Array) -> Array:
+        return self.posterior_.chances(X)

@@ -12,7 +12,7 @@ from activelearn.gp import Posterior
 from activelearn.gp.corners import relevance
 from activelearn.gp.inference import Fit, covariance
 from activelearn.gp.kernels import Kernel
-from activelearn.gp.latent import chunks
+from activelearn.gp.latent import SURE, chunks
 from activelearn.gp.likelihoods import Noise
 from activelearn.models.base import PosteriorClassifier
 
@@ -28,7 +28,8 @@ class Machine:
     weights: Array
 
     def __call__(self, points: Array) -> Array:
-        return np.concatenate([self._matrix(part) @ self.weights for part in chunks(points)])
+        parts = chunks(points, len(self.support) + 1)
+        return np.concatenate([self._matrix(part) @ self.weights for part in parts])
 
     def _matrix(self, points: Array) -> Array:
         smooth = self.kernel(points, self.support)
@@ -57,7 +58,7 @@ def _train(fit: Fit, piece: int) -> Machine:
     """On the labels that this piece decides, or decides as much as any other."""
     latent, decides = fit.latents[piece], relevance(fit)
     own = decides[piece] >= np.minimum(0.5, decides.max(axis=0))
-    if len(decides) > 1 or latent.flip:
+    if len(decides) > 1 or any(latent.lapses):
         believed = own & (fit.data.y * latent.mean(fit.data.X) > 0)
         own = believed if believed.any() else np.ones(len(own), dtype=bool)
     X, signs = fit.data.X[own], fit.data.y[own]
@@ -73,16 +74,26 @@ def _train(fit: Fit, piece: int) -> Machine:
 class SupportVectorMachine(PosteriorClassifier):
     """A self-tuning SVM, with a hard margin unless the labels are noisy.
 
-    Its probabilities are the Bayes point's, held at one half where the two disagree.
+    Its probabilities are the Bayes point's, with its own answer raised to the top where the two
+    disagree. A margin knows of no level, so at one it answers as the Bayes point does.
     """
 
     def adopt(self, posterior: Posterior) -> None:
         super().adopt(posterior)
         self.machines_ = [_train(fit, k) for fit in posterior.fits for k in range(len(fit.latents))]
 
-    def sides(self, X: Array) -> Array:
-        return np.array([machine(X) for machine in self.machines_])
+    def predict_cube(self, X: Array) -> Array:
+        if self.posterior_.aim:
+            return self.posterior_.predict(X)
+        # Each side is as good as certain. Where no class beats all others, the margins decide.
+        margins = np.array([machine(X) for machine in self.machines_])
+        scores = np.sign(margins) * (SURE + np.minimum(np.abs(margins), 1))
+        return np.asarray(self.posterior_.probabilities(X, scores).argmax(axis=1))
 
     def proba_cube(self, X: Array) -> Array:
-        sides, scores = np.sign(self.sides(X)), self.posterior_.scores(X, observed=True)
-        return self.posterior_.chances(sides * np.maximum(sides * scores, 1e-6))
+        chances = self.posterior_.chances(X)
+        if not self.posterior_.aim:
+            rows, codes = np.arange(len(X)), self.predict_cube(X)
+            beaten = chances.argmax(axis=1) != codes
+            chances[rows[beaten], codes[beaten]] = chances[beaten].max(axis=1) * (1 + 1e-6)
+        return np.asarray(chances / chances.sum(axis=1, keepdims=True))

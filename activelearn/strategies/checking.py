@@ -1,7 +1,8 @@
 """A few calls that test whether the labels can be trusted.
 
 Calls on the boundary are coin tosses whether labels are exact or not, and a smooth boundary can
-bend around a wrong one. Only a call just behind a suspect result tells the two apart.
+bend around a wrong one. Only a call just behind a suspect result tells the two apart, or, where
+steps leave no room for that, its repeat.
 """
 
 import numpy as np
@@ -24,7 +25,8 @@ def checks(view: View) -> Array:
     allowed = min(int(SHARE * (len(tried) + view.remaining)), MOST)
     pairs = KDTree(tried).query_pairs(1.01 * BEHIND, output_type="ndarray")
     lengths = np.linalg.norm(np.diff(tried[pairs], axis=1), axis=2)
-    allowed -= int(np.count_nonzero(lengths > 0.99 * BEHIND))  # the checks made so far
+    repeats = (lengths == 0) & (not view.domain.is_cube)
+    allowed -= int(np.count_nonzero((lengths > 0.99 * BEHIND) | repeats))  # those made so far
     if allowed <= 0:
         return none
     paired, found = set(pairs.ravel().tolist()), []
@@ -33,11 +35,16 @@ def checks(view: View) -> Array:
         suspects = np.flatnonzero(margins < (SUSPECT if exact else OVERRULED))
         # A few labels that were put down to noise may be a small region. Many are noise.
         for at in suspects if exact or len(suspects) <= FEW else ():
+            if rows[at] in paired:
+                continue
             point = view.points[[rows[at]]]
             piece = fit.latents[int(np.abs(fit.means[:, at] / fit.sds[:, at]).argmin())]
             inward = fit.data.y[at] * mean_and_gradient(piece, view.domain, point)[1]
             inward[np.abs(point - 0.5) > 0.5 - BEHIND] *= 0
-            if rows[at] not in paired and inward.any():
-                found.append((margins[at], point + BEHIND * inward / np.linalg.norm(inward)))
+            behind = view.fresh(point + BEHIND * inward / (np.linalg.norm(inward) + 1e-300))
+            if not len(behind) and (not exact or view.model.alone[rows[at]]):
+                behind = view.askable(point)
+            found.append((margins[at], behind))
+            paired.add(rows[at])
     found.sort(key=lambda pair: pair[0])
-    return view.fresh(np.vstack([none, *(point for _, point in found)]))[:allowed]
+    return np.vstack([none, *(point for _, point in found)])[:allowed]

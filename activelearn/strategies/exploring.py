@@ -6,8 +6,9 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist
 
+from activelearn import T
 from activelearn.arrays import Array
 from activelearn.designs.distances import farthest_first, nearest
 from activelearn.space import Domain
@@ -15,10 +16,11 @@ from activelearn.strategies.view import View
 
 # All tried out.
 CLOUD = 1500  # places to choose from
-HIDDEN = 0.02  # the chance that a ball hides a region, over its share of the space
-CLOSING = 0.25  # of the budget: a region found this late could no longer be mapped
-LAST_RESORT = 1e-3  # the share of its worth that exploring keeps by then
-WITH_ISLANDS = 9  # times that chance
+HIDDEN = T.HIDDEN  # regions to expect, for each factor of e in their size
+SMALLEST = T.A or 0.01  # of the space: smaller regions are not hunted for
+CLOSING = T.CLOSING  # of the budget: a region found this late could no longer be mapped
+WITH_ISLANDS = 3  # times as many are expected, once the map has separate regions of one class
+DEEPEST = 48  # the places, farthest from any call, whose worth is counted
 
 
 def open_places(view: View, rng: np.random.Generator, n: int = 1, reach: float = 0.0) -> Array:
@@ -67,27 +69,41 @@ def explore(view: View, n: int, rng: np.random.Generator) -> Array:
 
 
 class Exploration:
-    """What a call in the largest empty ball may be worth.
+    """What a call is worth for the regions that it may reveal.
 
-    A region as large as the ball could hide there, with a chance in proportion to that size. The
-    chance is greater in a space that has already shown separate regions of one class.
+    Hidden regions are taken to be balls at random places, with HIDDEN dv / v of them for each
+    volume v, which favours no size. One at a place is still unseen if it is smaller than the
+    empty ball there, of volume V. So the volume expected to be hidden is HIDDEN times the mean of
+    V over the space, and a call is worth what it takes off that. The posterior knows nothing of
+    such regions: it explains the results that there are.
     """
 
     def __init__(self, view: View, cloud: Array) -> None:
-        self._view = view
+        self._view, self._cloud = view, cloud
         self._features = view.domain.features(cloud)
         self._clearance = gaps(view, cloud) * view.safe(cloud)
 
-    def beats(self, gain: float) -> bool:
-        deepest = np.argsort(self._clearance)[-8:]
-        inside = cdist(self._features[deepest], self._features) < self._clearance[deepest, None]
-        share = float(inside.mean())
-        worth = HIDDEN * share**2
-        if 0 < self._view.remaining <= CLOSING * (len(self._view.tried) + self._view.remaining):
-            return worth * LAST_RESORT >= gain
-        if not worth < gain < worth * WITH_ISLANDS:
-            return worth >= gain
-        return self._has_islands
+    def best(self, gain: float) -> Array:
+        """The place that is worth most, if that is more than `gain`; else no place."""
+        view, none = self._view, self._cloud[:0]
+        if 0 < view.remaining <= CLOSING * (len(view.tried) + view.remaining):
+            return none
+        hidden = self._volume(self._clearance)
+        if HIDDEN * WITH_ISLANDS * hidden.max() ** 2 <= gain:
+            return none
+        deepest = np.argsort(self._clearance)[-DEEPEST * 4 :: 4][::-1]
+        reach = cdist(self._features[deepest], self._features)
+        rows, near = np.nonzero(reach < self._clearance)
+        found = np.bincount(rows, hidden[near] - self._volume(reach[rows, near]), len(deepest))
+        worth = HIDDEN * found.max() / len(hidden)
+        if worth > gain or (worth * WITH_ISLANDS > gain and self._has_islands):
+            return self._cloud[deepest[[found.argmax()]]]
+        return none
+
+    def _volume(self, radii: Array) -> Array:
+        """The share of the space in a typical ball of each radius, past the smallest that counts."""
+        known = _distances(self._view.domain)
+        return np.maximum(np.interp(radii, known, np.linspace(0, 1, len(known))) - SMALLEST, 0)
 
     def expect(self, point: Array) -> None:
         reach = cdist(self._view.domain.features(point), self._features).min(axis=0, initial=np.inf)
@@ -102,6 +118,13 @@ class Exploration:
         links = coo_array((np.ones(len(starts)), (starts, others[starts, columns])))
         sizes = np.bincount(connected_components(links, directed=False)[1])
         return bool(np.count_nonzero(sizes > 2) > len(set(codes.tolist())))
+
+
+@lru_cache(maxsize=4)
+def _distances(domain: Domain) -> Array:
+    """Even quantiles of the distance between two random points."""
+    features = domain.features(domain.sample(512, np.random.default_rng(0)))
+    return np.asarray(np.quantile(pdist(features), np.linspace(0, 1, 1001)))
 
 
 @lru_cache(maxsize=4)

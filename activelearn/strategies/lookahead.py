@@ -1,11 +1,14 @@
 """Ask where the expected error of the whole map falls most, or explore if that promises more."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import ndtr
 
+from activelearn import T
 from activelearn.arrays import Array
 from activelearn.gp import Posterior
-from activelearn.gp.latent import JITTER, Latent, novelty
+from activelearn.gp.latent import JITTER, Latent, Moments, novelty
 from activelearn.maps.band import Band, bands, slide
 from activelearn.strategies.checking import checks
 from activelearn.strategies.exploring import Exploration, explore
@@ -15,8 +18,11 @@ from activelearn.strategies.view import View
 # All tried out.
 CLOUD, REFERENCES = 1024, 160  # points that seek the boundary, and that stand for the error
 MOST_PLANNED = 256  # the cost is cubic in a batch; the rest of a larger one is spread
-DECAY = 2.0  # the gain of a call on the boundary falls about as this power of the calls made
-STRETCH = 0.3  # of their distance from the centre, by which candidates are pushed to the faces
+DECAY = T.DECAY  # the gain of a call on the boundary falls about as this power of the calls made
+ELSEWHERE = 96  # candidates off the boundary, if outcomes scatter
+STRETCH = (
+    T.STRETCH
+)  # of their distance from the centre, by which candidates are pushed to the faces
 
 
 class VarianceReduction:
@@ -28,26 +34,24 @@ class VarianceReduction:
     """
 
     def __init__(self, latent: Latent, references: Array, risk: Array, calls: Array) -> None:
-        self._kernel, self._calls, self._numeric = latent.kernel, calls, latent.numeric
-        self._noise, self._flip = latent.noise(calls) + JITTER, latent.flip
-        _, sd, explained = latent.moments(references)
-        self._variance, self._risk_per_sd = sd**2, risk / sd
-        mean, sd, self._explained = latent.moments(calls)
-        self._cross = self._kernel(references, calls) - explained @ self._explained.T
-        self._observed = sd**2 + self._noise
-        self._margins = mean / np.sqrt(self._observed)
+        self._latent, self._calls = latent, latent.moments(calls)
+        self._noise, seen_from = latent.noise(calls) + JITTER, latent.moments(references)
+        self._variance, self._risk_per_sd = seen_from.sd**2, risk / seen_from.sd
+        self._cross = latent.covariance(seen_from, self._calls)
+        self._observed = self._calls.sd**2 + self._noise
+        self._margins = (self._calls.mean + latent.shift(calls)) / np.sqrt(self._observed)
         self.yields = np.ones(len(calls)) if latent.numeric else self._label_yield()
         off = np.abs(self._margins) > 0.5
-        self.yields[off] *= latent.novelty(calls[off])
+        self.yields[off] *= latent.novelty(self._calls)[off]
 
     def _label_yield(self) -> Array:
         """The share of a call's variance that its label removes, on average.
 
         That is (dp/dz)^2 / (p (1 - p)), for p the label's chance: 2/pi for a fair coin.
         """
-        flip, margins = self._flip, np.clip(self._margins, -6, 6)
-        chance = flip + (1 - 2 * flip) * ndtr(margins)
-        slope = (1 - 2 * flip) * np.exp(-(margins**2) / 2) / np.sqrt(2 * np.pi)
+        (floor, drop), margins = self._latent.lapses, np.clip(self._margins, -6, 6)
+        chance = floor + (1 - floor - drop) * ndtr(margins)
+        slope = (1 - floor - drop) * np.exp(-(margins**2) / 2) / np.sqrt(2 * np.pi)
         return np.asarray(slope**2 / (chance * (1 - chance)))
 
     def gains(self) -> Array:
@@ -59,17 +63,17 @@ class VarianceReduction:
 
     def expect(self, call: int) -> None:
         """Count on the answer at one of the calls, without knowing it."""
-        shared = self._kernel(self._calls, self._calls[[call]])[:, 0]
-        shared -= self._explained @ self._explained[call]
+        calls = self._calls
+        shared = self._latent.covariance(calls, Moments(*(each[[call]] for each in calls)))[:, 0]
         strength = np.sqrt(self.yields[call] / self._observed[call])
         at_references, at_calls = self._cross[:, call] * strength, shared * strength
-        if not self._numeric and not self._flip:
+        if self._latent.exact and not self._latent.numeric:
             alike = shared / np.sqrt(self._observed * self._observed[call])
             self.yields = self.yields * novelty(self._margins - self._margins[call], alike)
         self._cross -= np.outer(at_references, at_calls)
         self._variance = np.maximum(self._variance - at_references**2, 0)
         self._observed = np.maximum(self._observed - at_calls**2, self._noise)
-        self._explained = np.column_stack([self._explained, at_calls])
+        self._calls = calls._replace(explained=np.column_stack([calls.explained, at_calls]))
 
 
 def lookahead(view: View, n: int, rng: np.random.Generator) -> Array:
@@ -88,34 +92,45 @@ def lookahead(view: View, n: int, rng: np.random.Generator) -> Array:
 def _into_the_unseen(view: View, posterior: Posterior, rng: np.random.Generator) -> Array:
     """A point at which the numbers promise the outcome that no result has shown, if any."""
     cloud = view.domain.cloud(CLOUD, rng)
-    near = [band.points for band in bands(posterior, view.domain, cloud)]
+    near = [band.points for band in bands(posterior.single(), view.domain, cloud)]
     places = view.fresh(np.vstack([cloud, *near]))
     places = places[view.safe(places)]
-    promise = posterior.standing(posterior.scores(view.domain.features(places)))[:, 1]
-    return places[promise > 0][np.argsort(-promise[promise > 0])[: 0 if len(view.pending) else 1]]
+    X = view.domain.features(places)
+    # Held within reach of double precision, so that the surest place stands out.
+    scores = posterior.scores(X)
+    promise = posterior.probabilities(X, np.arcsinh(scores))[:, 1]
+    return places[promise > 0.5][
+        np.argsort(-promise[promise > 0.5])[: 0 if len(view.pending) else 1]
+    ]
 
 
 def _plan(view: View, posterior: Posterior, n: int, rng: np.random.Generator) -> Array:
     planned = min(n, MOST_PLANNED)
     cloud = view.domain.cloud(CLOUD + 4 * planned, rng)
-    candidates, reductions = _survey(view, posterior, cloud, REFERENCES + 2 * planned, rng)
-    open_ = np.ones(len(candidates), dtype=bool)
+    single = posterior.single()
+    candidates, reductions = _survey(view, single, cloud, REFERENCES + 2 * planned, rng)
+    open_, once = np.ones(len(candidates), dtype=bool), not view.repeats
     # Exploring is weighed against the last calls on the boundary, the ones that it displaces.
     decay = (len(view.tried) / (len(view.tried) + view.remaining)) ** DECAY
     chosen, exploration = view.points[:0], Exploration(view, cloud)
+    own_gains = [reduction.gains()[: len(rows)] for rows, reduction in reductions]
     for _ in range(planned):
         gains = np.zeros(len(candidates))
-        for rows, reduction in reductions:
-            gains[rows] += reduction.gains()[: len(rows)]
+        for (rows, _reduction), own in zip(reductions, own_gains, strict=True):
+            gains[rows] += own
         gains *= open_
-        if exploration.beats(gains.max(initial=0) * decay):
-            point = explore(view.with_pending(chosen), 1, rng)
-        else:
+        point = exploration.best(gains.max(initial=0) * decay)
+        if not len(point) and gains.any():
             best = int(gains.argmax())
-            point, open_[best] = candidates[[best]], False
-            for rows, reduction in reductions:
+            point, open_[best] = candidates[[best]], not once
+            for index, (rows, reduction) in enumerate(reductions):
                 if len(chosen) + 1 < planned and best in rows:
                     reduction.expect(int(np.searchsorted(rows, best)))
+                    own_gains[index] = reduction.gains()[: len(rows)]
+        else:
+            point = view.with_pending(chosen).fresh(point)
+            point = point if len(point) else explore(view.with_pending(chosen), 1, rng)
+            open_ &= (candidates[:, None] != point).any(axis=2).all(axis=1)
         chosen = np.vstack([chosen, point])
         exploration.expect(point)
     if n > planned and len(set(view.labels.tolist())) > 1:
@@ -127,26 +142,31 @@ def _survey(
     view: View, posterior: Posterior, cloud: Array, count: int, rng: np.random.Generator
 ) -> tuple[Array, list[tuple[Array, VarianceReduction]]]:
     """Candidates, and for each piece the rows of those that would inform it, with its reduction."""
-    domain = view.domain
-    found = bands(posterior, domain, cloud, whole=len(cloud) == domain.size)
-    found = _thinned([_answerable(view, band) for band in found], count, rng)
-    places = [view.points[:0]]
+    domain, places = view.domain, [view.points[:0]]
+    found = _at_risk(view, posterior, bands(posterior, domain, cloud), count, rng)
     for latent, band in zip(posterior.pieces, found, strict=True):
-        # Calls on the faces pin down where a boundary ends.
-        stretched = domain.snap(band.projections[::2] + STRETCH * (2 * band.projections[::2] - 1))
-        places += [band.projections[1::2], slide(latent, domain, stretched, 4), band.points[::4]]
-    candidates = view.fresh(np.vstack(places))
+        if len(band.points):
+            # Calls on the faces pin down where a boundary ends.
+            ends = domain.snap(band.projections[::2] + STRETCH * (2 * band.projections[::2] - 1))
+            places += [band.projections[1::2], slide(latent, domain, ends, 4), band.points[::4]]
+    if posterior.noisy and T.WIDE:
+        # A trend under scatter is best learned from afar, as in classical designs.
+        far = np.vstack([cloud[:ELSEWHERE], *(band.points[1::4] for band in found)])
+        places.append(
+            np.where(domain.ordered, far + rng.random((len(far), 1)) * (2 * far - 1), far)
+        )
+    candidates = (view.askable if view.repeats else view.fresh)(np.vstack(places))
     candidates = candidates[view.safe(candidates)]
     calls = domain.features(np.vstack([candidates, view.pending[-MOST_PLANNED:]]))
     relevance = np.ones((len(found), len(calls)))
-    if len(found) > 1 and len(set(posterior.limits)) < 2:  # with several numbers, all learn
-        relevance = posterior.relevance(posterior.scores(calls))
+    if len(found) > 1 and not posterior.conditions[0].limits:  # a call gives every number
+        relevance = posterior.relevance(calls, posterior.scores(calls))
     reductions = []
     for latent, band, relevant in zip(posterior.pieces, found, relevance, strict=True):
         rows = np.flatnonzero(relevant > 0.02)
-        if len(band.risk) and len(rows):
+        if len(band.points) and len(rows):
             references = domain.features(band.points)
-            reduction = VarianceReduction(latent, references, band.risk, calls[rows])
+            reduction = VarianceReduction(latent, references, band.volumes, calls[rows])
             reduction.yields *= relevant[rows]
             for pending in np.flatnonzero(rows >= len(candidates)):
                 reduction.expect(int(pending))
@@ -154,18 +174,26 @@ def _survey(
     return candidates, reductions
 
 
-def _answerable(view: View, band: Band) -> Band:
-    keep = view.safe(band.points) & view.domain.contains(band.points)
-    return Band(band.points[keep], band.projections[keep], band.risk[keep])
+def _at_risk(
+    view: View, posterior: Posterior, found: list[Band], count: int, rng: np.random.Generator
+) -> list[Band]:
+    """About `count` of the bands' points, each with the volume that is expected to be wrong.
 
-
-def _thinned(found: list[Band], count: int, rng: np.random.Generator) -> list[Band]:
-    """About `count` points in all, drawn by their risk and weighted so that sums are unchanged."""
-    total = sum(band.risk.sum() for band in found) + 1e-300
-    thinned = []
-    for band in found:
-        chance = np.minimum(1.5 * count * band.risk / total, 1)
-        keep = rng.random(len(chance)) < chance
-        risk = band.risk[keep] / chance[keep]
-        thinned.append(Band(band.points[keep], band.projections[keep], risk))
+    They are drawn by that volume, and weighted so that sums are unchanged.
+    """
+    points = np.vstack([band.points for band in found])
+    owners = np.repeat(np.arange(len(found)), [len(band.points) for band in found])
+    X, own = view.domain.features(points), (owners, np.arange(len(points)))
+    scores = posterior.scores(X)
+    risk = ndtr(-np.abs(scores[own])) * np.concatenate([band.volumes for band in found])
+    risk *= posterior.relevance(X, scores)[own] * view.safe(points) * view.domain.contains(points)
+    chance = np.minimum(1.5 * count * risk / (risk.sum() + 1e-300), 1)
+    drawn, thinned = rng.random(len(chance)) < chance, []
+    for index, (latent, band) in enumerate(zip(posterior.pieces, found, strict=True)):
+        band, rows = band.take(drawn[owners == index]), drawn & (owners == index)
+        volumes = risk[rows] / chance[rows]
+        off = (band.points == band.projections).all(axis=1)
+        if off.any():
+            volumes[off] *= latent.novelty(latent.moments(X[rows][off]))
+        thinned.append(replace(band, volumes=volumes))
     return thinned

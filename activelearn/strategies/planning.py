@@ -4,12 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from activelearn import T
 from activelearn.arrays import Array, one_thread
 from activelearn.designs import DESIGNS, SEQUENCES, cover, seed_design
 from activelearn.designs.distances import nearest
 from activelearn.errors import ActiveLearnError, warn
 from activelearn.maps import Map
 from activelearn.strategies.exploring import explore, open_places
+from activelearn.strategies.lookahead import lookahead
 from activelearn.strategies.registry import proposer
 from activelearn.strategies.view import SAME, View
 
@@ -18,7 +20,7 @@ LARGEST_SEED, LARGEST_DESIGN = 2000, 20_000  # points; larger designs take too l
 
 def seed_size(budget: int, dim: int) -> int:
     """A fifth of the budget, or enough to span the space if half the budget allows."""
-    return min(max(budget // 5, min(2 * dim + 1, (budget + 1) // 2)), LARGEST_SEED)
+    return min(max(int(budget / T.SEED), min(2 * dim + 1, (budget + 1) // 2)), LARGEST_SEED)
 
 
 def next_points(
@@ -98,6 +100,8 @@ def _from_strategy(view: View, n: int, strategy: Any, rng: np.random.Generator) 
             f"The strategy {name!r} must return an array of shape ({n}, {dim}) with values "
             f"from 0 to 1, not {given!r}."
         )
+    if proposer(strategy) is lookahead or (strategy == "boundary" and view.model.has_posterior):
+        return points[:n]  # it repeats a point only on purpose
     fresh = view.fresh(points)[:n]
     if len(fresh) < n and not isinstance(strategy, str) and view.domain.is_cube:
         warn(f"The strategy {name!r} gave too few new points. Exploring makes up the rest.")

@@ -53,7 +53,7 @@ class View:
     @cached_property
     def tried(self) -> Array:
         """Answered, errored and pending points."""
-        return np.vstack([self.points, self.errored, self.pending])
+        return np.vstack([self._map.results.measured, self.errored, self.pending])
 
     def with_pending(self, points: Array) -> "View":
         pending = np.vstack([self.pending, points])
@@ -64,9 +64,22 @@ class View:
 
     def fresh(self, points: Array) -> Array:
         """Those of the points that are in the domain and were never asked, each once, in order."""
+        return self._apart(points, self._taken)
+
+    def askable(self, points: Array) -> Array:
+        """As `fresh`, with the points that gave an answer or are pending."""
+        return self._apart(points, KDTree(np.vstack([self.errored, self.retired])))
+
+    @cached_property
+    def repeats(self) -> bool:
+        """Whether a call may teach most where one was made: outcomes scatter, on a coarse grid."""
+        posterior = self.model.posterior
+        return self.domain.size is not None and posterior is not None and posterior.noisy
+
+    def _apart(self, points: Array, barred: KDTree) -> Array:
         points = self.domain.snap(points)
         points = points[self.domain.contains(points)]
-        points = points[np.isinf(self._taken.query(points, distance_upper_bound=SAME)[0])]
+        points = points[np.isinf(barred.query(points, distance_upper_bound=SAME)[0])]
         firsts = np.unique(np.round(points, 9) + 0.0, axis=0, return_index=True)[1]
         return np.asarray(points[np.sort(firsts)])
 

@@ -245,6 +245,17 @@ class Study:
         """An (n, len(classes)) array of each class's probability at each point."""
         return self._map().predict_proba(points)
 
+    def predict_values(self, points: Any) -> pd.DataFrame:
+        """The numbers of `specs` or `threshold` (named "value") at each point.
+
+        Each has four columns: NAME, its expected value; NAME_low and NAME_high, the 95% range of
+        a new measurement; and NAME_meets, the chance that a new measurement keeps its limits.
+        """
+        from activelearn.maps.values import value_table
+
+        map_ = self._map()
+        return value_table(map_, map_.encode(points))
+
     def classifier(self) -> "MapClassifier":
         """The map as it is now, as a fitted scikit-learn classifier that takes your units."""
         from activelearn.maps.estimator import MapClassifier

@@ -56,6 +56,7 @@ class Snapshot:
             values=values,
             limits=rule.limits,
             met=rule.met,
+            level=(level[0], level[1]) if (level := self.settings.level) else None,
         )
         self.ids = [record.id for record in groups["done"]]
         self.pending, self.retired = points("pending"), points("cancelled")

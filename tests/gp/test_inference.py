@@ -7,6 +7,7 @@ from scipy.stats import multivariate_normal
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern
 
+from activelearn.gp.coordinates import Coordinates
 from activelearn.gp.hypothesis import Data, Hypothesis
 from activelearn.gp.inference import covariance, infer
 from activelearn.gp.kernels import BIAS, FAMILIES, Kernel
@@ -24,14 +25,23 @@ BOTH, EITHER = Region("all", (PIECE, PIECE)), Region("any", (PIECE, PIECE))
 TIGHT = {"tolerance": 1e-9, "sweeps": 200}
 
 
-def kernel_of(family="rbf", trend=0.5):
-    return Kernel(family, (0.4, 0.7), trend)
+PLAIN = Coordinates((0.4, 0.7))
+LEARNED = [
+    Coordinates((0.4, 0.7), bends=(2.0, -1.0)),
+    Coordinates((0.5, 3.0), minor=(1,)),
+    Coordinates((2.0, 2.0), minor=(0, 1), blends=((1.5, -0.8),), bends=(0.5, 1.0)),
+]
 
 
-def labels(family="rbf", noise=0.01, **settings):
+def kernel_of(family="rbf", trend=0.5, coordinates=PLAIN):
+    return Kernel(family, coordinates, trend)
+
+
+def labels(family="rbf", noise=0.01, coordinates=PLAIN, **settings):
     likelihood = Labels(**settings)
     size = likelihood.region.size
-    return Hypothesis((kernel_of(family),) * size, (Noise(noise),) * size, likelihood)
+    kernel = kernel_of(family, coordinates=coordinates)
+    return Hypothesis((kernel,) * size, (Noise(noise),) * size, likelihood)
 
 
 @pytest.mark.parametrize(("family", "nu"), list(zip(FAMILIES, [np.inf, 2.5, 1.5], strict=True)))
@@ -40,8 +50,9 @@ def test_smooth_part_is_scikit_learns(family, nu):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_gradient_in_space_matches_differences(family):
-    (latent,) = infer(labels(family), DATA).latents
+@pytest.mark.parametrize("coordinates", [PLAIN, *LEARNED])
+def test_gradient_in_space_matches_differences(family, coordinates):
+    (latent,) = infer(labels(family, coordinates=coordinates), DATA).latents
     point = np.array([0.3, 0.6])
     expected = approx_fprime(point, lambda x: latent.mean(x[None])[0])
     assert latent.mean_and_gradient(point[None])[1][0] == pytest.approx(expected, abs=1e-4)
@@ -51,7 +62,9 @@ def test_gradient_in_space_matches_differences(family):
     "hypothesis",
     [
         *(labels(family, noise=0.3) for family in FAMILIES),
-        labels(noise=1.0, flip=0.01),
+        *(labels(noise=0.3, coordinates=each) for each in LEARNED),
+        labels(noise=1.0, lapses=(0.01, 0.02)),
+        Hypothesis((kernel_of(),), (Noise(0.1, (1.0, -0.5)),), Numbers("linear", 0.0, 1.0)),
         Hypothesis((kernel_of(),), (Noise(0.1),), Numbers("asinh", 0.0, 1.0)),
     ],
 )
@@ -60,9 +73,24 @@ def test_gradients_in_the_hyperparameters_match_differences(hypothesis):
     expected = approx_fprime(
         theta, lambda at: infer(hypothesis.at(at), DATA, **TIGHT).log_evidence, 1e-5
     )
-    assert infer(hypothesis, DATA, **TIGHT).derivatives()[0] == pytest.approx(expected, abs=2e-3)
+    assert infer(hypothesis, DATA, **TIGHT).derivatives[0] == pytest.approx(expected, abs=2e-3)
     expected = approx_fprime(theta, lambda at: log_prior(hypothesis.at(at))[0])
     assert log_prior(hypothesis)[1] == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("coordinates", [PLAIN, *LEARNED])
+def test_doubt_about_the_kernel_is_how_far_refitting_would_move_the_mean(coordinates):
+    kernel, values = kernel_of(coordinates=coordinates), np.sin(4 * X[:, 0]) + X[:, 1]
+    hypothesis = Hypothesis((kernel,), (Noise(0.1),), Numbers("linear", 0.0, 1.0))
+    data, theta = Data.of(X, values, np.arange(7)), hypothesis.theta
+
+    def mean(at):
+        (latent,) = infer(hypothesis.at(at), data).latents
+        return latent.amplitude * latent.mean(PROBES)
+
+    (latent,) = infer(hypothesis, data).unsure(np.eye(len(theta)))
+    doubt = latent.amplitude * np.linalg.norm(latent.moments(PROBES).doubt, axis=1)
+    assert doubt == pytest.approx(np.linalg.norm(approx_fprime(theta, mean), axis=1), rel=1e-3)
 
 
 def test_evidence_is_the_orthant_probability():
@@ -88,7 +116,9 @@ def test_posterior_matches_weighted_draws_from_the_prior(flip):
     weights = np.where(draws[:, : len(X)] * SIGNS > 0, 1 - flip, flip).prod(axis=1)
     expected = np.average(draws[:, len(X) :], axis=0, weights=weights)
     spread = np.sqrt(np.average((draws[:, len(X) :] - expected) ** 2, axis=0, weights=weights))
-    mean, sd = infer(labels(flip=flip), DATA, tolerance=1e-3).latents[0].mean_and_sd(PROBES)
+    mean, sd = (
+        infer(labels(lapses=(flip, flip)), DATA, tolerance=1e-3).latents[0].mean_and_sd(PROBES)
+    )
     assert mean == pytest.approx(expected, abs=0.08)
     assert sd == pytest.approx(spread, rel=0.2)
 
@@ -138,6 +168,7 @@ def test_a_warp_keeps_the_sign_and_knows_its_slope(kind_and_scale):
     )
     values, log_slopes = warp(excess)
     assert (np.sign(values) == np.sign(excess)).all()
+    assert warp.inverse(values) == pytest.approx(excess)
     assert log_slopes == pytest.approx(np.log((warp(excess + 1e-7)[0] - values) / 1e-7), abs=1e-5)
 
 
