@@ -72,6 +72,13 @@ class Excused(TrialEvent):
     """Its error ended a run, and may belong to an outage."""
 
 
+@dataclass(frozen=True)
+class Noted(TrialEvent):
+    """A note on a trial that has no answer to carry it."""
+
+    note: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Change(TrialEvent):
     """An event that a person can cause, and take back."""
@@ -102,7 +109,7 @@ KINDS: dict[str, type[Event]] = {
     "settings": Configured,
     "oracle": OracleChanged,
     "audit": AuditOpened,
-    **{kind.__name__.lower(): kind for kind in (Created, Told, Undone, Cancelled)},
+    **{kind.__name__.lower(): kind for kind in (Created, Told, Noted, Undone, Cancelled)},
     **{kind.__name__.lower(): kind for kind in (Started, Interrupted, Retried, Excused)},
 }
 _KIND_OF = {kind: name for name, kind in KINDS.items()}

@@ -161,7 +161,7 @@ class Log:
                 then = Settings.from_spec(event.settings, self.settings.space)
                 self.audits.append(AuditRecord(event.within, event.results, then))
             case events.Created():
-                record = Record(event.id, event.origin, self.settings.completed(event.params))
+                record = Record(event.id, event.origin, self.settings.completed(event.params), time)
                 self._place(record, event.params)
                 if event.predicted is not None:
                     self.audits[-1].predictions[record.id] = record.params, event.predicted
@@ -177,7 +177,10 @@ class Log:
     def _remember(self, record: Record, event: Event) -> None:
         """Keep what `undo` needs. Whatever a run does to a trial is final."""
         record.revision += 1
+        record.changed = self.version
         match event:
+            case events.Noted():
+                pass
             case events.Change(undo=True):
                 del record.undoing[-1:]
             case events.Cancelled() | events.Told(by="user"):
@@ -202,6 +205,8 @@ class Log:
             case events.Retried() | events.Undone():
                 record.state, record.reading, record.unfinished = "pending", Reading(), 0
                 self.outages.drop(record.id)
+            case events.Noted():
+                record.notes.append(event.note)
             case events.Excused():
                 self.outages.excuse(record.id)
             case events.Cancelled():
@@ -220,6 +225,7 @@ class Log:
         note = record.note if event.note is ... else event.note
         record.history.append(Telling(outcome, error, record.params, note, time))
         record.told.append(event)
+        record.notes.append(note)
         record.reading = (
             Reading(error=error) if outcome is None else rule.read(outcome, self.counts)
         )

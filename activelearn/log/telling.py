@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from activelearn.errors import ActiveLearnError, StorageError, warn
-from activelearn.log.events import Cancelled, Change, Created, Told
+from activelearn.log.events import Cancelled, Change, Created, Noted, Told
 from activelearn.log.log import Log
 from activelearn.log.outcomes import MAX_CLASSES, Label, Reading, look_alike
 from activelearn.log.trials import Mark, Record, Trial
@@ -50,9 +50,23 @@ def add(log: Log, params: Mapping[str, Any], answer: object, note: str | None) -
         return _told(log, trial_id, objected, placed=True)
 
 
-def cancel(log: Log, trial_id: int, seen: int | None = None) -> None:
+def annotate(log: Log, trial_id: int, note: str, seen: int | None = None) -> None:
+    """Change only the note. Beside an answer that is a correction, which can be undone."""
     with log.writing() as events:
         record = as_seen(log, trial_id, seen)
+        if note == (record.note or ""):
+            return
+        if isinstance(now := record.restoring(), Told):
+            events.append(replace(now, note=note, params=None, undo=False))
+        else:
+            events.append(Noted(record.id, note))
+
+
+def cancel(log: Log, trial_id: int, seen: int | None = None, note: str | None = None) -> None:
+    with log.writing() as events:
+        record = as_seen(log, trial_id, seen)
+        if note is not None:
+            events.append(Noted(record.id, note))
         if record.state == "cancelled":
             return
         if record.state != "pending" and record.origin != "add":

@@ -76,6 +76,7 @@ class Record:
     id: int
     origin: str
     planned: dict[str, Any]
+    created: str  # the time, which the trials of one batch share
     params: dict[str, Any] = field(default_factory=dict)
     given: dict[str, Any] = field(default_factory=dict)  # less the parameters added since
     point: Array | None = None  # in the unit cube, if the space has a place for it
@@ -86,7 +87,9 @@ class Record:
     fingerprint: dict[str, str] = field(default_factory=dict)
     history: list[Telling] = field(default_factory=list)
     told: list[Told] = field(default_factory=list)  # the event behind each of `history`
+    notes: list[str | None] = field(default_factory=list)  # all that it has had, latest last
     was_cancelled: bool = False
+    changed: int = 0  # how far the log had come at its last event, which orders trials by recency
     revision: int = 0  # the count of its events, which shows that a view of it is out of date
     undoing: list[Change] = field(default_factory=list)  # one per change by a person, latest last
 
@@ -96,7 +99,7 @@ class Record:
 
     @property
     def note(self) -> str | None:
-        return self.history[-1].note if self.history else None
+        return self.notes[-1] if self.notes else None
 
     @property
     def spends(self) -> bool:

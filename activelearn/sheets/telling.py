@@ -175,7 +175,7 @@ class Intake:
             receipt.warnings.append(
                 f"{about} {'; '.join(stale)}, which stands. To go back, tell it with --revert."
             )
-        notes = [record.note] if self.revert else [told.note for told in record.history]
+        notes = [record.note] if self.revert else record.notes
         noted = row.note is not None and not any(_same_note(row.note, old) for old in notes)
         if outdated or not (changed or ((moved or noted) and answer is not Mark.CANCELLED)):
             (receipt.stale if stale else receipt.unchanged).append(record.id)

@@ -115,9 +115,12 @@ class Summary:
         return lines
 
 
-def tally(summary: Summary) -> str:
+def tally(summary: Summary, spoiled: int = 0) -> str:
+    """`spoiled` of the errors are counted apart."""
+    errors = summary.errors - spoiled
     others = [
-        counted(summary.errors, "error") if summary.errors else "",
+        counted(errors, "error") if errors else "",
+        f"{spoiled:,} spoiled" if spoiled else "",
         f"{summary.pending:,} pending" if summary.pending else "",
         f"{summary.cancelled:,} cancelled" if summary.cancelled else "",
     ]
