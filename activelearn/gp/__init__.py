@@ -4,9 +4,20 @@
 observations, m other points, d features, k pieces and p hyperparameters.
 """
 
+from activelearn.gp.draws import Draws
 from activelearn.gp.fit import Fitted, Observations, fit
 from activelearn.gp.limits import Bound, Measured, Modelled
 from activelearn.gp.posterior import Posterior
 from activelearn.gp.updating import Memo
 
-__all__ = ["Bound", "Fitted", "Measured", "Memo", "Modelled", "Observations", "Posterior", "fit"]
+__all__ = [
+    "Bound",
+    "Draws",
+    "Fitted",
+    "Measured",
+    "Memo",
+    "Modelled",
+    "Observations",
+    "Posterior",
+    "fit",
+]
