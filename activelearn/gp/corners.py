@@ -14,17 +14,21 @@ from scipy.spatial.distance import cdist
 from scipy.special import ndtr
 
 from activelearn.arrays import Array
+from activelearn.gp.coordinates import Coordinates
 from activelearn.gp.hypothesis import Hypothesis
 from activelearn.gp.inference import Fit, infer
 from activelearn.gp.kernels import Kernel, usual_scale
-from activelearn.gp.likelihoods import Labels
+from activelearn.gp.likelihoods import Labels, Noise
 from activelearn.gp.priors import log_prior
 from activelearn.gp.regions import Region
+from activelearn.gp.selection import Candidate, climb
 
 MOST_PIECES = 8
 POINTS_PER_PIECE = 2  # times the dimension: the labels that a new piece must have to itself
 FIRST = (2, 3, 4)  # the numbers of pieces that a smooth border is tried as
 REACH = 20.0  # nats that an untuned split may trail by, and still be tuned
+OPPOSED = -1.5  # sds on the wrong side, had a label been left out
+TOGETHER, ISLAND = 2e-3, 0.5  # of the unit cube; and an island's scale over the usual one
 ROUGHLY = {"tolerance": 0.3, "sweeps": 12}
 
 
@@ -53,6 +57,31 @@ def fewer_pieces(fit: Fit) -> Iterator[Fit]:
         piece = int(np.minimum(decided @ (fit.data.y > 0), decided @ (fit.data.y < 0)).argmin())
         rival = _with(fit.hypothesis, piece, None, ())
         yield infer(rival, fit.data, np.delete(fit.sites, piece, axis=0), **ROUGHLY)
+
+
+def an_island(fit: Fit) -> Iterator[Fit]:
+    """A piece of its own for the label that the others speak against most, and those beside it.
+
+    One kernel would have to roughen the whole border to make room for it.
+    """
+    data, worst, size = fit.data, int(fit.margins.argmin()), len(fit.latents)
+    side, dim = data.y[worst], data.X.shape[1]
+    reach = np.linalg.norm(data.X - data.X[worst], axis=1)
+    island = (data.y == side) & (reach < 2 * reach[data.y != side].min()) & (fit.margins < 0)
+    island |= reach < TOGETHER
+    others = ~island & (fit.margins < OPPOSED)
+    if fit.margins[worst] > OPPOSED or size == MOST_PIECES or others.sum() > 1:
+        return
+    if len(set(data.y[~island])) < 2 or fit.latents[0].kernel.coordinates.blends:
+        return
+    coast = climb(Candidate(infer(fit.hypothesis.with_noise(0.0), data.take(~island)))).fit
+    small = Kernel("rbf", Coordinates((ISLAND * usual_scale(dim),) * dim), trend=0.05)
+    rows, sites = island | (data.y != side), np.zeros((size + 1, len(data), 2))
+    sites[:size, ~island] = coast.sites
+    sites[size, rows] = infer(Hypothesis((small,), (Noise(),), Labels()), data.take(rows)).sites[0]
+    region = Region.of("any" if side > 0 else "all", [coast.hypothesis.region, Region()])
+    kernels = (*coast.hypothesis.kernels, small)
+    yield infer(Hypothesis(kernels, (Noise(),) * len(kernels), Labels(region)), data, sites)
 
 
 def height(fit: Fit) -> float:

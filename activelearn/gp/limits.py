@@ -20,6 +20,7 @@ FOR_LABELS = (
     *COORDINATES,
     rivals.other_families,
     rivals.uneven_noise,
+    corners.an_island,
     corners.fewer_pieces,
     corners.more_pieces,
 )

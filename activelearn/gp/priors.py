@@ -20,6 +20,7 @@ BEND = (0.0, 2.5)
 SHARED_SD, AXIS_SD, TAILS = T.SSD, T.ASD, 3
 # Nats that each must earn before it is believed.
 LABEL_NOISE_COST, NUMBER_NOISE_COST, UNEVEN_COST = T.NCOST, T.NNCOST, 1.0
+RARE_COST = 2.0
 BEND_COST, BLEND_COST = T.WCOST, T.BCOST
 
 Term = tuple[float, Array, Array]  # a log density, its gradient, and minus its Hessian at the mode
@@ -39,6 +40,13 @@ def log_prior(hypothesis: Hypothesis) -> Term:
     terms.append(_normal(hypothesis.likelihood.theta, *LAPSE))
     values, gradients, precisions = zip(*terms, strict=True)
     return sum(values) - cost, np.concatenate(gradients), diagonal_of(precisions)
+
+
+def rarity(hypothesis: Hypothesis, y: Array) -> float:
+    """What it costs to put a whole class down to noise. Slips seldom invent an outcome."""
+    if hypothesis.exact or isinstance(hypothesis.likelihood, Numbers):
+        return 0.0
+    return RARE_COST * (min(np.count_nonzero(y > 0), np.count_nonzero(y < 0)) < 3)
 
 
 def _cost(kernel: Kernel) -> float:

@@ -17,7 +17,9 @@ from activelearn.strategies.view import View
 # All tried out.
 CLOUD = 1500  # places to choose from
 HIDDEN = T.HIDDEN  # regions to expect, for each factor of e in their size
-SMALLEST = T.A or 0.01  # of the space: smaller regions are not hunted for
+SMALLEST = (
+    T.A or 0.01
+)  # of the space: none is hunted that is smaller than this, or than one call's share
 CLOSING = T.CLOSING  # of the budget: a region found this late could no longer be mapped
 WITH_ISLANDS = 3  # times as many are expected, once the map has separate regions of one class
 DEEPEST = 48  # the places, farthest from any call, whose worth is counted
@@ -101,9 +103,11 @@ class Exploration:
         return none
 
     def _volume(self, radii: Array) -> Array:
-        """The share of the space in a typical ball of each radius, past the smallest that counts."""
-        known = _distances(self._view.domain)
-        return np.maximum(np.interp(radii, known, np.linspace(0, 1, len(known))) - SMALLEST, 0)
+        """The share of the space in a ball of each radius, past the smallest that counts."""
+        view = self._view
+        known = _distances(view.domain)
+        least = max(SMALLEST, 1 / (len(view.tried) + view.remaining))
+        return np.maximum(np.interp(radii, known, np.linspace(0, 1, len(known))) - least, 0)
 
     def expect(self, point: Array) -> None:
         reach = cdist(self._view.domain.features(point), self._features).min(axis=0, initial=np.inf)

@@ -28,7 +28,7 @@ def uses_numbers(study):
 def test_the_gain_of_a_call_is_what_a_refit_would_remove():
     known, references, calls = np.split(make_design("random", 24, 2), [8, 20])
     risk = np.linspace(1, 2, 12)
-    hypothesis = Hypothesis((Kernel("rbf", (0.3, 0.3)),), (Noise(1e-3),), Numbers("linear", 0, 1))
+    hypothesis = Hypothesis((Kernel.usual(2),), (Noise(1e-3),), Numbers("linear", 0, 1))
 
     def sd_after(points):
         values = points[:, 0] - 0.5
