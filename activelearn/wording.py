@@ -31,7 +31,7 @@ def show(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.12g}" if float(f"{value:.9g}") == value else f"{value:.6g}"
     if isinstance(value, dict):
-        return ", ".join(f"{name} {show(each)}" for name, each in value.items())
+        return ", ".join(f"{name} {show(each)}" for name, each in value.items() if each is not None)
     return "" if value is None else str(value)
 
 

@@ -1,6 +1,7 @@
 """Finding the answer in a program's output: the last line, a pattern's group or a field."""
 
 import json
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ class Reader:
     field: str | Mapping[str, str] | None
     numeric: bool
     outcomes: Sequence[Label] | None
+    optional: Sequence[str] = ()
 
     def check(self) -> None:
         if self.pattern is not None and self.field is not None:
@@ -39,27 +41,27 @@ class Reader:
             fields = [self.field] if isinstance(self.field, str) else list(self.field.values())
             document = _document(output, fields, is_file)
             if not isinstance(self.field, str):
-                return _numbers({n: _field(document, path) for n, path in self.field.items()})
+                return self._numbers({n: _field(document, at) for n, at in self.field.items()})
             value = _field(document, self.field)
         elif self.pattern is None:
             value = output.last_line()
         elif isinstance(self.pattern, str):
             value = last_group(output, self.pattern)
         else:
-            return _numbers({n: last_group(output, text) for n, text in self.pattern.items()})
+            return self._numbers({n: last_group(output, text) for n, text in self.pattern.items()})
         if isinstance(value, str) and ("\ufffd" in value or "\0" in value):
             raise output.undecodable()
         return as_number(value) if self.numeric else as_label(value, self.outcomes)
 
-
-def _numbers(values: Mapping[str, object]) -> dict[str, float]:
-    numbers = {}
-    for name, value in values.items():
-        try:
-            numbers[name] = as_number(value)
-        except ProgramError as error:
-            raise ProgramError(f"{name}: {error}") from None
-    return numbers
+    def _numbers(self, values: Mapping[str, object]) -> dict[str, float]:
+        numbers = {}
+        for name, value in values.items():
+            blank = value is None or str(value).strip().lower() in ("", "-", "null", "nan")
+            try:
+                numbers[name] = math.nan if blank and name in self.optional else as_number(value)
+            except ProgramError as error:
+                raise ProgramError(f"{name}: {error}") from None
+        return numbers
 
 
 def _document(output: Output, fields: Sequence[str], is_file: bool) -> Any:

@@ -47,6 +47,12 @@ class Person:
     def number(self, name: str) -> float | Command:
         return self._until_clear(name, (), _as_number)
 
+    def optional_number(self, name: str) -> float | Command | None:
+        def read(text: str) -> float | None:
+            return None if text == "-" else _as_number(text)
+
+        return self._until_clear(f"{name} (or - if not measured)", (), read)
+
     def label(
         self, known: Sequence[Label], old_names: Mapping[Label, Label], *, listed: bool
     ) -> Label | Command:

@@ -45,6 +45,7 @@ class Program:
     encoding : of the templates and the output.
     numeric : an answer that is not a number is an error, with its folder kept.
     outcomes : the labels that the text may spell, as in the study.
+    optional : those of several numbers for which null, NaN or "-" means that it was not measured.
     home : the folder that relative paths start from.
     calls_folder : where the calls' folders are made.
     """
@@ -65,6 +66,7 @@ class Program:
         encoding: str = "utf-8",
         numeric: bool = False,
         outcomes: Sequence[Label] | None = None,
+        optional: Sequence[str] = (),
         home: PathLike = ".",
         calls_folder: PathLike = "activelearn.calls",
     ) -> None:
@@ -85,7 +87,9 @@ class Program:
             Path(home).expanduser().resolve(),
             encoding,
         )
-        self._reader = Reader(pattern, field, numeric, outcomes)
+        self._reader = Reader(
+            pattern, field, numeric, outcomes, tuple(_words("optional", optional))
+        )
         self._exit_status = _statuses(exit_status or {})
         self._error_pattern, self._timeout, self._keep = error_pattern, timeout, keep
         self._calls = (self._inputs.home / Path(calls_folder).expanduser()).resolve()

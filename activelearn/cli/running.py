@@ -187,7 +187,8 @@ def _show_calls(trials: Sequence["Trial"], folders: Sequence[Path], study: Path)
         again = command("run", study, "--calls", 1, "--retry-errors")
         say(f"\nMend the cause, and repeat the call for no budget: {again}")
     else:
-        print(f"Label:   {trial.label}", flush=True)
+        label = "none, as an optional number is missing" if trial.label is None else trial.label
+        print(f"Label:   {label}", flush=True)
 
 
 def _show_errors(trials: Sequence["Trial"], study: Path) -> None:

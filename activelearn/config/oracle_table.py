@@ -23,7 +23,11 @@ def make_program(
     outcomes = rule.outcomes and (*rule.outcomes, *old_names)
     try:
         program = Program(
-            **options, home=home, numeric=rule.threshold is not None, outcomes=outcomes
+            **options,
+            home=home,
+            numeric=rule.threshold is not None,
+            outcomes=outcomes,
+            optional=rule.optional,
         )
         with warnings.catch_warnings(action="ignore", category=ProgramWarning):  # the run warns
             program.check(list(settings.parameters))

@@ -183,6 +183,8 @@ class StudyTable(_Table):
     outcomes: list[Any] | None = None
     threshold: float | None = None
     specs: list[str] = []
+    optional: list[str] = []
+    level: dict[str, Any] | None = None
     constraints: list[str] = []
     mixture: MixtureTable | None = None
     candidates: SheetTable | None = None

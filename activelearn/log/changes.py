@@ -26,7 +26,7 @@ def review(log: Log, new: Settings) -> Iterator[str]:
         yield from _rule_changes(log, new.rule)
     for name, value in affecting("map", new.spec()).items():
         if value != getattr(old, name):
-            yield f"{name} is now {value!r}. It was {getattr(old, name)!r}."
+            yield f"{name} is now {new.shown(name)!r}. It was {old.shown(name)!r}."
 
 
 def _check_parameters(log: Log, new: Settings) -> None:
@@ -144,7 +144,7 @@ def _rule_changes(log: Log, new: Rule) -> Iterator[str]:
         raise ActiveLearnError(
             f"{log.store.name} has {_rule_text(old)}, and was not changed. {objection}"
         )
-    unread = [record for record in done if readings[record.id].label is None]
+    unread = [record for record in done if not readings[record.id].answered]
     if unread and new.outcomes is not None:
         lost = list(dict.fromkeys(str(record.history[-1].outcome).strip() for record in unread))
         raise ActiveLearnError(
@@ -159,8 +159,16 @@ def _rule_changes(log: Log, new: Rule) -> Iterator[str]:
     moves.update({pair: 0 for pair in new.renamed if pair[0] == old.current(pair[0])})
     for (was, now), n in moves.items():
         told = n or not any(k and str(then) == str(was) for (then, _), k in moves.items())
-        if now is not None and was != now and told:
+        if was is None and now is not None:
+            yield f"{counted(n, 'result')} without a label now count{'s' * (n == 1)} as {now!r}."
+        elif now is not None and was != now and told:
             yield f"{was!r} now counts as {now!r}, in {counted(n, 'result')}."
+    unlabelled = {key for key, now in readings.items() if now.answered and now.label is None}
+    if opened := [r.id for r in done if r.id in unlabelled and r.reading.label is not None]:
+        yield (
+            "Results that lack an optional number now have no label, and their other numbers "
+            f"still inform the map: {name_trials(opened)}."
+        )
     if unread:
         yield (
             "Results that the new settings cannot label are kept but left out of the fit: "
@@ -187,7 +195,7 @@ def relabelled(log: Log, new: Rule) -> list[tuple[Label, Label | None]]:
 
 def _rule_text(rule: Rule) -> str:
     given = [f"{k}={v!r}" for k, v in rule.spec().items() if k != "renamed" and (v or v == 0)]
-    return given[0] if given else "any label as an outcome"
+    return " and ".join(given) if given else "any label as an outcome"
 
 
 def _listed(values: Iterable[object]) -> str:

@@ -229,7 +229,7 @@ class Log:
         record.reading = (
             Reading(error=error) if outcome is None else rule.read(outcome, self.counts)
         )
-        record.state = "error" if record.reading.label is None else "done"
+        record.state = "done" if record.reading.answered else "error"
         if event.by == "run":
             self.last_call = time
             self.outages.note(record.id, answered=record.state == "done" or error is None)

@@ -1,5 +1,6 @@
 """From what an oracle or a person answered to a label. The answer is stored, the label derived."""
 
+import difflib
 import math
 import re
 from collections import Counter
@@ -18,15 +19,23 @@ Label: TypeAlias = bool | int | float | str
 
 MAX_CLASSES = 30  # chosen: more than a legend can show, and each pair may need a boundary
 _SPEC = re.compile(r"\s*([^<>=\s][^<>=]*?)\s*([<>]=?)([^<>=]+)")
+_RANGE = re.compile(r"([^<>=]+)([<>]=?)([^<>=]+)([<>]=?)([^<>=]+)")
 
 
 class Reading(NamedTuple):
-    """A label, or the reason for none. A `misfit` is an answer that the rule cannot read."""
+    """A label, or the reason for none. A `misfit` is an answer that the rule cannot read.
+
+    With neither label nor error, an optional number is missing and the others keep their limits.
+    """
 
     label: Label | None = None
     value: float | dict[str, float] | None = None
     error: str | None = None
     misfit: bool = False
+
+    @property
+    def answered(self) -> bool:
+        return self.label is not None or self.value is not None
 
 
 class Limit(NamedTuple):
@@ -50,9 +59,12 @@ class Rule:
     threshold: float | None = None
     specs: tuple[Limit, ...] = ()
     renamed: tuple[tuple[Label, Label], ...] = ()  # each old name, and the label that it means
+    optional: tuple[str, ...] = ()  # numbers of the specs that a result may leave out
 
     @classmethod
-    def checked(cls, outcomes: object, threshold: object, specs: object, renamed: object) -> "Rule":
+    def checked(
+        cls, outcomes: object, threshold: object, specs: object, renamed: object, optional: object
+    ) -> "Rule":
         rule = cls(_check_outcomes(outcomes), _check_threshold(threshold), _check_specs(specs))
         given = [name for name, value in rule.spec().items() if value not in (None, [])]
         if len(given) > 1:
@@ -65,6 +77,7 @@ class Rule:
             raise ActiveLearnError(
                 f"renamed is for labels, and cannot be combined with {given[0]}."
             )
+        rule = replace(rule, optional=_check_optional(optional, rule))
         return replace(rule, renamed=_resolve(names, rule.outcomes))
 
     @classmethod
@@ -81,6 +94,7 @@ class Rule:
             "threshold": self.threshold,
             "specs": [spec.text for spec in self.specs],
             "renamed": [list(pair) for pair in self.renamed],
+            "optional": list(self.optional),
         }
 
     @cached_property
@@ -98,6 +112,18 @@ class Rule:
     def met(self) -> str | None:
         """The label that means that every limit holds."""
         return "pass" if self.specs else None if self.threshold is None else "above"
+
+    @property
+    def possible(self) -> tuple[Label, ...] | None:
+        """The only labels that there can be, unless any will do."""
+        if self.limits:
+            return ("pass", "fail") if self.specs else ("above", "below")
+        return self.outcomes
+
+    def lacking(self, reading: Reading) -> list[str]:
+        """The optional numbers that a result left out."""
+        given = reading.value
+        return [name for name in self.optional if isinstance(given, dict) and name not in given]
 
     def ordered(self, labels: Iterable[Label]) -> tuple[Label, ...]:
         """The distinct labels in the order of `outcomes`, or else sorted, numbers first."""
@@ -146,20 +172,28 @@ class Rule:
         if not isinstance(outcome, dict):
             return _misfit(outcome, f"is not a dict of numbers. The specs need {names}.")
         for name in names:
-            if name not in outcome:
+            if name not in outcome and name in self.optional:
+                # A misspelt name must not pass for a test that was not run.
+                others = {fold(key): key for key in outcome if key not in names}
+                if near := difflib.get_close_matches(fold(name), others, 1, 0.75):
+                    mend = f"Rename it or, if {name!r} was not measured, give None for it."
+                    return _misfit(outcome, f"has {others[near[0]]!r}, but no {name!r}. {mend}")
+            elif name not in outcome:
                 return _misfit(outcome, f"has no {name!r} for the specs. {suggest(name, outcome)}")
-            if not _is_missing(outcome[name]) and _number(outcome[name]) is None:
+            elif not _is_missing(outcome[name]) and _number(outcome[name]) is None:
                 return _misfit(outcome, f"needs a number for {name!r}.")
         numbers = {
             name: number
             for name, value in outcome.items()
             if (number := _number(value)) is not None and not math.isnan(number)
         }
-        for name in names:
-            if name not in numbers:
-                return Reading(error=f"The answer for {name!r} was {_shown(outcome[name])}.")
-        holds = all(spec.holds(numbers[spec.name]) for spec in self.specs)
-        return Reading("pass" if holds else "fail", numbers)
+        missing = [name for name in names if name not in numbers]
+        for name in missing:
+            if name not in self.optional or missing == names:
+                return Reading(error=f"The answer for {name!r} was {_shown(outcome.get(name))}.")
+        if not all(spec.holds(numbers[spec.name]) for spec in self.specs if spec.name in numbers):
+            return Reading("fail", numbers)
+        return Reading(None if missing else "pass", numbers)
 
     def objection(self, counts: Counter[Label]) -> str | None:
         """Why labels with these counts cannot be mapped, if they cannot."""
@@ -257,7 +291,7 @@ def _check_specs(specs: object) -> tuple[Limit, ...]:
         return ()
     if isinstance(specs, str) or not isinstance(specs, Iterable):
         specs = [specs]
-    parsed = tuple(dict.fromkeys(map(_parse_spec, specs)))
+    parsed = tuple(dict.fromkeys(limit for text in specs for limit in _parse_limits(text)))
     for low, high in product(parsed, parsed):
         if low.name == high.name and low.above and not high.above and low.bound >= high.bound:
             raise ActiveLearnError(
@@ -267,20 +301,53 @@ def _check_specs(specs: object) -> tuple[Limit, ...]:
     return parsed
 
 
+def _check_optional(optional: object, rule: Rule) -> tuple[str, ...]:
+    if isinstance(optional, str) or not isinstance(optional, Iterable):
+        optional = [] if optional is None else [optional]
+    given = list(optional)
+    if given and not rule.specs:
+        raise ActiveLearnError(
+            f"optional names {given[0]!r}, but the study has no specs. It is for numbers of "
+            'specs such as ["wear < 3"] that a result may leave out.'
+        )
+    for name in given:
+        if name not in rule.numbers:
+            raise ActiveLearnError(
+                f"optional names {name!r}, which is in no spec. {suggest(name, rule.numbers)}"
+            )
+    return tuple(name for name in rule.numbers if name in given)
+
+
+def _parse_limits(text: object) -> list[Limit]:
+    """A range is two limits."""
+    if not (match := _RANGE.fullmatch(text) if isinstance(text, str) else None):
+        return [_parse_spec(text)]
+    first, sign, name, other, last = match.groups()
+    ends = _number(first), _number(last)
+    finite = all(end is not None and math.isfinite(end) for end in ends)
+    if not finite or sign[0] != other[0] or not name.strip():
+        raise ActiveLearnError(
+            f"The spec {text!r} must be a name between two numbers, with both signs pointing the "
+            'same way, such as "80 <= hardness <= 140".'
+        )
+    turned = sign.translate(str.maketrans("<>", "><"))
+    return [_parse_spec(f"{name}{turned}{first}"), _parse_spec(f"{name}{other}{last}")]
+
+
 def _parse_spec(text: object) -> Limit:
     match = _SPEC.fullmatch(text) if isinstance(text, str) else None
     bound = _number(match[3]) if match else None
     if match is None or bound is None or not math.isfinite(bound):
         raise ActiveLearnError(
             f"The spec {text!r} must be a name, one of < <= > >=, and a number, such as "
-            '"gain > 40". For a range, give two specs.'
+            '"gain > 40", or a range such as "80 <= hardness <= 140".'
         )
     name, sign = match[1], match[2]
     return Limit(name, bound, ">" in sign, f"{name} {sign} {match[3].strip()}", "=" in sign)
 
 
-def _spells(name: Label, label: Label) -> bool:
-    """Whether an old name means this label. A study file's keys are text, even for 1 or true."""
+def spells(name: Label, label: Label) -> bool:
+    """Whether a name means this label. A study file's keys are text, even for 1 or true."""
     if name == label or same_text(name, label):
         return True
     if not isinstance(name, str) or isinstance(label, str):
@@ -291,7 +358,7 @@ def _spells(name: Label, label: Label) -> bool:
 
 
 def _follow(renamed: Iterable[tuple[Label, Label]], label: Label) -> Label:
-    return next((new for old, new in renamed if _spells(old, label)), label)
+    return next((new for old, new in renamed if spells(old, label)), label)
 
 
 def _resolve(
@@ -311,7 +378,7 @@ def _resolve(
                 )
             chain.append(further)
         if outcomes is not None:
-            if any(_spells(old, label) and label != chain[-1] for label in outcomes):
+            if any(spells(old, label) and label != chain[-1] for label in outcomes):
                 raise ActiveLearnError(
                     f"{old!r} is renamed to {new!r}, but is also in outcomes, so an answer of "
                     f"{old!r} could be old or new. Remove it from outcomes, or from renamed."

@@ -2,12 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import MISSING, dataclass, field, fields
 from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias
 
 from activelearn.errors import ActiveLearnError, suggest, whole_number
+from activelearn.log.levels import Level, check_level
 from activelearn.log.outcomes import Label, Rule
 from activelearn.pool.receipts import plain
 from activelearn.space import Space
@@ -37,13 +38,6 @@ def _built_in(given: Any, space: Space) -> str | None:
     return given if isinstance(given, str) else None
 
 
-def _check_level(given: Any, space: Space) -> list[Any] | None:
-    if given is None:
-        return None
-    ((label, chance),) = given.items()
-    return [plain(label), float(chance)]
-
-
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """The space, and each option as it is stored. `Study` says what they mean."""
@@ -60,7 +54,8 @@ class Settings:
     threshold: float | None = option(None, affects="labels")
     specs: list[str] = option((), affects="labels")
     renamed: list[list[Label]] = option(None, affects="labels")
-    level: list[Any] | None = option(None, _check_level)  # a label, and its chance
+    optional: list[str] = option((), affects="labels")
+    level: list[Any] | None = option(None)  # a label, and its chance
 
     @classmethod
     def checked(cls, space: Space, given: Mapping[str, Any], earlier: Self | None) -> Self:
@@ -96,6 +91,13 @@ class Settings:
     @cached_property
     def rule(self) -> Rule:
         return Rule.from_spec(affecting("labels", self.spec()))
+
+    def level_among(self, labels: Iterable[Label]) -> Level | None:
+        return Level(*self.level).among(labels) if self.level else None
+
+    def shown(self, name: str) -> Any:
+        """An option in the form in which it is given."""
+        return dict([self.level]) if name == "level" and self.level else getattr(self, name)
 
     @property
     def free_dim(self) -> int:
@@ -135,7 +137,9 @@ def _checked_options(given: Mapping[str, Any], space: Space, past: Mapping[str, 
         for name, each in OPTIONS.items()
     }
     values["past"] = _check_past(values["past"], space, past)
-    return _as_stored(values | Rule.checked(**affecting("labels", values)).spec())
+    rule = Rule.checked(**affecting("labels", values))
+    values["level"] = check_level(values["level"], rule)
+    return _as_stored(values | rule.spec())
 
 
 def _as_stored(value: object) -> Any:

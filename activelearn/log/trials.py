@@ -32,7 +32,7 @@ class Trial:
     id : counts from 1.
     params : the parameters by name, in the user's units.
     state : "pending", "done", "error" or "cancelled".
-    label : the class, once done.
+    label : the class, once done; None if it depends on an optional number that was left out.
     value : the number under a `threshold`, or the dict of numbers under `specs`.
     note : the user's own remark.
     origin : "run", "ask", "add" or "audit".

@@ -18,7 +18,14 @@ class Checkpoint(NamedTuple):
 
 
 def first_results(results: Results, n: int) -> Results:
-    """The first `n` results, with only the classes that they hold."""
+    """The first `n` results, with only the classes that they hold.
+
+    Of those without a label it takes the same share, as they are taken to come at an even pace.
+    """
+    partial = results.partial
+    if partial and n < len(results.points):
+        count = len(partial[0]) * n // len(results.points)
+        partial = partial[0][:count], partial[1][:count]
     present, labels = np.unique(results.labels[:n], return_inverse=True)
     return replace(
         results,
@@ -26,6 +33,7 @@ def first_results(results: Results, n: int) -> Results:
         labels=labels,
         classes=tuple(results.classes[code] for code in present),
         values=None if results.values is None else results.values[:n],
+        partial=partial,
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from activelearn.arrays import Array
 from activelearn.log import Limit
+from activelearn.log.levels import Level
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Results:
     values: Array | None = None  # (n, limits), NaN where a number was not measured
     limits: tuple[Limit, ...] = ()
     met: Any = None  # the label of a result that meets every limit
-    level: tuple[Any, float] | None = None  # a label, and the chance from which the map shows it
+    level: Level | None = None
     partial: tuple[Array, Array] | None = None  # points and values that decide no label
 
     @property

@@ -46,7 +46,8 @@ def value_table(map_: Map, unit: Array) -> pd.DataFrame:
             "This study's outcomes are labels, so it has no numbers to predict. Use predict_proba "
             "or, if the answers are numbers, give threshold or specs."
         )
-    X, columns = map_.space.domain.features(unit), {}
+    X = map_.space.domain.features(unit)
+    columns: dict[str, Array] = {}
     with one_thread():
         for name, number in _numbers(map_):
             meets = np.full(len(X), number.unmodelled)

@@ -63,7 +63,14 @@ class RowReader:
         """The rows that have an id or an answer, and the count of conditions with neither."""
         table = self.table
         if self.rule.specs:
-            table.require(list(self.numbers.values()))
+            optional = [self.numbers[name] for name in self.rule.optional]
+            absent = [title for title in optional if title not in table.places]
+            needed = [title for title in self.numbers.values() if title not in absent]
+            table.require(needed or absent)
+            if absent:
+                self.warnings.append(
+                    f"There is no column for {', '.join(absent)}, so none of it was recorded."
+                )
         elif "value" not in table.places:
             table.require(["outcome"])
         self._refuse_other_studies()
@@ -192,15 +199,17 @@ class RowReader:
         numbers = {
             name: self._number(row, cells, title, stored.get(name))
             for name, title in self.numbers.items()
+            if name not in self.rule.optional or self.table.cell(cells, title) is not None
         }
         if label is not None and None not in numbers.values():
-            self._compare(row, label, numbers)
+            self._compare(row, label, stored | numbers)
         return numbers
 
     def _compare(self, row: int, written: Cell, answer: Any) -> None:
         if (label := self.rule.read(answer).label) != fold(written):
+            given = "no label" if label is None else repr(label)
             self.warnings.append(
-                f"Row {row} says {str(written)!r}, but its numbers count, and they give {label!r}."
+                f"Row {row} says {str(written)!r}, but its numbers count, and they give {given}."
             )
 
     def _label(self, cell: Cell) -> Any:

@@ -164,6 +164,13 @@ class Intake:
             (receipt.pending if record.state == "pending" else receipt.unchanged).append(record.id)
             return
         moved, stale = self._moves(row, past)
+        if self.revert and isinstance(row.answer, dict):  # only then does a blank erase a number
+            titles = self.log.settings.number_columns
+            row.answer |= {
+                name: None
+                for name, title in titles.items()
+                if name not in row.answer and title in self.table.places
+            }
         answer = plain(row.answer)
         changed = not same_answer(row.answer, current)
         if changed and not self.revert and any(same_answer(row.answer, a) for a in past.answers):
@@ -187,9 +194,9 @@ class Intake:
         if not changed and answer is not Mark.SPOILED:
             answer = record.history[-1].outcome  # with all its digits
         elif isinstance(answer, dict) and isinstance(current, dict):
-            answer = current | {
-                k: v for k, v in answer.items() if not agrees(row.answer[k], current.get(k))
-            }
+            new = {k: v for k, v in answer.items() if not agrees(row.answer[k], current.get(k))}
+            answer = current | new
+            answer |= {k: None for k in self.log.settings.rule.optional if k not in answer}
         note = row.note if noted else None
         self.events.append(
             answered(record.id, answer, params=point, note=note, sheet=self._origin(row))

@@ -68,6 +68,8 @@ class Study:
     outcomes : the only labels allowed.
     threshold : answers are numbers, labelled "above" if greater than this and else "below".
     specs : such as `["gain > 40"]`. Answers are dicts of numbers, labelled "pass" or "fail".
+    optional : the numbers of `specs` that a result may leave out, as None.
+    level : such as `{"pass": 0.9}`: the map says "pass" where 90% of experiments or more do.
     past : for a parameter added to a stored study, its value in earlier trials: `{"time": 30}`.
     renamed : old outcomes with their new names, such as `{"jelly": "gel"}`. Several may merge.
     """

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 class Snapshot:
     """Taken inside `log.reading`, to think about without holding a lock.
 
-    `ids` has the trial behind each row of `results`. `retired` points are never proposed again,
-    and say nothing about their place. `problem` is why there can be no map, if there cannot.
+    `ids` has the trial behind each of `results.measured`. `retired` points are never proposed
+    again, and say nothing about their place. `problem` is why there can be no map, if any.
     """
 
     def __init__(self, log: Log, model: Any) -> None:
@@ -33,32 +33,35 @@ class Snapshot:
                     or record.spoiled
                     or record.history[-1].error is None  # it had a label under earlier settings
                 )
-                groups["cancelled" if blameless else record.state].append(record)
+                partial = record.state == "done" and record.reading.label is None
+                state = "cancelled" if blameless else "partial" if partial else record.state
+                groups[state].append(record)
 
         def points(state: str) -> Array:
             rows = [record.point for record in groups[state]]
             return np.array(rows, float).reshape(-1, self.settings.space.dim)
 
-        rule, readings = self.settings.rule, [record.reading for record in groups["done"]]
-        labels = [reading.label for reading in readings if reading.label is not None]
-        classes, values = rule.ordered(labels), None
-        if rule.limits:
-            rows = [
-                [value[limit.name] for limit in rule.limits] if isinstance(value, dict) else [value]
-                for _, value, _, _ in readings
-            ]
-            values = np.array(rows, float).reshape(-1, len(rule.limits))
+        def values(state: str) -> Array:
+            given = (record.reading.value for record in groups[state])
+            named = (each if isinstance(each, dict) else {"value": each} for each in given)
+            rows = [[each.get(limit.name, np.nan) for limit in rule.limits] for each in named]
+            return np.array(rows, float).reshape(-1, len(rule.limits))
+
+        rule = self.settings.rule
+        labels = [r.reading.label for r in groups["done"] if r.reading.label is not None]
+        classes = rule.ordered(labels)
         self.results = Results(
             points=points("done"),
             labels=np.array([classes.index(label) for label in labels], int),
             classes=classes,
             errored=points("error"),
-            values=values,
+            values=values("done") if rule.limits else None,
             limits=rule.limits,
             met=rule.met,
-            level=(level[0], level[1]) if (level := self.settings.level) else None,
+            level=self.settings.level_among(classes),
+            partial=(points("partial"), values("partial")) if groups["partial"] else None,
         )
-        self.ids = [record.id for record in groups["done"]]
+        self.ids = [record.id for record in groups["done"] + groups["partial"]]
         self.pending, self.retired = points("pending"), points("cancelled")
         # With no result at all, even the errors of an outage are worth a look.
         groups["outage"] = [r for r in groups["cancelled"] if r.state == "error" and not r.spoiled]

@@ -19,7 +19,7 @@ def to_frame(trials: Sequence[Trial], settings: Settings) -> pd.DataFrame:
     columns["note"] = column("note")
     columns["state"] = column("state")
     for name, title in settings.number_columns.items():
-        numbers = [t.value[name] if isinstance(t.value, dict) else None for t in trials]
+        numbers = [t.value.get(name) if isinstance(t.value, dict) else None for t in trials]
         columns[title] = pd.Series(numbers, dtype=float)
     if not settings.rule.specs:
         columns["value"] = column("value", float)

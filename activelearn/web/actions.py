@@ -51,6 +51,7 @@ def status(record: Record) -> str:
     if record.state != "done":
         return "spoiled" if record.spoiled else record.state
     if isinstance(value, dict):
+        label = label or "no label"
         return f"{label} ({', '.join(f'{name} {each:.7g}' for name, each in value.items())})"
     return str(label) if value is None else f"{label} ({value:.7g})"
 

@@ -99,11 +99,14 @@ def _among(text: str, options: Any) -> Any:
 def _numbers(form: Form, rule: Rule, record: Record) -> Any:
     """In a correction, an empty field keeps its number."""
     held = record.reading.value
-    numbers = dict(held) if isinstance(held, dict) else {} if held is None else {"value": held}
+    numbers: dict[str, Any] = dict.fromkeys(rule.optional)
+    numbers |= held if isinstance(held, dict) else {} if held is None else {"value": held}
     for name in rule.numbers:
         if text := form.get(f"{record.id}.number.{name}", "").strip():
             with about(name):
                 numbers[name] = float(read_number(text, "."))
         elif name not in numbers:
             raise ActiveLearnError(f"Fill in {name}, or press Spoiled if there is no result.")
+    if all(numbers[name] is None for name in rule.numbers):
+        raise ActiveLearnError("Fill in a number, or press Spoiled if there is no result.")
     return numbers if rule.specs else numbers["value"]

@@ -47,6 +47,7 @@ def contents(study: Study, reply: Reply) -> dict[str, Any]:
         "free": [name for name in space.names if name not in space.fixed],
         "choices": {n: p.values for n, p in space.parameters.items() if isinstance(p, Choice)},
         "numbers": rule.numbers,
+        "optional": rule.optional,
         "limits": [limit.text for limit in rule.limits],
         "labels": log.labels,
         "listed": rule.outcomes is not None,

@@ -159,7 +159,8 @@ class Run:
         self._release(call)
         if reading is None:
             return
-        self._tally["no answer" if reading.label is None else reading.label] += 1
+        unlabelled = "no label" if reading.answered else "no answer"
+        self._tally[unlabelled if reading.label is None else reading.label] += 1
         self._advance(", ".join(f"{label!s:.20}: {n}" for label, n in self._tally.most_common(4)))
         if reading.misfit and not self._warned:
             self._warned = True
@@ -167,7 +168,7 @@ class Run:
         with self._log.reading():
             if objection := self._log.objection():
                 self._trouble = self._trouble or RunStopped(objection)
-            if reading.label is None or self._outage or self._running:
+            if not reading.answered or self._outage or self._running:
                 self._outage = self._describe_outage()
 
     def _settle(self, call: Finished) -> Reading | None:
@@ -211,7 +212,7 @@ class Run:
 
     def _gave_no_answer(self, call: Finished) -> bool:
         _, reading = self._log.latest_settings().rule.receive(call.answer, call.error)
-        return reading.label is None and not reading.misfit
+        return not reading.answered and not reading.misfit
 
     def _note(self, event: type[TrialEvent], ids: list[int]) -> None:
         """Record an event for those of these calls that are still open."""

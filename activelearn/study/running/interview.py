@@ -107,22 +107,29 @@ class Interview:
         if not rule.specs:
             return self._person.label(known, dict(rule.renamed), listed=bool(rule.outcomes))
         names = rule.numbers
-        numbers: dict[str, float] = {}
+        numbers: dict[str, float | None] = {}
         while len(numbers) < len(names):
-            number = self._person.number(names[len(numbers)])
+            name = names[len(numbers)]
+            ask = self._person.optional_number if name in rule.optional else self._person.number
+            number = ask(name)
             if number is Command.UNDO and numbers:
                 numbers.popitem()
             elif isinstance(number, Command):
                 return number
             else:
-                numbers[names[len(numbers)]] = number
+                numbers[name] = number
         return numbers
 
     def _record(self, trial_id: int, answer: object) -> None:
         spoiled = answer is Command.SPOILED
         trial = telling.tell(self._log, trial_id, Mark.SPOILED if spoiled else answer)
         self._answered.append((trial_id, self._log.find(trial_id).revision))
-        self._person.say(f"Saved: {'spoiled' if spoiled else trial.label}.")
+        saved = (
+            ("no label" if trial.state == "done" else "an error")
+            if trial.label is None
+            else trial.label
+        )
+        self._person.say(f"Saved: {'spoiled' if spoiled else saved}.")
 
     def _undo(self) -> bool:
         if not self._answered:
