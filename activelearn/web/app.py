@@ -5,6 +5,7 @@ import io
 import secrets
 import threading
 from functools import lru_cache
+from urllib.parse import urlencode
 
 from flask import Flask, abort, jsonify, redirect, request, send_file, url_for
 from jinja2 import ChoiceLoader, PackageLoader
@@ -16,11 +17,13 @@ from activelearn import report, sheets
 from activelearn.errors import ActiveLearnError
 from activelearn.log.runs import last_run
 from activelearn.sheets.files import MOST_BYTES
-from activelearn.study import Study, log_of, png
+from activelearn.study import Study, log_of, png, snapshot_of
 from activelearn.web import fields
 from activelearn.web.actions import Press, Reply, Upload, versions
+from activelearn.web.fields import Form
 from activelearn.web.guard import Guard
-from activelearn.web.page import contents, live_version
+from activelearn.web.page import contents, count_spoiled, in_address, live_version
+from activelearn.web.view import View, read_view
 
 MOST_TYPED_BYTES = 5_000_000
 MOST_FIELDS = 20_000
@@ -60,11 +63,13 @@ class Site:
         loader = ChoiceLoader([PackageLoader("activelearn.web"), shared.loader])
         self._templates = shared.overlay(loader=loader)
         self._replies: dict[str, Reply] = {}
-        self._last: tuple[bytes, str, str] | None = None
+        self._last: tuple[bytes, str, Reply] | None = None
         self._drawn = lru_cache(maxsize=8)(self._draw)
 
     def page(self) -> str:
-        return self._render(self._replies.get(request.args.get("after", ""), Reply()))
+        """A reply is shown once. After that, the address gives the present state in its view."""
+        reply = self._replies.pop(request.args.get("after", ""), None)
+        return self._render(reply or Reply(in_address(request.args)))
 
     def press(self) -> Response:
         form = request.form.to_dict()
@@ -73,7 +78,7 @@ class Site:
                 abort(403, "This form is not the page's own, so nothing was changed.")
             # The guard has checked the Origin: this is our page, from before a restart.
             said = "This page was out of date, so nothing was changed. Check it, and press again."
-            reply = Reply(fields.drafts(form), [said], refused=True)
+            reply = Reply(fields.drafts(form), [said], "refused")
             return Response(self._render(reply), 403, mimetype="text/html")
         file = request.files.get("sheet")
         name = secure_filename(file.filename or "")[-100:] if file else ""
@@ -82,15 +87,16 @@ class Site:
         with self._lock:
             # A browser shows only the answer to a double click's second half: give it the first's.
             if self._last is not None and self._last[:2] == (digest, self._handled()):
-                return redirect(self._last[2], 303)
-            reply = Press(self._study, form, upload).carry_out()
+                reply = self._last[2]
+            else:
+                reply = Press(self._study, form, upload).carry_out()
+                self._last = None if reply.tone == "refused" else (digest, self._handled(), reply)
             key = secrets.token_urlsafe(9)
             self._replies[key] = reply
             if len(self._replies) > KEPT_REPLIES:
                 del self._replies[next(iter(self._replies))]
-            address = url_for("page", after=key, _anchor=reply.place)
-            self._last = None if reply.refused else (digest, self._handled(), address)
-        return redirect(address, 303)
+        query = urlencode(in_address(reply.typed) | {"after": key})
+        return redirect(f"/?{query}#here", 303)
 
     def version(self) -> Response:
         with self._lock, self._log.reading():
@@ -99,8 +105,11 @@ class Site:
 
     def progress(self) -> str:
         with self._lock:
-            template = self._templates.get_template("progress.html")
-            return template.render(name=self._name, study_summary=self._study.summary())
+            return self._templates.get_template("progress.html").render(
+                name=self._name,
+                study_summary=self._study.summary(),
+                spoiled=count_spoiled(self._log),
+            )
 
     def picture(self) -> Response:
         with self._lock:
@@ -110,8 +119,8 @@ class Site:
 
     def report(self) -> Response:
         with self._lock:
-            axes, at = fields.view(request.args, self._study.space)
-            text = report.render(self._study, title=self._name, axes=axes, at=at)
+            view = self._view(request.args)
+            text = report.render(self._study, title=self._name, axes=view.axes, at=view.at)
         return self._download(text.encode(), "report.html")
 
     def sheet(self, kind: str, format: str) -> Response:
@@ -121,6 +130,9 @@ class Site:
 
     def _handled(self) -> str:
         return versions(self._log)["handled"]
+
+    def _view(self, form: Form) -> View:
+        return read_view(form, snapshot_of(self._study).map)
 
     def _render(self, reply: Reply) -> str:
         with self._lock:
@@ -135,8 +147,10 @@ class Site:
     def _draw(self, version: int, query: tuple[tuple[str, str], ...]) -> bytes:
         """`version` only keeps the cache from giving an old picture."""
         form = dict(query)
-        columns = 1 if "narrow" in form else None
-        return png(self._study.plot(*fields.view(form, self._study.space), columns=columns))
+        view, columns = self._view(form), 1 if "narrow" in form else None
+        if view.point is not None:
+            raise ActiveLearnError("Every parameter is held. Leave one or two free to draw.")
+        return png(self._study.plot(view.axes, view.at, columns=columns))
 
     def _download(self, data: bytes, ending: str) -> Response:
         name = f"{self._name}-{ending}"

@@ -5,19 +5,87 @@ are named `ID.note`, `ID.label`, `ID.number.NAME` and `ID.used.NAME`.
 """
 
 import json
-from collections.abc import Mapping
-from typing import Any, TypeAlias
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, Self, TypeAlias
 
-from activelearn.errors import ActiveLearnError, about, suggest
+from activelearn.errors import ActiveLearnError, suggest
 from activelearn.log import Log, Mark, Record, Rule
-from activelearn.maps.slices.request import check_at, check_axes
 from activelearn.sheets.cells import natural, pick, read_number
 from activelearn.space import Choice, Space
 from activelearn.wording import fold
 
 Form: TypeAlias = Mapping[str, str]
 
-AXES = ("x", "y", "z")
+
+class Mistakes(ActiveLearnError):
+    """By the name of each field that cannot be read, the reason."""
+
+    def __init__(self, reasons: dict[str, str]) -> None:
+        super().__init__("\n".join(f"{name}: {reason}" for name, reason in reasons.items()))
+        self.reasons = reasons
+
+
+class Reader:
+    """Reads on past a bad field. At the end of its `with`, `Mistakes` outranks any other error."""
+
+    def __init__(self, form: Form) -> None:
+        self._form = form
+        self._reasons: dict[str, str] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._reasons:
+            raise Mistakes(self._reasons)
+
+    @contextmanager
+    def field(self, name: str) -> Iterator[str]:
+        """Its text. A complaint inside the `with` is laid at this field."""
+        try:
+            yield self._form.get(name, "").strip()
+        except ActiveLearnError as error:
+            self._reasons[name] = capitalised(str(error))
+
+    def values(self, prefix: str, space: Space) -> dict[str, Any]:
+        """The parameters whose fields are filled in."""
+        found = {}
+        for name, parameter in space.parameters.items():
+            with self.field(f"{prefix}.{name}") as text:
+                if text and isinstance(parameter, Choice):
+                    found[name] = _among(text, parameter.values)
+                elif text:
+                    found[name] = parameter.check(_number(text, parameter.unit))
+        return found
+
+    def answer(self, log: Log, record: Record, button: str) -> Any:
+        """The outcome from a button that names a label, or else from the trial's fields."""
+        rule = log.settings.rule
+        if rule.limits:
+            return self._numbers(rule, record)
+        known = list(rule.outcomes or log.counts)
+        pressed = _among(button, known) if button else None
+        with self.field(f"{record.id}.label") as text:
+            return _label(text, pressed, known)
+
+    def _numbers(self, rule: Rule, record: Record) -> Any:
+        """In a correction, an empty field keeps its number."""
+        held = record.reading.value
+        numbers: dict[str, Any] = dict.fromkeys(rule.optional)
+        numbers |= held if isinstance(held, dict) else {} if held is None else {"value": held}
+        for name in rule.numbers:
+            with self.field(f"{record.id}.number.{name}") as text:
+                if text:
+                    numbers[name] = _number(text)
+                elif name not in numbers:
+                    raise ActiveLearnError(
+                        f"Fill in {name}, or press Spoiled if there is no result."
+                    )
+        if all(numbers.get(name) is None for name in rule.numbers):
+            raise ActiveLearnError("Fill in a number, or press Spoiled if there is no result.")
+        return numbers if rule.specs else numbers["value"]
 
 
 def drafts(form: Form) -> dict[str, str]:
@@ -43,50 +111,36 @@ def encode(value: Any) -> str:
     return json.dumps(value)
 
 
-def values(form: Form, prefix: str, space: Space) -> dict[str, Any]:
-    """The parameters whose fields are filled in."""
-    found = {}
-    for name, parameter in space.parameters.items():
-        if text := form.get(f"{prefix}.{name}", "").strip():
-            with about(name):
-                if isinstance(parameter, Choice):
-                    found[name] = _among(text, parameter.values)
-                else:
-                    found[name] = parameter.check(float(read_number(text, ".", parameter.unit)))
-    return found
+def capitalised(message: str) -> str:
+    """Only a leading "the" is raised: any other first word may be a name, whose case matters."""
+    return f"T{message[1:]}" if message.startswith("the ") else message
 
 
-def answer(form: Form, log: Log, record: Record, button: str) -> Any:
-    """The outcome from a button that names a label, or else from the trial's fields."""
-    rule = log.settings.rule
-    if rule.limits:
-        return _numbers(form, rule, record)
-    known = list(rule.outcomes or log.counts)
-    text = form.get(f"{record.id}.label", "").strip()
-    if button:
-        label = _among(button, known)
-        if text and pick(text, known, ".") != label:
+def _number(text: str, unit: str | None = None) -> float:
+    number = float(read_number(text, ".", unit))
+    if not math.isfinite(number):
+        raise ActiveLearnError(
+            f"{text!r} is not a finite number. For a reading off the scale, type the scale's end."
+        )
+    return number
+
+
+def _label(text: str, pressed: Any, known: list[Any]) -> Any:
+    if pressed is not None:
+        if text and pick(text, known, ".") != pressed:
             raise ActiveLearnError(
-                f"You pressed {label!r}, but typed {text!r}. Press Record, or empty that field."
+                f"You pressed {pressed!r}, but typed {text!r}. Press Record, or empty this field."
             )
-        return label
+        return pressed
     if not text:
         raise ActiveLearnError("Type the outcome, or press its button.")
     if (label := pick(text, known, ".")) is not None:
         return label
     if fold(text) in (mark.value for mark in Mark):
         raise ActiveLearnError(f"{text!r} is no outcome. Press its own button instead.")
-    return natural(text, ".")
-
-
-def view(form: Form, space: Space) -> tuple[list[str] | None, dict[str, Any]]:
-    """The map's axes, and the values at which other parameters are held."""
-    axes = [form[axis] for axis in AXES if form.get(axis)]
-    at = values({k: v for k, v in form.items() if k.removeprefix("at.") not in axes}, "at", space)
-    held = check_at(space, at)
-    if axes:
-        check_axes(space, axes, at, held)
-    return axes or None, at
+    if fold(label := natural(text, ".")).lstrip("+-") in ("inf", "nan"):
+        raise ActiveLearnError(f"{text!r} is no outcome. Press Spoiled if there is no result.")
+    return label
 
 
 def _among(text: str, options: Any) -> Any:
@@ -94,19 +148,3 @@ def _among(text: str, options: Any) -> Any:
         if encode(option) == text:
             return option
     raise ActiveLearnError(f"{text} is no longer offered. {suggest(text, options)}")
-
-
-def _numbers(form: Form, rule: Rule, record: Record) -> Any:
-    """In a correction, an empty field keeps its number."""
-    held = record.reading.value
-    numbers: dict[str, Any] = dict.fromkeys(rule.optional)
-    numbers |= held if isinstance(held, dict) else {} if held is None else {"value": held}
-    for name in rule.numbers:
-        if text := form.get(f"{record.id}.number.{name}", "").strip():
-            with about(name):
-                numbers[name] = float(read_number(text, "."))
-        elif name not in numbers:
-            raise ActiveLearnError(f"Fill in {name}, or press Spoiled if there is no result.")
-    if all(numbers[name] is None for name in rule.numbers):
-        raise ActiveLearnError("Fill in a number, or press Spoiled if there is no result.")
-    return numbers if rule.specs else numbers["value"]

@@ -14,9 +14,10 @@ pytest.importorskip("flask")
 from activelearn import Choice, Mixture, Real, Study, sheets
 from activelearn.errors import ActiveLearnError
 from activelearn.log import Mark, telling
-from activelearn.study import log_of
+from activelearn.study import log_of, snapshot_of
 from activelearn.web.app import create_app
 from activelearn.web.guard import Guard
+from activelearn.web.view import STRIPS, read_view
 
 SPACE = {"salt": Real(0, 10, unit="mM"), "solvent": Choice(["water", "oil"])}
 OWN = {"Origin": "http://localhost"}
@@ -216,6 +217,60 @@ def test_the_page_learns_that_a_run_was_killed(monkeypatch):
 def test_a_slice_is_checked():
     _, tab = bench()
     assert "outside the study" in tab.press("draw", typed={"x": "solvent", "at.salt": "11"}).text
+
+
+def mapped(space, **options):
+    study, tab = bench(12, space, **options)
+    for trial in study.trials:
+        study.tell(trial.id, "gel" if trial.params["a"] > 0.3 else "liquid")
+    return study, tab
+
+
+def test_automatic_axes_are_those_that_matter_most():
+    study, _ = mapped(dict.fromkeys("cba", (0, 1)))
+
+    def view(**form):
+        return read_view(form, snapshot_of(study).map)
+
+    assert view(y="b").axes == ["a", "b"] and view(x="b").axes == ["b", "a"]
+    assert view(y="b", **{"at.a": "0.5"}).axes == ["c", "b"]
+    assert view(x="b", y=STRIPS).axes == ["b"] and view(y=STRIPS).axes == ["a"]
+    alone = view(y="b", **{"at.a": "0.5", "at.c": "0.5"})
+    assert alone.axes == ["b"] and "b runs across" in alone.remarks[0]
+    held = view(x="a", **{"at.a": "0.5"})
+    assert held.at == {} and "a is an axis, so it is not held" in held.remarks[0]
+
+
+def test_a_view_is_refused_in_the_pages_words():
+    _, tab = mapped(dict.fromkeys("abc", (0, 1)), mixture=Mixture(list("abc"), 1))
+    for typed, said in [
+        ({"at.a": "2"}, "Hold puts a at 2"),
+        ({"at.a": "0.7", "at.b": "0.7"}, "With Hold, a + b comes to 1.4"),
+        ({"x": "a", "y": "a"}, "a is an axis already"),
+        ({"x": "a", "y": "b", "at.c": "0.2"}, "Name one of them in the choice of Across and Up"),
+        ({"at.a": "lots"}, "'lots' is not a number"),
+    ]:
+        shown = tab.press("draw", typed=typed)
+        assert said in shown.text and "`" not in shown.text and "img" not in shown.tags
+
+
+def test_holding_everything_gives_the_prediction():
+    study, tab = mapped(dict.fromkeys("abc", (0, 1)), mixture=Mixture(list("abc"), 1))
+    shown = tab.press("draw", typed={"at.a": "0.28", "at.b": "0.22"})
+    point = {"a": 0.28, "b": 0.22, "c": 0.5}
+    assert f"c 0.5, the map says <b>{study.predict(point)[0]}</b>" in shown.text
+    assert all(f"{chance:.0%}<" in shown.text for chance in study.predict_proba(point)[0])
+    assert "img" not in shown.tags
+
+    study, tab = bench(1, {"x": (0, 1)})
+    assert "appears with the first result" in tab.press("draw", typed={"at.x": "1"}).text
+    study.tell(1, "gel")
+    assert "its chance cannot be told" in tab.press("draw", typed={"at.x": "1"}).text
+
+
+def test_a_sheets_warning_is_not_shown_as_success():
+    _, tab = bench(0)
+    assert 'id="notice" class="warning"' in tab.upload(b"salt,solvent,outcome\n12,oil,gel\n").text
 
 
 def test_users_text_stays_text():

@@ -1,0 +1,382 @@
+"""Work at the bench in Chromium: on a phone, and on a desktop by mouse or by keyboard alone."""
+
+import csv
+import shutil
+import subprocess
+import sys
+import threading
+
+import pytest
+
+pytest.importorskip("flask")
+pytest.importorskip("playwright")
+
+from playwright.sync_api import expect, sync_playwright
+from werkzeug.serving import make_server
+
+from activelearn import Study
+from activelearn.web.app import create_app
+from activelearn.web.guard import Guard
+
+DESKTOP = {"viewport": {"width": 1280, "height": 720}}
+PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
+SPACE = {"salt": (0, 10), "heat": (20, 90)}
+LONG_NAMES = {f"concentration_of_the_additive_number_{i}": (0, 10) for i in range(6)}
+PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="900" height="600"/>'
+TOWARDS = """e => e === document.activeElement ? null
+    : e.compareDocumentPosition(document.activeElement) & Node.DOCUMENT_POSITION_FOLLOWING
+    ? "Shift+Tab" : "Tab"
+"""
+
+
+class Person:
+    """Someone at a page, whose server can be stopped and started."""
+
+    def __init__(self, browser, way):
+        self.way, self.port, self.server, self.faults = way, 0, None, []
+        self.page = browser.new_page(**(PHONE if way == "phone" else DESKTOP))
+        self.page.on("pageerror", lambda error: self.faults.append(error))
+        self.page.clock.install()
+        # Drawing is slow, and tested elsewhere.
+        self.page.route(
+            "**/map.png*", lambda r: r.fulfill(body=PICTURE, content_type="image/svg+xml")
+        )
+        self.notice = self.page.locator("#notice")
+
+    def open(self, space=SPACE, asked=0, told=(), budget=60, **options):
+        self.study = Study(space, budget=budget, model="knn", design="sobol", **options)
+        if asked:
+            self.study.ask(asked)
+        for trial_id in told:
+            self.study.tell(trial_id, "gel")
+        self.start()
+        self.page.goto(f"http://127.0.0.1:{self.port}/")
+        return self.study, self.page
+
+    def start(self):
+        self.server = make_server("127.0.0.1", self.port, create_app(self.study, "gels", Guard()))
+        self.port = self.server.port
+        threading.Thread(target=self.server.serve_forever, args=[0.01]).start()
+
+    def stop(self):
+        self.server.shutdown()
+        self.server.server_close()
+
+    def wait_for_update(self):
+        self.page.clock.fast_forward(10_000)
+
+    def field(self, name):
+        return self.page.locator(f"[name='{name}']")
+
+    def button(self, name, within="form"):
+        return self.page.locator(within).get_by_role("button", name=name, exact=True)
+
+    def reach(self, control):
+        """Put the focus on it. By keyboard, that is with Tab and Shift+Tab only."""
+        if self.way != "keyboard":
+            return control.focus()
+        element = control.element_handle()
+        for _ in range(80):
+            if not (key := element.evaluate(TOWARDS)):
+                return None
+            self.page.keyboard.press(key)
+        pytest.fail(f"Tab does not lead to {control}")
+
+    def type(self, name, text):
+        self.reach(self.field(name))
+        self.page.keyboard.press("Control+A")
+        self.page.keyboard.insert_text(text)
+
+    def press(self, name, within="form"):
+        button = self.button(name, within)
+        if self.way == "keyboard":
+            self.reach(button)
+            self.page.keyboard.press("Enter")
+        else:
+            button.tap() if self.way == "phone" else button.click()
+        self.settle()
+
+    def settle(self):
+        """Wait for the answer, but not for the half second in which it takes no click."""
+        self.page.wait_for_selector("#bench:not([aria-busy])")
+        self.page.evaluate("document.getAnimations().forEach(each => each.finish())")
+
+    def is_at(self, selector):
+        expect(self.page.locator(selector)).to_be_focused()
+        top = self.page.locator(selector).bounding_box()["y"]
+        assert -1 < top < self.page.viewport_size["height"] - 40
+
+    def is_told(self, text, tone="done"):
+        expect(self.notice).to_contain_text(text)
+        expect(self.notice).to_have_class(tone)
+        expect(self.notice).to_be_in_viewport(ratio=0.9)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (program := shutil.which("chromium")):
+        pytest.skip("Chromium is not installed")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture(params=["keyboard", "phone"])
+def person(request, browser):
+    person = Person(browser, request.param)
+    yield person
+    too_wide = person.page.evaluate("document.documentElement.scrollWidth")
+    too_wide -= person.page.viewport_size["width"]
+    person.page.close()
+    person.stop()
+    assert person.faults == [] and too_wide <= 0
+
+
+def only(*ways):
+    return pytest.mark.parametrize("person", ways, indirect=True)
+
+
+def test_mistakes_notes_and_warnings_show_at_their_trial(person):
+    study, page = person.open(asked=8, specs=["gain > 40", "power < 2"])
+    page.locator("#trial-5").focus()  # to spare forty presses of Tab
+    person.type("5.number.gain", "high")
+    person.type("5.number.power", "inf")
+    person.press("Record", "#trial-5")
+    person.is_at("[name='5.number.gain']")
+    person.is_told("Mend the marked fields", "refused")
+    expect(page.locator("[aria-invalid]")).to_have_count(2)
+    assert "'high' is not a number" in page.inner_text(".field:has([name='5.number.gain'])")
+    assert "not a finite number" in page.inner_text(".field:has([name='5.number.power'])")
+
+    person.type("5.used.salt", "12")
+    person.type("5.number.gain", "41")
+    person.type("5.number.power", "1")
+    person.press("Record", "#trial-5")
+    person.is_told("Warning: Trial 5 lies outside", "warning")
+    person.is_at("#trial-6")
+
+    person.type("6.note", "in the oven")
+    page.keyboard.press("Enter")
+    person.settle()
+    person.is_told("The note is saved. Trial 6 is still pending.")
+    person.type("7.note", "no salt left")
+    person.press("Cancel trial", "#trial-7")
+    person.press("Spoiled", "#trial-8")
+    person.is_at("#ask")
+    expect(page.locator("#standing")).to_contain_text("1 result, 1 spoiled, 5 pending")
+    assert [(t.state, t.note) for t in study.trials[4:]] == [
+        ("done", None),
+        ("pending", "in the oven"),
+        ("cancelled", "no salt left"),
+        ("error", None),
+    ]
+
+
+def test_a_batch_past_the_budget_is_confirmed_and_taken_back(person):
+    study, page = person.open(budget=3)
+    person.type("n", "6")
+    person.press("Ask for the next batch")
+    person.is_told("The budget has 3 trials left", "warning")
+    assert study.trials == []
+    person.press("Ask for 6, past the budget")
+    person.is_at("#trial-1")
+    assert len(study.trials) == 6
+    study.tell(2, "gel")
+    if person.way == "phone":
+        page.reload()
+        person.press("Take back the last batch")
+        person.press("Cancel 5 trials")
+    else:
+        person.press("Undo", "#notice")
+    person.is_told("Cancelled trials 1, 3, 4, 5, 6.")
+    assert study.summary().spent == 1
+
+
+def test_typing_outlasts_the_server_and_a_reload(person):
+    study, page = person.open(asked=3, outcomes=["gel", "liquid"])
+    person.type("1.used.salt", "2.5")
+    person.type("2.note", "old")
+    person.stop()
+    person.press("gel", "#trial-1")
+    expect(page.locator("#unsent")).to_be_in_viewport()
+    person.wait_for_update()
+    expect(page.locator("#offline")).not_to_have_attribute("hidden", "")
+    person.start()
+    person.wait_for_update()
+    expect(page.locator("#offline")).to_have_attribute("hidden", "")
+    person.press("gel", "#trial-1")
+    assert (study.trials[0].label, study.trials[0].params["salt"]) == ("gel", 2.5)
+
+    person.type("2.note", "new")
+    page.reload()
+    expect(person.notice).to_have_count(0)
+    expect(person.field("2.note")).to_have_value("new")
+
+
+def test_results_are_by_recency_and_keep_the_outcome_in_view(person):
+    study, page = person.open(LONG_NAMES, 34, told=range(2, 34), outcomes=["gel", "liquid"])
+    person.press("liquid", "#trial-1")
+    expect(page.locator("#recent tbody tr").first).to_have_id("result-1")
+    expect(person.button("Undo trial 1")).to_be_visible()
+    outcome = page.locator("#result-1 .outcome").bounding_box()
+    assert outcome["x"] + outcome["width"] < page.viewport_size["width"]
+
+    sideways = page.locator("#sideways")
+    left = sideways.evaluate("e => (e.scrollLeft = 200, e.scrollLeft)")
+    assert left == (0 if person.way == "phone" else 200)
+    study.tell(34, "gel")
+    person.wait_for_update()
+    expect(page.locator("#result-34")).to_be_visible()
+    assert sideways.evaluate("e => e.scrollLeft") == left
+
+    if person.way == "keyboard":
+        page.locator("#result-7").focus()  # to spare fifty presses of Tab
+    person.press("Older")
+    expect(page.locator("#recent tbody th")).to_have_text(["5", "4", "3", "2"])
+    person.press("Correct trial 2")
+    person.is_at("#trial-2")
+    person.press("Leave as it is")
+    person.is_at("#result-2")
+
+
+@only("mouse")
+def test_a_double_click_is_one_press(person):
+    study, page = person.open(asked=5, told=[4, 5], outcomes=["gel", "liquid"])
+    presses = []
+    page.on("request", lambda request: request.method == "POST" and presses.append(request))
+    for button in (
+        person.button("Correct trial 4"),
+        person.button("Leave as it is"),
+        person.button("Cancel trial", "#trial-1"),
+    ):
+        button.click()
+        person.settle()
+        # Wherever the page has moved to, the second half may fall on a button.
+        person.button("Cancel trial", "#trial-3").hover()
+        page.mouse.down(click_count=2)
+        page.mouse.up(click_count=2)
+    assert len(presses) == 3
+    assert [trial.state for trial in study.trials[:3]] == ["cancelled", "pending", "pending"]
+    # A tap has no count, so the answer itself takes no press for a moment.
+    page.evaluate("bench.classList.remove('answered'), bench.offsetTop")
+    hit = "bench.classList.add('answered'), document.elementFromPoint(99, 99).id"
+    assert page.evaluate(hit) == "bench"
+
+
+@only("mouse")
+def test_what_is_typed_while_the_server_thinks_is_kept(person):
+    _, page = person.open(asked=3, outcomes=["gel", "liquid"])
+    held = []
+    page.route(page.url, lambda route: held.append(route), times=1)
+    person.button("gel", "#trial-1").click()
+    person.type("3.note", "cloudy")
+    held[0].continue_()
+    person.is_told("Trial 1 is now gel.")
+    person.is_at("[name='3.note']")
+    expect(person.field("3.note")).to_have_value("cloudy")
+
+
+def test_the_view_outlasts_the_server(person):
+    study, page = person.open(asked=2, told=[1], outcomes=["gel", "liquid"])
+    person.type("at.heat", "30")
+    person.press("Draw")
+    person.stop()
+    person.start()
+    study.tell(2, "liquid")
+    person.wait_for_update()
+    expect(page.locator("#result-2")).to_be_visible()
+    assert "at.heat=30" in page.get_attribute("#picture img", "src")
+    person.type("at.salt", "4")
+    person.press("Draw")
+    label = study.predict({"salt": 4, "heat": 30})[0]
+    expect(page.locator("#prediction")).to_contain_text(f"salt 4, heat 30, the map says {label}.")
+    expect(page.locator("#prediction")).to_be_in_viewport()
+
+
+@pytest.fixture
+def address(study_file):
+    code = "from activelearn.cli import main; main()"
+    command = [sys.executable, "-c", code, "serve", study_file, "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().strip()
+        finally:
+            server.terminate()
+
+
+def test_a_whole_campaign_in_chromium(browser, address, study_file, tmp_path):
+    assert address.startswith("http://127.0.0.1:")
+    study = Study.load(study_file.with_suffix(".db"))
+    page = browser.new_page(viewport={"width": 768, "height": 1024})
+    faults = []
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("pageerror", lambda error: faults.append(error))
+    page.goto(address)
+    notice = page.locator("#notice")
+
+    def press(trial, name):
+        page.locator(f"#trial-{trial}").get_by_role("button", name=name, exact=True).click()
+
+    def picture():
+        image = page.locator("#picture img")
+        assert image.evaluate("i => i.decode().then(() => i.naturalWidth)") > 300
+        return page.request.get(image.evaluate("i => i.src")).body()
+
+    page.get_by_role("button", name="Ask for the next batch").dblclick()
+    expect(notice).to_contain_text("Asked for trials 1, 2, 3, 4.")
+
+    page.fill("[name='2.note']", "cloudy")
+    page.fill("[name='1.used.salt']", "2.5")
+    page.keyboard.press("Enter")  # chooses no outcome
+    for _ in range(3):
+        page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(notice).to_contain_text("Trial 1 is now gel.")
+    press(2, "gel")
+    expect(notice).to_contain_text("Trial 2 is now gel.")
+    page.get_by_role("button", name="Correct trial 2").click()
+    press(2, "liquid")
+    expect(notice).to_contain_text("Trial 2 is now liquid. It was gel.")
+    before = picture()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 768
+
+    with page.expect_download() as download:
+        page.locator("a[href='/pending.csv']").click()
+    rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+    with (tmp_path / "day.csv").open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(row | {"outcome": "liquid"} for row in rows)
+    page.set_input_files("[name=sheet]", tmp_path / "day.csv")
+    page.get_by_role("button", name="Upload").click()
+    expect(notice).to_contain_text("Recorded: 2 (trials 3, 4)")
+    assert (after := picture()) != before
+    assert [trial.label for trial in study.trials] == ["gel", "liquid", "liquid", "liquid"]
+    assert (study.trials[0].params["salt"], study.trials[1].note) == (2.5, "cloudy")
+
+    page.get_by_label("Across").select_option("salt")
+    page.fill("[name='at.temperature']", "30")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**at.temperature=30")
+    assert picture() != after
+
+    page.fill("[name=n]", "2")
+    study.run(lambda **_: "gel", calls=1)  # as a simulator in another process would
+    expect(page.locator("#result-5")).to_contain_text("gel")
+    expect(page.locator("[name=n]")).to_have_value("2")
+    assert faults == []
+    report = page.request.get(f"{address}report.html")
+    assert "cloudy" in report.text() and "attachment" in report.headers["content-disposition"]
+    page.close()
+
+    page = browser.new_page(java_script_enabled=False)
+    page.goto(address)
+    page.get_by_role("button", name="Ask for the next batch").click()
+    page.locator("[name='6.note']").press("Enter")
+    page.locator("#trial-7").get_by_role("button", name="liquid").press("Enter")
+    expect(page.locator("#notice")).to_contain_text("Trial 7 is now liquid.")
+    assert [trial.label for trial in study.trials[5:]] == [None, "liquid", None, None]
+    expect(page.locator("#trial-8")).to_be_in_viewport()
+    page.reload()
+    expect(page.locator("#notice")).to_have_count(0)
+    page.close()
