@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from activelearn.errors import ActiveLearnError, RunStopped, StorageError, StudyWarning
 
 if TYPE_CHECKING:
-    from activelearn.space import Choice, Integer, Mixture, Real
+    from activelearn.space import Choice, Integer, Mixture, Real, Window
     from activelearn.study import Audit, Study, Summary, Trial
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "StudyWarning",
     "Summary",
     "Trial",
+    "Window",
 ]
 
 

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from activelearn.cli import batches, bench, designs, results, running, serve, starting
+from activelearn.cli import batches, bench, decisions, designs, results, running, serve, starting
 from activelearn.cli.console import plain_warnings, say
 from activelearn.errors import ActiveLearnError
 
@@ -20,7 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (starting, running, batches, results, serve, designs, bench):
+for group in (starting, running, batches, results, decisions, serve, designs, bench):
     app.add_typer(group.commands)
 
 

@@ -27,12 +27,20 @@ At = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME=VALUE", help="Hold a parameter at a value. May be repeated."),
 ]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
+WindowOf = Annotated[
+    str | None, typer.Option("--window", metavar="LABEL", help="Show the window of this outcome.")
+]
+Point = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=VALUE", help="The operating point. Repeat for each parameter."),
+]
 
 
 @commands.command()
 def status(
     study: StudyPath,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Summarise the results so far."""
     summary = view_study(study).summary()
@@ -50,13 +58,25 @@ def plot(
     progress: Annotated[
         bool, typer.Option("--progress", help="Draw the estimated error against the results.")
     ] = False,
+    window: WindowOf = None,
+    point: Point = None,
 ) -> None:
     """Draw the map, or how it has improved."""
-    if progress and (axes is not None or at):
-        raise ActiveLearnError("--progress draws no map, so it takes no --axes or --at.")
+    from activelearn.cli.decisions import promised_window
+
+    if progress and (axes is not None or at or window or point):
+        raise ActiveLearnError(
+            "--progress draws no map, so it takes no --axes or --at, and no --window or --point."
+        )
     check_suffix(output, console.PICTURE_SUFFIXES)
     opened = view_study(study)
-    draw = partial(opened.plot, _names(axes), _held(opened.space, at))
+    draw = partial(
+        opened.plot,
+        _names(axes),
+        held(opened.space, at),
+        window=None if window is None else promised_window(opened, window),
+        point=held(opened.space, point, "--point") or None,
+    )
     console.save_picture(opened.plot_progress if progress else draw, output)
 
 
@@ -75,6 +95,8 @@ def report(
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="The heading.")] = None,
     axes: Axes = None,
     at: At = None,
+    window: WindowOf = None,
+    point: Point = None,
 ) -> None:
     """Write one HTML page to hand on or print."""
     check_suffix(output, (".html", ".htm"))
@@ -82,7 +104,14 @@ def report(
 
     console.use_no_window()
     opened = view_study(study)
-    page = render(opened, title=title, axes=_names(axes), at=_held(opened.space, at))
+    page = render(
+        opened,
+        title=title,
+        axes=_names(axes),
+        at=held(opened.space, at),
+        window=None if window is None else typed(window, opened.classes),
+        point=held(opened.space, point, "--point") or None,
+    )
     with writing(output):
         output.write_text(page, encoding="utf-8", errors="replace")
     say(f"The report is in {output}")
@@ -103,7 +132,7 @@ def boundary(
 
     destination, opened = Destination(output, None, overwrite), view_study(study)
     space = opened.space
-    frame = opened.boundary(n, _names(axes), _held(space, at))
+    frame = opened.boundary(n, _names(axes), held(space, at))
     # Scripts look a CSV file's columns up by their bare names.
     titled = space.names if destination.format == "xlsx" else ()
     header = [space.title(name) if name in titled else name for name in frame]
@@ -122,17 +151,25 @@ def _names(axes: str | None) -> list[str] | None:
     return None if axes is None else [name.strip() for name in axes.split(",")]
 
 
-def _held(space: "Space", settings: list[str] | None) -> dict[str, Any]:
-    """Values for `at`. What is wrong with a name or a value is for the plot to say."""
+def held(
+    space: "Space", settings: list[str] | None, flag: str = "--at", spans: bool = False
+) -> dict[str, Any]:
+    """Values by name. What is wrong with a name or a value is for the map to say.
+
+    With `spans`, LOW..HIGH is a range, and A,B a list of choices.
+    """
     from activelearn.space import Choice
 
-    held: dict[str, Any] = {}
+    values: dict[str, Any] = {}
     for setting in settings or []:
         name, equals, text = (part.strip() for part in setting.partition("="))
         if not equals:
-            raise ActiveLearnError(f"--at takes NAME=VALUE, such as salt=0.5, not {setting!r}.")
-        if name in held:
-            raise ActiveLearnError(f"--at gives {name!r} twice. Give it once.")
+            raise ActiveLearnError(f"{flag} takes NAME=VALUE, such as salt=0.5, not {setting!r}.")
+        if name in values:
+            raise ActiveLearnError(f"{flag} gives {name!r} twice. Give it once.")
         parameter = space.parameters.get(name)
-        held[name] = typed(text, parameter.values if isinstance(parameter, Choice) else ())
-    return held
+        choices = parameter.values if isinstance(parameter, Choice) else ()
+        parts = text.split("," if choices else "..") if spans and text not in choices else [text]
+        found = tuple(typed(part.strip(), choices) for part in parts)
+        values[name] = found if len(found) > 1 else found[0]
+    return values

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from activelearn.cli.console import command, deliver, resumable, say, typed
+from activelearn.cli.decisions import Confidence, Covered, promised_window
 from activelearn.errors import ActiveLearnError
 
 if TYPE_CHECKING:
@@ -108,6 +109,11 @@ def audit(
     within: Annotated[
         str | None, typer.Option(metavar="LABEL", help="Call only where the map predicts this.")
     ] = None,
+    window: Annotated[
+        str | None, typer.Option(metavar="LABEL", help="Call only inside the window of this.")
+    ] = None,
+    confidence: Confidence = 0.95,
+    at: Covered = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
 ) -> None:
@@ -115,6 +121,10 @@ def audit(
 
     The calls spend no budget. With no [oracle], they are printed as CSV and wait for results.
     """
+    if window is not None and within is not None:
+        raise ActiveLearnError("Give --within or --window, not both.")
+    if window is None and (at or confidence != 0.95):
+        raise ActiveLearnError("--at and --confidence describe a window. Add --window LABEL.")
     with resumable(_again("audit", study, {"--workers": workers, "--scheduler": scheduler})):
         from activelearn.config import StudyFile
 
@@ -123,9 +133,11 @@ def audit(
             raise ActiveLearnError(f"{study} has no results yet, so there is no map to audit.")
         oracle = None if file.settings.oracle is None else file.oracle()
         opened = file.open()
-        label = None if within is None else typed(within, opened.classes)
+        where = None if within is None else typed(within, opened.classes)
+        if window is not None:
+            say(str(where := promised_window(opened, window, confidence, at)))
         with _calling(file, oracle, workers, scheduler) as how:
-            verdict = opened.audit(oracle, n=n, within=label, **how)
+            verdict = opened.audit(oracle, n=n, within=where, **how)
     if oracle is not None:
         print(verdict)
         return

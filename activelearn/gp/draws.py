@@ -32,10 +32,13 @@ class Draws:
     Peters and Schneider, 2012), and elsewhere follows them. What variance they leave is added
     independently at each point, and anew in each call, so every marginal is right. That rest is
     small near `support` (m, d), of which the first `SUPPORT` rows count: give the points whose
-    joint behaviour matters.
+    joint behaviour matters. `widen` multiplies each draw's distance from the mean.
     """
 
-    def __init__(self, posterior: Posterior, support: Array, count: int, seed: int = 0) -> None:
+    def __init__(
+        self, posterior: Posterior, support: Array, count: int, seed: int = 0, widen: float = 1.0
+    ) -> None:
+        self.widen = widen
         self.posterior, self.support, self.count = posterior, support[:SUPPORT], count
         self._rng = np.random.default_rng(seed)
         slices = [self._rng.permutation(count) for _ in posterior.conditions]
@@ -91,6 +94,6 @@ class Draws:
             pivots,
             np.tril(factor[:rank, :rank]) * pivots.sd[:, None],
             rng.standard_normal((count, rank)),
-            amplitudes,
+            self.widen * amplitudes,
             rng.standard_normal((count, 1)),
         )

@@ -11,7 +11,7 @@ from scipy.special import ndtr, ndtri
 from scipy.stats import qmc
 
 from activelearn.arrays import Array
-from activelearn.gp.conditions import Condition, Sampler
+from activelearn.gp.conditions import Account, Condition, Sampler
 from activelearn.gp.inference import Fit
 from activelearn.gp.latent import Latent, chunks
 from activelearn.gp.likelihoods import FAR
@@ -20,6 +20,7 @@ from activelearn.gp.neighbours import Neighbours
 DRAWS = 128  # for the chance that a level is reached, which they give to about 1%
 NEGLIGIBLE = 0.004  # half of one of those draws
 TIE = 6  # decimals: chances that agree so far are equal, as where replicates cancel
+SQUEEZE = 6.0  # the score from which `assurances` grow only with its logarithm
 BLOCK = 16_384  # points at a time, which bounds the memory
 
 
@@ -98,6 +99,26 @@ class Posterior:
         pairs = zip(self.conditions, picks, strict=True)
         return self._classes(self._field(X), [each.sampled(sample, own) for each, own in pairs])
 
+    def assurances(self, X: Array, blur: float) -> Array:
+        """(m, classes): roughly `beliefs`, but quick, and smooth far into their tails.
+
+        Each border is taken as uncertain by a further distance `blur`, and scores are squeezed so
+        that no chance rounds to 0.
+        """
+        met = []
+        for each in self.conditions:
+            met.append(np.zeros((2, len(X))))
+            for account in each.accounts:
+                own = self._aimed(each, account)
+                surveys = [piece.survey(X, np.eye(X.shape[1])) for piece in own.pieces]
+                scores = np.array(
+                    [mean / np.hypot(sd, blur * slope) for mean, sd, slope in surveys]
+                )
+                met[-1] += account.weight * own.chances(
+                    SQUEEZE * np.arcsinh(scores / SQUEEZE), False
+                )
+        return self._classes(self._field(X), met)
+
     def _expected(self, X: Array, observed: bool) -> Array:
         if len(X) > BLOCK:
             blocks = np.array_split(X, 1 + len(X) // BLOCK)
@@ -168,14 +189,14 @@ class Posterior:
 
     def single(self) -> "Posterior":
         """With the likeliest account of each condition, whose pieces are zero at the level."""
-        conditions = []
-        for each in self.conditions:
-            account = each.accounts[0]
-            if self.aim and self.aim[0] in (each.inside, each.outside):
-                code, level = self.aim
-                account = account.aimed(level if code == each.inside else 1 - level)
-            conditions.append(each.only(account))
+        conditions = (each.only(self._aimed(each, each.accounts[0])) for each in self.conditions)
         return replace(self, conditions=tuple(conditions))
+
+    def _aimed(self, condition: Condition, account: Account) -> Account:
+        if not self.aim or self.aim[0] not in (condition.inside, condition.outside):
+            return account
+        code, level = self.aim
+        return account.aimed(level if code == condition.inside else 1 - level)
 
     # The rest speak of the likeliest account of each condition.
 

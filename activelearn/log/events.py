@@ -42,6 +42,7 @@ class AuditOpened(Event):
     within: Label | None
     results: int
     settings: dict[str, Any]
+    ranges: dict[str, Any] | None = None  # of the window that they were drawn from
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,7 @@ class AuditRecord:
     within: Label | None
     results: int
     settings: Settings  # those of that time, but for `space`
+    ranges: dict[str, Any] | None = None  # of a window
     predictions: dict[int, tuple[dict[str, Any], Label]] = field(default_factory=dict)
     regrouped: bool = False  # outcomes have been merged or split since
 
@@ -159,7 +160,7 @@ class Log:
                 self.fingerprint = event.fingerprint
             case events.AuditOpened():
                 then = Settings.from_spec(event.settings, self.settings.space)
-                self.audits.append(AuditRecord(event.within, event.results, then))
+                self.audits.append(AuditRecord(event.within, event.results, then, event.ranges))
             case events.Created():
                 record = Record(event.id, event.origin, self.settings.completed(event.params), time)
                 self._place(record, event.params)

@@ -127,6 +127,10 @@ class Classifier:
             return self.predict_proba(points)
         return self._by_class(self.posterior.beliefs(self.domain.features(points)))
 
+    def posterior_code(self, code: int) -> int:
+        """A class's place in the posterior, which knows only those that are `present`."""
+        return int(np.searchsorted(self.present, code))
+
     def _by_class(self, of_present: Array) -> Array:
         chances = np.zeros((len(of_present), len(self.classes_)))
         chances[:, self.present] = of_present

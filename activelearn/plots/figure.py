@@ -11,7 +11,9 @@ from activelearn.errors import whole_number
 from activelearn.maps import Map
 from activelearn.maps.slices.panels import Slices, choose_slices
 from activelearn.maps.slices.planes import HEIGHT
-from activelearn.plots import captions, text
+from activelearn.maps.windows.boxes import Boxes
+from activelearn.maps.windows.margins import check_point
+from activelearn.plots import captions, operation, text
 from activelearn.plots.canvas import new_figure
 from activelearn.plots.layers import LAYERS
 from activelearn.plots.layout import TITLE_POINTS, arrange
@@ -19,6 +21,7 @@ from activelearn.plots.marks import call_marks, draw_candidates, suspect_marks
 from activelearn.plots.naming import name_regions
 from activelearn.plots.panel import Panel
 from activelearn.plots.style import INK
+from activelearn.space import Window
 
 
 def plot_map(
@@ -30,6 +33,8 @@ def plot_map(
     unanswered: Array | None = None,
     suspects: Sequence[int] = (),
     columns: int | None = None,
+    window: Window | None = None,
+    point: Mapping[str, Any] | None = None,
 ) -> Figure:
     """Draw a map with its boundary and samples.
 
@@ -47,9 +52,18 @@ def plot_map(
     suspects : the rows of the map's results that deserve a repeat.
     columns : int, optional
         For a narrow screen: the most panels side by side. The key then stands below them.
+    window, point : optional
+        A window to outline, and an operating point to mark, by default the window's centre.
+        Unless `at` is given, the one slice that is drawn passes through that point.
     """
     columns = None if columns is None else whole_number("columns", columns)
+    boxes = None if window is None else Boxes.holding(map_.space, window)
+    point = point or (window.centre if window else None)
+    point = None if point is None else check_point(map_, point)
     slices = choose_slices(map_, axes, at)
+    if point and not at:
+        slices = operation.slices_through(map_, slices, point)
+    star = None if point is None else map_.space.encode(point)
     nothing = np.empty((0, map_.space.dim))
     unanswered = map_.results.errored if unanswered is None else unanswered
     calls = call_marks(map_, unanswered, nothing if pending is None else pending)
@@ -78,6 +92,10 @@ def plot_map(
             for layer in LAYERS:
                 key.update(layer(panel, map_))
         panel.trim()
+        if window and boxes:
+            key.update(operation.draw_window(panel, boxes, window))
+        if star is not None and slices.nearness(star)[index, 0] > 1 - 1e-6:
+            key.update(operation.draw_point(panel, star))
         if nearby[index].any():
             dots = draw_candidates(panel, candidates[nearby[index]])
             key.update(dots)

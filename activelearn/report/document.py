@@ -7,7 +7,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from activelearn.report import findings, tables
+from activelearn.report import decisions, findings, tables
+from activelearn.space.window import promise, words_of
 from activelearn.study import (
     Study,
     data_url,
@@ -30,8 +31,14 @@ def render(
     title: str | None = None,
     axes: Sequence[str] | None = None,
     at: Mapping[str, Any] | None = None,
+    window: Any = None,
+    point: Mapping[str, Any] | None = None,
 ) -> str:
-    """The whole report as HTML, to be saved as UTF-8. `axes` and `at` are as in `Study.plot`."""
+    """The whole report as HTML, to be saved as UTF-8. `axes` and `at` are as in `Study.plot`.
+
+    It opens with the window of the label `window`, by default that of the level or "pass", and
+    with the margins at `point`, by default the window's centre.
+    """
     from activelearn.plots.layers import DOUBTFUL  # matplotlib is slow to import
 
     log = log_of(study)
@@ -41,11 +48,13 @@ def render(
     map_ = now.map
     mapped, divided = bool(summary.shares), len(summary.shares) > 1
     picture = narrow = curve = None
+    answers = decisions.decide(now, window, point)
+    marked = answers.window, answers.margins.point if answers.margins else None
     if summary.problem is None:
-        figure = map_figure(now, axes, at)
+        figure = map_figure(now, axes, at, None, *marked)
         picture = data_url(figure)
         if len(figure.axes) > 1:  # side by side, panels are too small for a phone
-            narrow = data_url(map_figure(now, axes, at, columns=1))
+            narrow = data_url(map_figure(now, axes, at, 1, *marked))
     if summary.estimated_error is not None:
         curve = data_url(progress_figure(map_, now.model, summary.audits))
     reasons = findings.repeats(now) if divided else {}
@@ -56,6 +65,7 @@ def render(
         version=version("activelearn"),
         study=study,
         summary=summary,
+        answers=answers,
         trials=trials,
         picture=picture,
         narrow=narrow,
@@ -83,6 +93,7 @@ def environment() -> Environment:
         lstrip_blocks=True,
     )
     filters: list[Any] = [counted, percent, show, tally, verdict, tables.trial_table]
+    filters += [promise, words_of, decisions.margins_heading, decisions.margin_words]
     made.filters.update({each.__name__: each for each in filters})
     return made
 

@@ -4,5 +4,6 @@ from activelearn.space.domain import Domain
 from activelearn.space.mixture import Mixture
 from activelearn.space.parameters import Choice, Integer, Parameter, Real
 from activelearn.space.space import Space
+from activelearn.space.window import Window
 
-__all__ = ["Choice", "Domain", "Integer", "Mixture", "Parameter", "Real", "Space"]
+__all__ = ["Choice", "Domain", "Integer", "Mixture", "Parameter", "Real", "Space", "Window"]

@@ -117,7 +117,12 @@ class Space:
 
     def sharing(self, point: Array) -> Domain:
         """The part of the domain that has this point's values of the shared parameters."""
-        pinned = {axis: float(point[axis]) for axis in map(self.names.index, self.shared)}
+        return self.holding(
+            {axis: float(point[axis]) for axis in map(self.names.index, self.shared)}
+        )
+
+    def holding(self, pinned: Mapping[int, float]) -> Domain:
+        """The part of the domain that has these unit coordinates, by axis. It may be empty."""
         domain = self.domain
         return (
             domain.pin(pinned)

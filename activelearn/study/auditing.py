@@ -15,6 +15,7 @@ from activelearn.log.events import AuditOpened, Cancelled, Created
 from activelearn.log.log import AuditRecord
 from activelearn.log.settings import affecting
 from activelearn.pool.receipts import plain
+from activelearn.space import Space, Window
 from activelearn.wording import counted, name_trials
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ class Audit:
     bound : with 95% confidence, the map was wrong on at most this fraction of where the calls
         were drawn, counting `unanswered` as wrong. None while any is pending, or if `outdated`.
     outdated : the space, threshold or specs have changed since, or outcomes were merged or split.
+    ranges : those of the window that they were drawn from, whose label is `within`; or None.
     """
 
     ids: tuple[int, ...]
@@ -49,10 +51,12 @@ class Audit:
     pending: int
     bound: float | None
     outdated: bool
+    ranges: dict[str, tuple[Any, ...]] | None = None
 
     def __str__(self) -> str:
+        audited = "the map" if self.ranges is None else f"a window of {self.within}"
         title = (
-            f"Audit of the map from {counted(self.results, 'result')}, "
+            f"Audit of {audited} from {counted(self.results, 'result')}, "
             f"as it was before trial {self.ids[0]}:"
         )
         calls = counted(len(self.ids), "random call")
@@ -66,21 +70,25 @@ class Audit:
                 f", and {self.unanswered:,} with no answer at the point drawn (counted as wrong)"
             )
         where = "the space" if self.within is None else f"what it called {self.within}"
+        most = f"at most {math.ceil(self.bound * 10_000 - 1e-9) / 100:g}%"
+        claim = f"that map was wrong on {most} of {where}"
+        if self.ranges is not None:
+            claim = f"{most} of experiments at random points of that window give another outcome"
         return (
             f"{title} {self.wrong:,} wrong in {calls}{missed}.\n"
-            f"  With {CONFIDENCE:.0%} confidence, that map was wrong on at most "
-            f"{math.ceil(self.bound * 10_000 - 1e-9) / 100:g}% of {where}."
+            f"  With {CONFIDENCE:.0%} confidence, {claim}."
         )
 
 
 def open_audit(log: Log, final_map: Callable[[], "Map"], n: int | None, within: object) -> int:
     """The place in `log.audits` of the unfinished audit, or else of a new one."""
-    within = plain(within)
+    window = within if isinstance(within, Window) else None
+    within, ranges = (window.label, window.ranges) if window else (plain(within), None)
     while True:
         with log.reading():
             audits, number = verdicts(log), log.next_id
             if audits and audits[-1].pending and not audits[-1].outdated:
-                _check_same(audits[-1], n, within)
+                _check_same(audits[-1], n, within, ranges)
                 return len(audits) - 1
             if n is None:
                 raise ActiveLearnError(
@@ -90,25 +98,32 @@ def open_audit(log: Log, final_map: Callable[[], "Map"], n: int | None, within: 
             map_, settings = final_map(), log.settings
         code = _code_of(map_, within)
         # The last number keeps these draws apart from an ask's.
-        points, codes = _draw(map_, n, code, np.random.default_rng([settings.seed, number, 1]))
+        rng = np.random.default_rng([settings.seed, number, 1])
+        if window:
+            drawn, codes = _draw_inside(map_.space, n, window, rng), np.full(n, code)
+        else:
+            points, codes = _draw(map_, n, code, rng)
+            drawn = settings.space.decode(points)
         with log.writing() as events:
             if len(log.audits) != len(audits) or log.settings is not settings:
                 continue
             left = [r.id for r in log.records if r.origin == "audit" and r.state == "pending"]
             events += map(Cancelled, left)
             label = None if code is None else map_.classes[code]
-            events.append(AuditOpened(label, len(map_.results.points), settings.spec()))
-            for i, params in enumerate(settings.space.decode(points)):
+            events.append(AuditOpened(label, len(map_.results.points), settings.spec(), ranges))
+            for i, params in enumerate(drawn):
                 events.append(Created(log.next_id + i, params, "audit", map_.classes[codes[i]]))
         if left:
             warn(f"Cancelled what was left of an audit under other settings: {name_trials(left)}.")
         return len(audits)
 
 
-def _check_same(audit: Audit, n: int | None, within: object) -> None:
-    if n in (None, len(audit.ids)) and (within == audit.within or (n, within) == (None, None)):
+def _check_same(audit: Audit, n: int | None, within: object, ranges: object) -> None:
+    same = (within, ranges) == (audit.within, audit.ranges)
+    if n in (None, len(audit.ids)) and (same or (n, within) == (None, None)):
         return
     where = "over the space" if audit.within is None else f"within {audit.within!r}"
+    where = where if audit.ranges is None else f"within a window of {audit.within!r}"
     raise ActiveLearnError(
         f"An audit of {counted(len(audit.ids), 'call')} {where} has {audit.pending:,} pending. "
         "Finish it first: audit again without n and within, or tell or cancel its trials."
@@ -148,6 +163,20 @@ def _draw(map_: "Map", n: int, code: int | None, rng: np.random.Generator) -> tu
     )
 
 
+def _draw_inside(
+    space: Space, n: int, window: Window, rng: np.random.Generator
+) -> list[dict[str, Any]]:
+    from activelearn.maps.windows.boxes import Boxes
+
+    boxes = Boxes.holding(space, window)
+    if len(points := boxes.sample(boxes.of(window.ranges), n, rng)) < n:
+        raise ActiveLearnError(
+            f"The window is too small a part of the space for {counted(n, 'random call')}: only "
+            f"{len(points):,} were found in it. Narrow the bounds around it, or make fewer calls."
+        )
+    return [params | boxes.held for params in space.decode(points)]
+
+
 def upper_bound(wrong: int, n: int) -> float:
     """The rate p at which P(Binomial(n, p) <= wrong) = 1 - CONFIDENCE (Clopper and Pearson)."""
     from scipy.special import betaincinv
@@ -177,6 +206,7 @@ def _verdict(log: Log, audit: AuditRecord) -> Audit:
         pending=tally["pending"],
         bound=None if outdated or tally["pending"] else upper_bound(n - tally["right"], n),
         outdated=outdated,
+        ranges=audit.ranges and {name: tuple(span) for name, span in audit.ranges.items()},
     )
 
 

@@ -18,8 +18,8 @@ from activelearn.errors import ActiveLearnError, warn, whole_number
 from activelearn.log import Label, Log, Settings, Trial, telling
 from activelearn.log.opening import load_log, open_log
 from activelearn.log.settings import OPTIONS, make_space
-from activelearn.space import Mixture, Space
-from activelearn.study import asking, table
+from activelearn.space import Mixture, Space, Window
+from activelearn.study import asking, decisions, table
 from activelearn.study.auditing import Audit, open_audit, verdicts
 from activelearn.study.pictures import map_figure, progress_figure, study_html
 from activelearn.study.running import runner
@@ -181,7 +181,7 @@ class Study:
         oracle: Callable[..., object] | Person | None = None,
         *,
         n: int | None = None,
-        within: Label | None = None,
+        within: Label | Window | None = None,
         workers: int = 1,
         executor: Any = None,
         timeout: float | None = None,
@@ -190,8 +190,9 @@ class Study:
     ) -> Audit:
         """Hold the present map against `n` random calls, for an exact bound on its error.
 
-        The calls spend no budget. They are drawn from the whole space, or from where the map
-        predicts the label `within`. Without an oracle they wait as pending trials, and the verdict
+        The calls spend no budget. They are drawn from the whole space, or `within` a window, or
+        where the map predicts the label `within`.
+        Without an oracle they wait as pending trials, and the verdict
         is in `summary` once they are told. An unfinished audit is resumed, and needs no `n`.
         `workers`, `executor`, `timeout` and `retries` are as in `run`.
         """
@@ -276,6 +277,26 @@ class Study:
 
         return boundary_table(self._map(), n, axes, at)
 
+    def window(
+        self, label: Label, *, confidence: float = 0.95, at: Mapping[str, Any] | None = None
+    ) -> Window | None:
+        """The largest box in which, with this confidence, `label` is right everywhere at once.
+
+        `at` holds a parameter at a value, or gives a range or choices that the box must cover.
+        If no box can be promised yet, it returns None, and a warning says what is missing.
+        """
+        with self._log.lock:
+            return decisions.window(self._snapshot(), label, confidence, at)
+
+    def margins(self, params: Mapping[str, Any]) -> pd.DataFrame:
+        """How far each parameter alone can move from this point before the map's label changes.
+
+        A row for each "parameter" and "direction" has the "value" at which it first does, with
+        its 95% "low" and "high", and the "outcome" beyond. NaN where it holds to the bound.
+        """
+        with self._log.lock:
+            return decisions.margin_table(decisions.margins_at(self._snapshot(), params))
+
     def summary(self) -> Summary:
         """Counts, each class's share of the space, and how good the map is thought to be."""
         with self._log.lock:  # fitting keeps out other threads, but not other processes
@@ -287,12 +308,15 @@ class Study:
         at: Mapping[str, Any] | None = None,
         *,
         columns: int | None = None,
+        window: Window | None = None,
+        point: Mapping[str, Any] | None = None,
     ) -> "Figure":
         """Draw the map over the parameters named in `axes`, with others held `at` given values.
 
-        For a narrow screen, `columns` is the most panels side by side.
+        For a narrow screen, `columns` is the most panels side by side. A `window` is outlined, and
+        an operating `point` marked, by default the window's centre. The slice passes through it.
         """
-        return map_figure(self._snapshot(), axes, at, columns)
+        return map_figure(self._snapshot(), axes, at, columns, window, point)
 
     def plot_progress(self) -> "Figure":
         """Draw the estimated error against the number of results, and each audit's bound."""

@@ -7,6 +7,7 @@ from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
 from activelearn.errors import ActiveLearnError
+from activelearn.space import Window
 from activelearn.study.auditing import Audit
 from activelearn.study.snapshot import Snapshot
 from activelearn.study.summary import Summary, whole_of
@@ -25,6 +26,8 @@ def map_figure(
     axes: Sequence[str] | None,
     at: Mapping[str, Any] | None,
     columns: int | None = None,
+    window: Window | None = None,
+    point: Mapping[str, Any] | None = None,
 ) -> "Figure":
     from activelearn.maps.suspects import suspects
     from activelearn.plots import plot_map
@@ -39,6 +42,8 @@ def map_figure(
         unanswered=now.unanswered,
         suspects=[suspect.row for suspect in suspects(now.map)],
         columns=columns,
+        window=window,
+        point=point,
     )
 
 
@@ -46,7 +51,11 @@ def progress_figure(map_: "Map", model: Any, audits: Sequence[Audit]) -> "Figure
     from activelearn.maps.history import learning_curve
     from activelearn.plots import plot_progress
 
-    bounds = [(a.results, a.bound, a.within) for a in audits if a.bound is not None]
+    bounds = [
+        (a.results, a.bound, f"a window of {a.within}" if a.ranges else a.within)
+        for a in audits
+        if a.bound is not None
+    ]
     results = len(map_.results.points)
     return plot_progress(learning_curve(map_, model), bounds, results, whole_of(map_.space))
 

@@ -1,0 +1,100 @@
+"""The commands that turn a map into a decision: `window` and `margins`."""
+
+import json
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from activelearn.cli.console import typed
+from activelearn.cli.results import AsJson, StudyPath, held, view_study
+from activelearn.errors import ActiveLearnError
+
+if TYPE_CHECKING:
+    from activelearn.space import Window
+    from activelearn.study import Study
+
+commands = typer.Typer()
+
+Confidence = Annotated[
+    float, typer.Option(metavar="FRACTION", help="That the whole window is right at once.")
+]
+Covered = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--at",
+        metavar="NAME=VALUE",
+        help="Hold a parameter, or cover LOW..HIGH or the choices A,B. May be repeated.",
+    ),
+]
+
+
+@commands.command()
+def window(
+    study: StudyPath,
+    label: Annotated[
+        str | None, typer.Argument(metavar="[LABEL]", help="Default: that of the level, or pass.")
+    ] = None,
+    confidence: Confidence = 0.95,
+    at: Covered = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find ranges and a set point that are safe everywhere at once."""
+    found = _window(view_study(study), label, confidence, at)
+    if as_json:
+        reason = found if isinstance(found, str) else None
+        answer = None if isinstance(found, str) else found.to_dict()
+        print(json.dumps({"window": answer, "missing": reason}, indent=2))
+    else:
+        print(found)
+
+
+@commands.command()
+def margins(
+    study: StudyPath,
+    at: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="The operating point. Repeat for each parameter."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say how far each parameter can move before the outcome changes."""
+    from activelearn.report.decisions import margin_words, margins_heading
+    from activelearn.study import margin_table, margins_at, snapshot_of
+
+    opened = view_study(study)
+    space = opened.space
+    if not at:
+        flags = " ".join(f"--at {name}=VALUE" for name in space.names if name not in space.fixed)
+        raise ActiveLearnError(f"Give the operating point: {flags}")
+    found = margins_at(snapshot_of(opened), held(space, at))
+    if as_json:
+        table = margin_table(found).astype(object)
+        rows = table.where(table.notna(), None).to_dict("records")
+        answer = {"point": found.point, "label": found.label, "margins": rows}
+        print(json.dumps(answer | {"remarks": found.remarks}, indent=2))
+        return
+    lines = [f"  {m.parameter} {m.direction}: {margin_words(m, space)}" for m in found.rows]
+    print(margins_heading(found, space), *lines, *found.remarks, sep="\n")
+
+
+def promised_window(
+    study: "Study", label: str | None, confidence: float = 0.95, at: list[str] | None = None
+) -> "Window":
+    """For a command that cannot go on without one."""
+    if isinstance(found := _window(study, label, confidence, at), str):
+        raise ActiveLearnError(found)
+    return found
+
+
+def _window(
+    study: "Study", label: str | None, confidence: float, at: list[str] | None
+) -> "Window | str":
+    from activelearn.report.decisions import wanted_label
+    from activelearn.study import snapshot_of, window_or_reason
+
+    now = snapshot_of(study)
+    wanted: Any = wanted_label(now) if label is None else typed(label, study.classes)
+    if wanted is None:
+        labels = ", ".join(map(str, study.classes)) or "there are no results yet"
+        raise ActiveLearnError(f"Name the outcome that the window is for, after STUDY: {labels}.")
+    return window_or_reason(now, wanted, confidence, held(study.space, at, spans=True))

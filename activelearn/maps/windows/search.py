@@ -1,0 +1,212 @@
+"""The largest box whose every point is, taken alone, sure enough. It uses no random draws.
+
+How sure a point is, is a normal score. Boxes are first grown among even points, which settles
+choices and coarse steps, and then polished against the worst points on their corners and faces.
+The numbers of tries were tried out.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.optimize import minimize
+
+from activelearn.arrays import Array
+from activelearn.maps.windows.boxes import Boxes
+
+SCORED = 4096  # even points that boxes are grown among
+GROWN = 48  # boxes from as many seeds, and as many again that resemble the best
+RIVALS = 3  # different boxes that are polished
+SPOTS = 384  # on a box, from which the worst climb
+CLIMBERS, MOVES = 24, 8
+ROUNDS = 3  # of finding the worst points, and moving the faces against them
+REACH = 0.2  # of an axis: the most that a face moves outwards in a round
+NUDGE = 0.004  # of an axis, for slopes
+SLACK = 0.4  # of a score, that a polished box may fall short by
+
+
+class Search:
+    def __init__(self, boxes: Boxes, score: Callable[[Array], Array], known: Array) -> None:
+        """`known` points, such as the results, may lie in regions that even points miss."""
+        self.boxes, self.score, self._rng = boxes, score, np.random.default_rng(0)
+        even = boxes.cloud if boxes.complete else boxes.cloud[:SCORED]
+        self.points = np.vstack([even, boxes.makeable(boxes.whole, known)])
+        self.scores = score(self.points)
+        self._lifted = boxes.lift(self.points)
+        # As a seed, a point is only as good as the worst of what must be covered along with it.
+        self.merits = self.scores.copy()
+        if boxes.covered:
+            self.merits[np.argsort(-self.scores)[2 * SCORED // 16 :]] = -np.inf
+            rows = np.flatnonzero(np.isfinite(self.merits))
+            spots = self._spots(16)
+            lines = [boxes.place(boxes.around(each), spots, each) for each in self.points[rows]]
+            worst = score(np.vstack(lines)).reshape(len(rows), -1).min(axis=1)
+            self.merits[rows] = np.minimum(self.merits[rows], worst)
+
+    def largest(self, least: float) -> tuple[Array, int]:
+        """The box whose points all score at least this, and the row of its seed."""
+        seeds = np.flatnonzero(self.merits >= least)
+        grown = self._grown(self._rng.choice(seeds, GROWN), least)
+        rivals: list[Array] = []
+        for box in grown:
+            if len(rivals) < RIVALS and all(self._overlap(box, each) < 0.5 for each in rivals):
+                rivals.append(box)
+        best = self.boxes.share(rivals[0])
+        rivals = [each for each in rivals if self.boxes.share(each) >= best / 2]
+        box = max((self._polished(each, least) for each in rivals), key=self.boxes.share)
+        return box, self._seed(box)
+
+    def like(self, box: Array, least: float) -> Array:
+        """The largest box for another score, in the same region."""
+        boxes = self.boxes
+        if boxes.complete or len(box.T) > boxes.dim or (boxes.ordered & ~boxes.smooth).any():
+            box = self._grown(np.full(GROWN // 4, self._seed(box)), least)[0]
+        return self._polished(box, least)
+
+    def witnesses(self, box: Array) -> tuple[Array, Array]:
+        """Points of the box that can be made, with their scores, the least sure first."""
+        inside = self.boxes.holds(box, self.points)
+        points, scores = self.points[inside], self.scores[inside]
+        if not self.boxes.complete:
+            anchor = self.points[self._seed(box)]
+            spots = np.concatenate([self._worst(box, anchor)[0], self._spots(2 * SPOTS)])
+            placed = self.boxes.makeable(box, self.boxes.place(box, spots, anchor))
+            placed = np.unique(placed, axis=0)
+            if len(placed):
+                points, scores = np.vstack([points, placed]), np.append(scores, self.score(placed))
+        order = np.argsort(scores, kind="stable")
+        return points[order], scores[order]
+
+    def _seed(self, box: Array) -> int:
+        return int(np.where(self.boxes.holds(box, self.points), self.merits, -np.inf).argmax())
+
+    def _overlap(self, box: Array, other: Array) -> float:
+        both = np.array([np.maximum(box[0], other[0]), np.minimum(box[1], other[1])])
+        union = max(self.boxes.share(box), self.boxes.share(other), 1e-300)
+        return self.boxes.share(both) / union if (both[0] <= both[1]).all() else 0.0
+
+    def _grown(self, seeds: Array, least: float) -> list[Array]:
+        """The largest first."""
+        boxes, rng, bad = self.boxes, self._rng, self._lifted[self.scores < least]
+        found = []
+        for seed in seeds:
+            core = boxes.around(self.points[seed])
+            box = _inflate(core, boxes.whole, rng.lognormal(0, 0.7, core.shape), bad)
+            found.append((boxes.share(box), box))
+        for _ in seeds:
+            best = max(found, key=lambda each: each[0])[1]
+            own = np.flatnonzero(boxes.holds(best, self.points) & (self.merits >= least))
+            core = boxes.around(self.points[rng.choice(own if len(own) else seeds)])
+            speeds = (np.abs(best - core) + 0.02) * rng.lognormal(0, 0.3, core.shape)
+            box = _inflate(core, boxes.whole, speeds, bad)
+            found.append((boxes.share(box), box))
+        # The ranges put coarse faces on their steps.
+        return [boxes.of(boxes.ranges(box)) for _, box in sorted(found, key=lambda each: -each[0])]
+
+    def _spots(self, n: int) -> Array:
+        """As `Boxes.place` takes them: corners, and points on edges and faces of every order."""
+        rng, dim = self._rng, self.boxes.dim
+        spots = rng.random((n, 2, dim))
+        loose = rng.random((n, dim)) < rng.random((n, 1)) ** 2
+        loose |= ~self.boxes.domain.ordered
+        spots[:, 0] = np.where(loose, spots[:, 0], spots[:, 0].round())
+        return spots
+
+    def _worst(self, box: Array, anchor: Array) -> tuple[Array, Array]:
+        """Spots that have climbed to where the score is locally lowest, and their scores."""
+        boxes, rng, dim = self.boxes, self._rng, self.boxes.dim
+        spots = self._spots(SPOTS)
+        inside = np.flatnonzero(boxes.holds(box, self.points))
+        inside = inside[np.argsort(self.scores[inside])[:CLIMBERS]]
+        low, high = box[:, :dim]
+        spots[: len(inside), 0] = (self.points[inside] - low) / np.maximum(high - low, 1e-12)
+        scores = self.score(points := boxes.place(box, spots, anchor))
+        # The worst that lie apart, since several corners may touch the boundary.
+        rows, scaled = [], (points - low) / np.maximum(high - low, 1e-12)
+        for _ in range(CLIMBERS):
+            if np.isfinite(scores[row := int(scores.argmin())]):
+                rows.append(row)
+                scores = np.where(np.abs(scaled - scaled[row]).max(axis=1) < 0.2, np.inf, scores)
+        spots = spots[rows]
+        for climb in range(2 + dim // 2):
+            tries = np.repeat(spots[:, None], MOVES, axis=1)
+            shape = (len(spots), MOVES - 1, dim)
+            moves = rng.normal(0, rng.choice([0.15 / (1 + climb), 3], shape))
+            tries[:, 1:, 0] += moves * (rng.random(shape) < 1.5 / dim)
+            tries = np.clip(tries, 0, 1)
+            scores = self.score(boxes.place(box, tries.reshape(-1, 2, dim), anchor))
+            scores = scores.reshape(len(spots), MOVES)
+            spots = tries[np.arange(len(spots)), scores.argmin(axis=1)]
+        return spots, scores.min(axis=1)
+
+    def _polished(self, box: Array, least: float) -> Array:
+        if self.boxes.complete or not self.boxes.smooth.any():
+            return box
+        spots, valid = np.empty((0, 2, self.boxes.dim)), []
+        for done in range(ROUNDS + 1):
+            anchor = self.points[self._seed(box)]
+            worst, scores = self._worst(box, anchor)
+            if scores.min() >= least - SLACK:
+                valid.append(box)
+            if done == ROUNDS:
+                break
+            spots = np.unique(np.concatenate([spots, worst]), axis=0)
+            before, box = box, self._pushed(box, spots, anchor, least)
+            if np.abs(box - before).max() < NUDGE and scores.min() >= least - SLACK:
+                return box
+        return max(valid, key=self.boxes.share) if valid else box
+
+    def _pushed(self, box: Array, spots: Array, anchor: Array, least: float) -> Array:
+        """Maximise the share while these spots keep their score, by sequential quadratic steps."""
+        boxes, axes = self.boxes, np.flatnonzero(self.boxes.smooth)
+        sides = box[:, axes]
+        # An anchor near the middle lets each face come in far.
+        inside = boxes.makeable(box, boxes.place(box, np.full((1, 2, boxes.dim), 0.5), anchor))
+        anchor = inside[0] if len(inside) else anchor
+        core = boxes.around(anchor)[:, axes]
+        outer = np.clip(sides + np.array([[-REACH], [REACH]]), 0, 1)
+        bounds = np.array([np.append(outer[0], core[1]), np.append(core[0], outer[1])])
+        size = np.tile(np.ptp(sides, axis=0) + 5 * NUDGE, 2)  # the unit of each face's moves
+        nudges = np.diag(np.repeat([NUDGE, -NUDGE], len(axes)) * np.sqrt(size))  # inwards
+
+        def with_faces(faces: Array) -> Array:
+            moved = box.copy()
+            moved[:, axes] = faces.reshape(2, -1)
+            return moved
+
+        def spare(tried: Array) -> Array:
+            points = np.vstack([boxes.place(with_faces(faces), spots, anchor) for faces in tried])
+            return self.score(points).reshape(len(tried), -1) - least
+
+        def loss(tried: Array) -> Array:
+            return -np.log([boxes.smooth_share(with_faces(each), 5 * NUDGE) for each in tried])
+
+        def slopes(function: Callable[[Array], Array], x: Array) -> Array:
+            values = function(np.vstack([x * size, x * size + nudges]))
+            return np.asarray((values[1:] - values[0]).T / nudges.diagonal() * size)
+
+        limit = {"type": "ineq", "fun": lambda x: spare(x[None] * size)[0]}
+        found = minimize(
+            lambda x: loss(x[None] * size)[0],
+            sides.ravel() / size,
+            jac=lambda x: slopes(loss, x),
+            bounds=(bounds / size).T,
+            constraints=limit | {"jac": lambda x: slopes(spare, x)},
+            method="SLSQP",
+            options={"maxiter": 8, "ftol": 2e-3},
+        )
+        faces = np.clip(found.x * size, *bounds)
+        return with_faces(np.where(np.abs(faces - 0.5) > 0.5 - 1e-6, faces.round(), faces))
+
+
+def _inflate(core: Array, whole: Array, speeds: Array, bad: Array) -> Array:
+    """Each face moves outwards at its own speed, until it would take in a bad point."""
+    beyond = np.hstack([core[0] - bad, bad - core[1]])
+    times = beyond / speeds.ravel()
+    faces, times = times.argmax(axis=1), times.max(axis=1)
+    reach, waiting = np.abs(whole - core).ravel(), np.flatnonzero(times > 0)
+    while len(waiting):
+        first = waiting[times[waiting].argmin()]
+        face = faces[first]
+        reach[face] = min(reach[face], max(beyond[first, face] - 1e-5, 0))
+        waiting = waiting[beyond[waiting, face] <= reach[face]]
+    return np.asarray(core + reach.reshape(2, -1) * [[-1], [1]])

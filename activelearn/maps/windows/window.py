@@ -1,0 +1,202 @@
+"""The window: the largest box that is right everywhere at once, in enough joint draws.
+
+This is the conservative estimate of Azzimonti, Ginsbourger, Chevalier, Bect and Richet (2021), with
+boxes for sets. The boxes form a family with one parameter, how sure each point alone must be, and
+the draws only choose that parameter. So no box can be fitted to the draws that judge it.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy.special import bdtr, ndtri
+
+from activelearn.arrays import Array, one_thread
+from activelearn.errors import ActiveLearnError
+from activelearn.gp import Draws, Posterior
+from activelearn.maps.map import Map
+from activelearn.maps.windows.boxes import Boxes
+from activelearn.maps.windows.search import Search
+from activelearn.space import Choice, Space
+from activelearn.space.parameters import is_number
+from activelearn.space.window import Window
+from activelearn.wording import show
+
+MOST_CONFIDENCE = 0.999  # beyond it, the draws are too many
+DRAWS, FAILING = 600, 20  # the least number of draws, and of those expected to fail
+LUCK = 0.1  # the chance that a box which just falls short passes, through the luck of the draws
+WIDEN = 1.0
+BLUR = 0.002  # of an axis: a boundary that is known more sharply could not be polished against
+SCORES = (0.0, 1.8, 2.7, 3.6, 5.0, 8.0, 14.0)  # the family of boxes; tried out
+FIRST = 2  # the place among them of the one that is searched for everywhere
+HALVINGS = 5  # between the last box that fails and the first that holds
+WITNESSES = 500  # points of a box on which draws are judged
+BEYOND_DOUBT = 6.0  # a score from which a point is not worth judging
+SECOND_OPINION = "The doubt is that of the model bayes, since this study's model states none."
+
+
+def find_window(
+    map_: Map, label: Any, confidence: float = 0.95, at: Mapping[str, Any] | None = None
+) -> Window | str:
+    """The window, or why none can be promised yet."""
+    if not is_number(confidence) or not 0.5 <= confidence <= MOST_CONFIDENCE:
+        raise ActiveLearnError(
+            f"confidence must be a fraction from 0.5 to {MOST_CONFIDENCE}, such as 0.95, "
+            f"not {confidence!r}."
+        )
+    boxes, lead = Boxes(map_.space, at), f"No window of {label} can be promised yet"
+    if label not in map_.classes:
+        return f"{lead}: no result has been {label}. Run more experiments."
+    with one_thread():
+        if (posterior := map_.classifier.posterior) is None:
+            return (
+                f"{lead}: it is the only outcome so far, so nothing shows where it ends. "
+                "An audit can bound how much of the space gives another."
+            )
+        judge = _Judge(map_, posterior, map_.classes.index(label), confidence)
+        search = Search(boxes, judge.score, map_.results.points)
+        if (box := _largest(search, judge)) is None:
+            return f"{lead}: {_lacking(search, judge)}"
+        inside = search.witnesses(box)[0] if boxes.plain else boxes.cloud
+        inside = inside[boxes.holds(box, inside)]
+        centre = boxes.centre(box, inside if len(inside) else search.witnesses(box)[0])
+    ranges, level = boxes.ranges(box), judge.level
+    words = tuple(_words(map_.space, name, ranges[name], centre[name]) for name in ranges)
+    remarks = _remarks(map_, posterior, label, level)
+    share, label = boxes.share(box), map_.classes[judge.code]
+    return Window(label, ranges, centre, share, float(confidence), level, remarks, words)
+
+
+def scatter_warning(label: Any) -> str:
+    return (
+        f"Outcomes scatter, so the window promises only that {label} is the likeliest outcome: "
+        f"near its edges, many experiments may give another. To promise more, give the study a "
+        f"level for {label}, such as 0.9."
+    )
+
+
+class _Judge:
+    """How sure it is that one class of the map is right: at each point, and at many at once."""
+
+    def __init__(self, map_: Map, posterior: Posterior, code: int, confidence: float) -> None:
+        self.map, self.posterior, self.code, self.confidence = map_, posterior, code, confidence
+        self.own = map_.classifier.posterior_code(code)
+        aim = posterior.aim
+        self.level = aim[1] if aim and aim[0] == self.own else None
+        self.count = max(DRAWS, round(FAILING / (1 - confidence)))
+        chances = bdtr(np.arange(self.count), self.count, 1 - confidence)
+        self.allowed = int(np.sum(chances <= LUCK)) - 1
+        self._draws: Draws | None = None
+
+    def score(self, points: Array) -> Array:
+        X = self.map.space.domain.features(points)
+        beliefs = self.posterior.assurances(X, BLUR)
+        right, wrong = beliefs[:, self.own], np.delete(beliefs, self.own, axis=1).sum(axis=1)
+        scores = np.sign(wrong - right) * ndtri(np.clip(np.minimum(right, wrong), 1e-300, 1))
+        return np.asarray(np.where(self.barred(points), np.minimum(scores, -1), scores))
+
+    def barred(self, points: Array) -> Array:
+        """Where calls give no answer, or a model that is not the posterior's own disagrees."""
+        barred: Array = self.map.errs(points)
+        if not self.map.classifier.has_posterior:
+            barred |= self.map.codes(points) != self.code
+        return barred
+
+    def failures(self, points: Array) -> int:
+        """The number of draws in which the class is wrong at any of the points."""
+        if self.barred(points).any():
+            return self.count
+        X = self.map.space.domain.features(points)
+        self._draws = self._draws or Draws(self.posterior, X, self.count, widen=WIDEN)
+        return int((self._draws.labels(X) != self.own).any(axis=1).sum())
+
+    def holds(self, search: Search, box: Array) -> bool:
+        points, scores = search.witnesses(box)
+        if not len(points):
+            return False
+        # The worst, and then an even choice of the others that are in any doubt.
+        half, open_ = WITNESSES // 2, max(int(np.sum(scores < BEYOND_DOUBT)), WITNESSES // 5)
+        rows = np.append(np.arange(min(half, open_)), np.linspace(0, open_ - 1, half).astype(int))
+        return self.failures(points[np.unique(np.minimum(rows, len(points) - 1))]) <= self.allowed
+
+
+def _largest(search: Search, judge: _Judge) -> Array | None:
+    boxes, best = search.boxes, float(search.merits.max())
+    if best < ndtri(judge.confidence) / 2:
+        return None
+
+    def rounded(box: Array) -> Array:
+        return boxes.of(boxes.ranges(box))
+
+    ladder = [least for least in SCORES if least < best]
+    step = min(FIRST, len(ladder) - 1)
+    box, seed = search.largest(ladder[step])
+    safe = judge.holds(search, rounded(box))
+    inner, outer = (box, boxes.whole) if safe else (None, box)
+    for least in ladder[:step][::-1] if safe else ladder[step + 1 :]:
+        if search.merits[seed] < least:
+            break
+        box = search.like(box, least)
+        holds = judge.holds(search, rounded(box))
+        inner, outer = (box, outer) if holds else (inner, box)
+        if holds != safe:
+            break
+    if inner is None:
+        core = boxes.around(search.points[seed])
+        cores = (core, boxes.around(search.points[search.merits.argmax()]))
+        inner = next((each for each in cores if judge.holds(search, rounded(each))), None)
+        if inner is None:
+            return None
+    if outer is boxes.whole and judge.holds(search, outer):
+        return outer
+    for _ in range(HALVINGS):
+        middle = (inner + outer) / 2
+        middle[:, boxes.dim :] = inner[:, boxes.dim :]  # a choice has no halfway
+        inner, outer = (middle, outer) if judge.holds(search, rounded(middle)) else (inner, middle)
+    return rounded(inner) if boxes.share(rounded(inner)) > 0 else None
+
+
+def _lacking(search: Search, judge: _Judge) -> str:
+    map_, boxes, seed = judge.map, search.boxes, search.points[search.merits.argmax()]
+    label = map_.classes[judge.code]
+    claim = f"gives {label}"
+    if judge.level:
+        claim += f" in {show(100 * judge.level)}% of experiments"
+    points = search.witnesses(boxes.around(seed))[0]
+    sure = 1 - judge.failures(points[:WITNESSES] if len(points) else seed[None]) / judge.count
+    place = ", ".join(
+        f"{name} {map_.space.show(name, float(f'{x:.3g}') if isinstance(x, float) else x)}"
+        for name, x in map_.space.decode(seed[None])[0].items()
+        if name not in (*boxes.held, *boxes.covered)
+    )
+    where = f"the best place{f', near {place},' if place else ''}"
+    over = f" over all of the {' and '.join(boxes.covered)} asked for" if boxes.covered else ""
+    mends = ["run more experiments there" if sure > 0.05 else "look beyond the bounds"]
+    mends += ["ask for less in `at`"] * (
+        len(boxes.held) + len(boxes.covered) > len(map_.space.fixed)
+    )
+    mends += ["lower the level"] * bool(judge.level) + ["lower the confidence"] * (sure > 0.6)
+    return (
+        f"the map is only {sure:.0%} sure that even {where} {claim}{over}, and a window needs "
+        f"{show(100 * judge.confidence)}% for all its points at once. "
+        f"{', or '.join(mends).capitalize()}."
+    )
+
+
+def _remarks(map_: Map, posterior: Posterior, label: Any, level: float | None) -> tuple[str, ...]:
+    space, remarks = map_.space, []
+    rules = [f"have {space.mixture}"] * bool(space.mixture)
+    rules += [f"meet {text}" for text in space.constraints]
+    rules += ["are candidates"] * space.has_candidates
+    if rules:
+        remarks.append(f"This holds for the points in it that {' and '.join(rules)}.")
+    if posterior.noisy and level is None:
+        remarks.append(scatter_warning(label))
+    return (*remarks, *[SECOND_OPINION] * (not map_.classifier.has_posterior))
+
+
+def _words(space: Space, name: str, span: tuple[Any, ...], centre: Any) -> tuple[str, str, str]:
+    unit = f" {unit}" if (unit := space.parameters[name].unit) else ""
+    *values, middle = (f"{x:.12g}" if isinstance(x, float) else str(x) for x in (*span, centre))
+    joint = ", " if isinstance(space.parameters[name], Choice) else " to "
+    return name, joint.join(dict.fromkeys(values)) + unit, middle + unit

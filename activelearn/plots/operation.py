@@ -1,0 +1,57 @@
+"""A window and an operating point, drawn over a panel of the map."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.patheffects import withStroke
+
+from activelearn.arrays import Array
+from activelearn.errors import ActiveLearnError
+from activelearn.maps import Map
+from activelearn.maps.slices.panels import Slices, choose_slices
+from activelearn.maps.slices.planes import is_coarse
+from activelearn.maps.windows.boxes import Boxes
+from activelearn.plots.layout import KeyEntry
+from activelearn.plots.panel import Panel
+from activelearn.plots.style import INK
+from activelearn.space import Window
+
+WINDOW = "#4b1d91"  # a violet, darker than any class's ground
+STAR: dict[str, Any] = {"marker": "*", "ms": 15, "mfc": "white", "mec": INK, "mew": 1.2, "ls": ""}
+
+
+def draw_window(panel: Panel, boxes: Boxes, window: Window) -> list[KeyEntry]:
+    """The outline of where the slice passes through it."""
+    box, space = boxes.of(window.ranges), boxes.space
+    for axis, each in enumerate(space.parameters.values()):
+        if not is_coarse(each):  # a side with no width still shows, as a line
+            box[:, axis] += np.array([-1, 1]) * max(0.003 - np.ptp(box[:, axis]), 0)
+    inside = panel.survey(lambda unit: boxes.holds(box, unit), space.encode(window.centre)) > 0
+    if not (inside := inside & panel.visible).any():
+        return []
+    if not panel.is_strip:  # so that the outline closes along the frame
+        inside[[0, 1, -2, -1]] = inside[:, [0, 1, -2, -1]] = False
+    field = panel.field(inside, everywhere=True)
+    if field[2].min() < 0.5 < field[2].max():
+        outline = panel.ax.contour(*field, levels=[0.5], colors=WINDOW, linewidths=2, zorder=4.9)
+        outline.set_path_effects([withStroke(linewidth=3.5, foreground="white")])
+    handle = Patch(facecolor="none", edgecolor=WINDOW, linewidth=2)
+    return [(f"window of {window.label}", handle)]
+
+
+def draw_point(panel: Panel, point: Array) -> list[KeyEntry]:
+    panel.ax.plot(*panel.place(point, 0.5), **STAR, zorder=9, clip_on=False)
+    panel.marked = np.vstack([panel.marked, np.transpose(panel.plane.project(point))])
+    return [("operating point", Line2D([], [], **STAR))]
+
+
+def slices_through(map_: Map, usual: Slices, point: Mapping[str, Any]) -> Slices:
+    """The slice over the same axes that passes through the point, if it has any area."""
+    moving = (*usual.axes, usual.balance, *map_.space.fixed)
+    try:
+        return choose_slices(map_, usual.axes, {k: v for k, v in point.items() if k not in moving})
+    except ActiveLearnError:  # at a vertex of a mixture
+        return usual

@@ -1,0 +1,56 @@
+"""Ranges that are safe everywhere at once, in the user's units."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from activelearn.wording import percent, show
+
+
+@dataclass(frozen=True)
+class Window:
+    """A box in which one label is right everywhere at once. `print` it for plain words.
+
+    Attributes
+    ----------
+    label, confidence : what is promised, for every point within the ranges that can be made.
+    ranges : by name, in parameter order, a pair `(low, high)` or a tuple of the allowed choices.
+    centre : a set point in its middle, which can be made.
+    share : of the space, or of what is left of it where `at` fixes parameters.
+    level : the chance of the label that is promised at each point, if outcomes scatter.
+    remarks : what the promise rests on, or leaves out.
+    """
+
+    label: Any
+    ranges: dict[str, tuple[Any, ...]]
+    centre: dict[str, Any]
+    share: float
+    confidence: float
+    level: float | None = None
+    remarks: tuple[str, ...] = ()
+    # Each parameter's range and set point, with its unit.
+    _words: tuple[tuple[str, str, str], ...] = field(default=(), repr=False, compare=False)
+
+    def __str__(self) -> str:
+        rows = [("parameter", "range", "set point"), *self._words]
+        first, second = (max(len(row[k]) for row in rows) for k in (0, 1))
+        table = [f"  {name:{first}}  {span:{second}}  {centre}" for name, span, centre in rows]
+        return "\n".join([promise(self), *table, *self.remarks])
+
+    def to_dict(self) -> dict[str, Any]:
+        """The attributes, ready for JSON."""
+        return {name: value for name, value in asdict(self).items() if name != "_words"}
+
+
+def promise(window: Window) -> str:
+    claim = f"the outcome is {window.label}"
+    if window.level is not None:
+        claim = f"at least {show(100 * window.level)}% of experiments give {window.label}"
+    held = any(len(span) == 2 and span[0] == span[1] for span in window.ranges.values())
+    return (
+        f"With {show(100 * window.confidence)}% confidence, {claim} everywhere in this window. "
+        f"It is {percent(window.share)} of the space{' at the values that are held' * held}."
+    )
+
+
+def words_of(window: Window) -> tuple[tuple[str, str, str], ...]:
+    return window._words

@@ -1,0 +1,70 @@
+"""The answers that a map is made for: a window to operate in, and the margins round a point."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from activelearn.errors import ActiveLearnError, suggest, warn
+from activelearn.log import Label, Rule
+from activelearn.pool.receipts import plain
+from activelearn.space.window import Window
+from activelearn.study.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from activelearn.maps.windows.margins import Margins
+
+MARGIN_COLUMNS = ["parameter", "direction", "value", "low", "high", "outcome"]
+
+
+def window_or_reason(
+    now: Snapshot, label: Any, confidence: float = 0.95, at: Mapping[str, Any] | None = None
+) -> Window | str:
+    """The window, or what is missing for one."""
+    from activelearn.maps.windows.window import find_window
+
+    if now.problem:
+        raise ActiveLearnError(now.problem)
+    return find_window(now.map, _known(now, plain(label)), confidence, at)
+
+
+def window(
+    now: Snapshot, label: Any, confidence: float, at: Mapping[str, Any] | None
+) -> Window | None:
+    from activelearn.maps.windows.window import scatter_warning
+
+    if isinstance(found := window_or_reason(now, label, confidence, at), str):
+        warn(found)
+        return None
+    if (scatters := scatter_warning(found.label)) in found.remarks:
+        warn(scatters)
+    return found
+
+
+def margins_at(now: Snapshot, params: Mapping[str, Any]) -> "Margins":
+    from activelearn.maps.windows.margins import find_margins
+
+    if now.problem:
+        raise ActiveLearnError(now.problem)
+    return find_margins(now.map, params)
+
+
+def margin_table(found: "Margins") -> pd.DataFrame:
+    table = pd.DataFrame(
+        [row[: len(MARGIN_COLUMNS)] for row in found.rows], None, MARGIN_COLUMNS, object
+    )
+    return table.astype(dict.fromkeys(("value", "low", "high"), float))
+
+
+def possible_labels(rule: Rule) -> tuple[Label, ...]:
+    """Those that the rule allows, seen or not. Empty if it allows any."""
+    return rule.outcomes or {"pass": ("fail", "pass"), "above": ("above", "below")}.get(
+        rule.met or "", ()
+    )
+
+
+def _known(now: Snapshot, label: Any) -> Any:
+    labels = possible_labels(now.settings.rule) or now.results.classes
+    if labels and label not in labels:
+        raise ActiveLearnError(f"No outcome is named {label!r}. {suggest(label, labels)}")
+    return label
