@@ -34,4 +34,5 @@ NCORN = 1
 A = 0.015
 B = 1
 C = 0
+RX = 0.3
 globals().update(json.loads(os.environ.get("KNOBS", "{}")))

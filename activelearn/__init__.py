@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 from activelearn.errors import ActiveLearnError, RunStopped, StorageError, StudyWarning
 
 if TYPE_CHECKING:
-    from activelearn.space import Choice, Integer, Mixture, Real, Window
+    from activelearn.space import Choice, Distributed, Integer, Mixture, Real, Window
     from activelearn.study import Audit, Study, Summary, Trial
 
 __all__ = [
     "ActiveLearnError",
     "Audit",
     "Choice",
+    "Distributed",
     "Integer",
     "Mixture",
     "Real",

@@ -1,5 +1,6 @@
 """Small pieces of messages, and of comparing text."""
 
+import math
 import unicodedata
 from collections.abc import Sequence
 
@@ -39,3 +40,12 @@ def percent(share: float) -> str:
     if share < 1e-4:
         return "<0.01%"
     return f"{share:.2%}" if min(share, 1 - share) < 0.01 else f"{share:.1%}"
+
+
+def chance(value: float) -> str:
+    """To three digits of itself or, near 1, of what it leaves."""
+    if 0 < value < 1e-4:
+        return f"{value:.2e}".replace("e-0", "e-")
+    if not 0.9 < value < 1:
+        return f"{100 * value:.3g}%"
+    return f"{100 * value:.{min(-math.floor(math.log10(1 - value)), 9)}f}%"

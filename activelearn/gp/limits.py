@@ -1,6 +1,6 @@
 """Limits on a measured number, modelled by regression or, where that does worse, by labels."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.special import ndtr
@@ -35,6 +35,7 @@ FOR_NUMBERS = (
 LONG_BORDER = 30  # labels for each feature
 HAIR = 1e-3  # of the unit cube
 MARGIN = 3.0  # nats by which the numbers must beat exact labels, or may trail noisy ones
+RARE_MARGIN = 10.0  # they may trail by more in a tail, which labels alone place poorly
 SLIP = 0.01  # so that no single label decides the contest
 
 Fits = list[tuple[float, Fit]]
@@ -57,6 +58,7 @@ class Measured:
     X: Array  # (n, d)
     values: Array  # (n,)
     bounds: tuple[Bound, ...]
+    rare: bool = field(default=False, kw_only=True)  # whether a far tail is what matters
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,7 @@ def fit_number(number: Measured, met: int, memo: Memo, retune: bool) -> tuple[Mo
             fits, memo[name] = fit_labels(signs, memo.get(name), False)
             by_labels.append(replace(Condition.of(met, 1 - met, fits), limits=(bound.index,)))
             if regression:
-                lead += _lead(regression.accounts[0], side, fits[0][1])
+                lead += _lead(regression.accounts[0], side, fits[0][1], number.rare)
     if regression and by_labels and (retune or "set_aside" not in memo):
         memo["set_aside"] = bool(lead <= 0)
     if regression and not (by_labels and memo["set_aside"]):
@@ -129,7 +131,7 @@ def _within(weight: float, fit: Fit, bounds: tuple[Bound, ...]) -> Account:
     return Account(weight, fit, pieces, region)
 
 
-def _lead(account: Account, side: int, labels: Fit) -> float:
+def _lead(account: Account, side: int, labels: Fit, rare: bool) -> float:
     """By how many nats the regression predicts the labels better, each from all other results."""
     numbers, piece = account.fit, account.pieces[side]
     means, (sds,) = piece.along(numbers.latents[0], numbers.means[0]), numbers.sds
@@ -142,4 +144,4 @@ def _lead(account: Account, side: int, labels: Fit) -> float:
     chances = SLIP + (1 - 2 * SLIP) * np.array([ours, np.exp(-labels.surprise[there])])
     lead = float(np.subtract(*np.log(chances).sum(axis=1)))
     scattered = not labels.hypothesis.exact or not numbers.hypothesis.exact
-    return lead + (MARGIN if scattered else -MARGIN)
+    return lead + (RARE_MARGIN if rare else MARGIN if scattered else -MARGIN)

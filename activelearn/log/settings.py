@@ -151,7 +151,7 @@ def make_space(given: Any, earlier: Space | None, **rules: Any) -> Space:
     if not isinstance(given, Space):
         return Space(given, earlier=earlier, **rules)
     for name, value in rules.items():
-        if value is not None and not (isinstance(value, tuple | list) and not value):
+        if value is not None and not (isinstance(value, tuple | list | dict) and not value):
             raise ActiveLearnError(
                 f"{name} cannot be added to another study's space. Give a dict of parameters."
             )

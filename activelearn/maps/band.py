@@ -13,9 +13,11 @@ from activelearn.arrays import Array
 from activelearn.gp import Posterior
 from activelearn.gp.latent import Latent
 from activelearn.maps.classifier import Classifier
+from activelearn.maps.rare import Cloud
 from activelearn.space import Domain
 
 SLAB = 0.05  # half its width, in the unit cube; tried out
+THIN_SLAB = 0.004  # under distributions: about 0.05 sd, across which the density changes little
 BAND = 3.0  # half its width, in posterior sds: it holds 99.9% of the expected error
 RELEVANT = 0.01  # the least chance of deciding the class at which a piece is looked at
 
@@ -54,9 +56,13 @@ def slide(latent: Latent, domain: Domain, points: Array, steps: int = 3) -> Arra
     return points
 
 
-def bands(posterior: Posterior, domain: Domain, cloud: Array) -> list[Band]:
-    """One band for each piece."""
-    X, slab = domain.features(cloud), SLAB * (len(cloud) != domain.size)
+def bands(
+    posterior: Posterior, domain: Domain, cloud: Array, weights: Array | None = None
+) -> list[Band]:
+    """One band for each piece. Without `weights`, the cloud's points stand for equal shares."""
+    weights = np.full(len(cloud), 1 / len(cloud)) if weights is None else weights
+    X = domain.features(cloud)
+    slab = THIN_SLAB if domain.distributed else SLAB * (len(cloud) != domain.size)
     moves = _sliding(domain)
     means, sds, slopes = posterior.survey(X, lambda piece, Y: piece.survey(Y, moves), 3)
     reaches = slab * slopes
@@ -66,28 +72,31 @@ def bands(posterior: Posterior, domain: Domain, cloud: Array) -> list[Band]:
         posterior.pieces, means, sds, reaches, matters, strict=True
     ):
         near = own & (np.abs(mean) < reach)
-        far = cloud[own & ~near & (np.abs(mean) < BAND * sd)]
+        rest = own & ~near & (np.abs(mean) < BAND * sd)
+        far = cloud[rest]
         if not near.any():
-            found.append(Band(far, far, np.full(len(far), 1 / len(cloud))))
+            found.append(Band(far, far, weights[rest]))
             continue
         projections = slide(latent, domain, cloud[near])
         miss, sd = latent.mean_and_sd(domain.features(projections))
         squeeze = np.minimum((BAND * sd + np.abs(miss)) / reach[near], 1)
         points = np.vstack([projections + squeeze[:, None] * (cloud[near] - projections), far])
-        volumes = np.append(squeeze, np.ones(len(far))) / len(cloud)
+        volumes = np.append(squeeze * weights[near], weights[rest])
         found.append(Band(points, np.vstack([projections, far]), volumes))
     return found
 
 
-def doubtful_points(posterior: Posterior, domain: Domain, cloud: Array) -> tuple[Array, Array]:
+def doubtful_points(
+    posterior: Posterior, domain: Domain, cloud: Array, weights: Array
+) -> tuple[Array, Array]:
     """Points and their volumes, for an integral over the space of what is large only in the bands.
 
     Where bands overlap they share the volume, and the cloud itself stands for the rest.
     """
     single = posterior.single()
-    found = bands(single, domain, cloud)
+    found = bands(single, domain, cloud, weights)
     points = np.vstack([*(band.points for band in found), cloud])
-    volumes = np.concatenate([*(b.volumes for b in found), np.full(len(cloud), 1 / len(cloud))])
+    volumes = np.concatenate([*(b.volumes for b in found), weights])
     owners = np.repeat(np.arange(len(found) + 1), [*(len(b.points) for b in found), len(cloud)])
     X = domain.features(points)
     scores = single.scores(X)
@@ -98,13 +107,13 @@ def doubtful_points(posterior: Posterior, domain: Domain, cloud: Array) -> tuple
 
 
 def expected_mistakes(
-    classifier: Classifier, domain: Domain, cloud: Array, ignored: Callable[[Array], Array]
+    classifier: Classifier, domain: Domain, cloud: Cloud, ignored: Callable[[Array], Array]
 ) -> Array:
     """The expected share of the space for each predicted class (row) and other, true class."""
     mistakes = np.zeros((len(classifier.classes_),) * 2)
-    points, volumes = cloud, np.full(len(cloud), 1 / len(cloud))
+    points, volumes = cloud
     if classifier.posterior:
-        points, volumes = doubtful_points(classifier.posterior, domain, cloud)
+        points, volumes = doubtful_points(classifier.posterior, domain, *cloud)
     shares = classifier.beliefs(points) * (volumes * ~ignored(points))[:, None]
     np.add.at(mistakes, classifier.predict(points), shares)
     np.fill_diagonal(mistakes, 0)

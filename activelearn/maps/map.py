@@ -14,6 +14,7 @@ from activelearn.gp import Memo
 from activelearn.maps.band import expected_mistakes
 from activelearn.maps.classifier import Classifier
 from activelearn.maps.failures import Failures
+from activelearn.maps.rare import Cloud, weighted_cloud
 from activelearn.maps.results import Results
 from activelearn.space import Space
 
@@ -90,11 +91,21 @@ class Map:
         """Fixed, even points over the domain, on which shares are counted."""
         return self.space.domain.cloud(PROBES, np.random.default_rng(0))
 
+    @cached_property
+    @_on_one_thread
+    def cloud(self) -> Cloud:
+        """The probes or, under distributions, weighted points that also show a rare class."""
+        domain, rng = self.space.domain, np.random.default_rng(0)
+        if not domain.distributed:
+            return Cloud.even(self.probes)
+        return weighted_cloud(self.classifier.posterior, domain, 2 * PROBES, rng)
+
     def shares(self) -> dict[Any, float]:
         if not len(self.results.points):
             return {}
-        counts = np.bincount(self.codes(self.probes), minlength=len(self.classes))
-        return dict(zip(self.classes, (counts / len(self.probes)).tolist(), strict=True))
+        points, weights = self.cloud
+        sizes = np.bincount(self.codes(points), weights / weights.max(), len(self.classes))
+        return dict(zip(self.classes, (sizes / sizes.sum()).tolist(), strict=True))
 
     @_on_one_thread
     def dispersion(self) -> float | None:
@@ -128,7 +139,7 @@ class Map:
         if len(self.classifier.present) < 2 or len(self.results.points) < 2 * self.space.dim + 4:
             return None
         with one_thread():
-            return expected_mistakes(self.classifier, self.space.domain, self.probes, self.errs)
+            return expected_mistakes(self.classifier, self.space.domain, self.cloud, self.errs)
 
     @_on_one_thread
     def doubt(self, unit: Array) -> Array:

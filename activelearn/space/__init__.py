@@ -1,9 +1,20 @@
 """Parameters in the user's names and units, and the unit cube that the numerics see."""
 
+from activelearn.space.distributed import Distributed
 from activelearn.space.domain import Domain
 from activelearn.space.mixture import Mixture
 from activelearn.space.parameters import Choice, Integer, Parameter, Real
 from activelearn.space.space import Space
 from activelearn.space.window import Window
 
-__all__ = ["Choice", "Domain", "Integer", "Mixture", "Parameter", "Real", "Space", "Window"]
+__all__ = [
+    "Choice",
+    "Distributed",
+    "Domain",
+    "Integer",
+    "Mixture",
+    "Parameter",
+    "Real",
+    "Space",
+    "Window",
+]

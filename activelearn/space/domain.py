@@ -7,11 +7,14 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from activelearn.arrays import Array
+from activelearn.space.distributed import Distributed
 from activelearn.space.parameters import Choice, Parameter, Real
 
 MOST_LISTED = 200_000
 FINE = 20  # an axis with this many steps is nearly continuous
 TOLERANCE = 1e-9
+# Tried out, in normal scores: the radius of a wide design, and how far it goes along one axis.
+WIDE_RADIUS, WIDE_REACH = 4.2, (2.5, 4.5)
 
 
 @lru_cache(maxsize=8)
@@ -21,13 +24,24 @@ def _sobol(n: int, dim: int) -> Array:
     return make_design("sobol", n, dim)
 
 
+def shifted_sobol(n: int, dim: int, rng: np.random.Generator) -> Array:
+    return np.asarray((_sobol(n, dim) + rng.random(dim)) % 1)
+
+
 class Domain:
-    """One coordinate in [0, 1] per parameter. A choice sits at the centre of its share."""
+    """One coordinate in [0, 1] per parameter. A choice sits at the centre of its share.
+
+    "Uniform" and "even" points follow the distributions of the parameters that have one, which
+    `copula` correlates.
+    """
 
     is_box = True  # whether only bounds and steps restrict it
 
-    def __init__(self, parameters: Sequence[Parameter]) -> None:
-        self._parameters = tuple(parameters)
+    def __init__(self, parameters: Sequence[Parameter], copula: Array | None = None) -> None:
+        self._parameters, self.copula = tuple(parameters), copula
+        self.distributed = {
+            axis: each for axis, each in enumerate(parameters) if isinstance(each, Distributed)
+        }
         self.dim = len(self._parameters)
         self.ordered = np.array([isinstance(each, Real) for each in self._parameters])
         self._discrete = [axis for axis, each in enumerate(self._parameters) if each.levels]
@@ -66,14 +80,45 @@ class Domain:
             return self.listed
         if not self.is_box:
             return self.sample(n, rng)
-        return self.spread((_sobol(n, self.dim) + rng.random(self.dim)) % 1)
+        return self.spread(shifted_sobol(n, self.dim, rng))
 
     def spread(self, design: Array) -> Array:
         """Carry points that are even over the unit cube into the domain. Some may be lost."""
         points = np.array(design, dtype=float)
         for axis in self._discrete:
             points[:, axis] = self._parameters[axis].spread(points[:, axis])
+        if self.distributed:
+            from scipy.special import ndtri
+
+            scores = ndtri(np.clip(points[:, list(self.distributed)].T, 1e-16, 1 - 1e-16))
+            scores = scores if self.copula is None else self.copula @ scores
+            for (axis, each), own in zip(self.distributed.items(), scores, strict=True):
+                points[:, axis] = each.at_scores(own)
         return points
+
+    def place(self, design: Array) -> tuple[Array, Array]:
+        """As `spread`, but with every row, and whether it is allowed."""
+        return self.spread(design), np.ones(len(design), dtype=bool)
+
+    def widened(self, design: Array) -> Array:
+        """A design that `spread` takes evenly out to the distributions' tails."""
+        if not self.distributed:
+            return design
+        from scipy.special import ndtr
+
+        # Scores that are even from -a to a have the variance a^2 / 3.
+        reach = np.clip(WIDE_RADIUS * math.sqrt(3 / len(self.distributed)), *WIDE_REACH)
+        design = np.array(design, dtype=float)
+        for axis, each in self.distributed.items():
+            design[:, axis] = ndtr(each.widened(design[:, axis], reach))
+        return design
+
+    def wide_sample(self, n: int, rng: np.random.Generator) -> Array:
+        """As `sample`, but as often in the distributions' tails as in their middle."""
+        if not self.distributed:
+            return self.sample(n, rng)
+        wide = self.spread(self.widened(rng.random((n, self.dim))))
+        return wide if len(wide) == n else np.vstack([wide, self.sample(n - len(wide), rng)])
 
     @cached_property
     def share(self) -> float:

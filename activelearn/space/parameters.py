@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Set
 from dataclasses import KW_ONLY, dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -216,31 +216,3 @@ class Choice:
 
 
 Parameter: TypeAlias = Real | Choice
-
-
-def parameter_from_spec(spec: Mapping[str, Any]) -> Parameter:
-    kinds: dict[str, type[Parameter]] = {kind.kind: kind for kind in (Real, Integer, Choice)}
-    return kinds[spec["kind"]](**{key: value for key, value in spec.items() if key != "kind"})
-
-
-def as_parameter(given: Any) -> Parameter:
-    if isinstance(given, Real | Choice):
-        return given
-    if isinstance(given, tuple | list) and len(given) == 2 and all(map(is_number, given)):
-        return Real(*given)
-    raise ActiveLearnError(
-        f"{given!r} is not a range. Give (low, high), Real(...), Integer(...) or Choice([...])."
-    )
-
-
-def axis_through(value: Any, earlier: Parameter | None) -> Parameter:
-    """An axis for a parameter that is fixed at `value`: the earlier one, widened to hold it."""
-    if isinstance(earlier, Choice):
-        return earlier if value in earlier.values else Choice([*earlier.values, value])
-    if earlier is not None:
-        value = earlier.check(value)
-        spec = {"low": min(earlier.low, value), "high": max(earlier.high, value)}
-        return parameter_from_spec(earlier.spec() | spec)
-    if not is_number(value):
-        return Choice([value])
-    return Real(*sorted([0, 2 * value or 1]))

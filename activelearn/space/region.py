@@ -22,7 +22,7 @@ class Region(Domain):
     is_box = False
 
     def __init__(self, rules: Rules) -> None:
-        super().__init__(list(rules.parameters.values()))
+        super().__init__(list(rules.parameters.values()), rules.copula)
         self.rules = rules
 
     def refuse_if_empty(self) -> None:
@@ -81,8 +81,12 @@ class Region(Domain):
         return self._place(self._walk(states, self._walkers, 0.0, 4, rng))[0]
 
     def spread(self, design: Array) -> Array:
+        points, allowed = self.place(design)
+        return np.asarray(points[allowed])
+
+    def place(self, design: Array) -> tuple[Array, Array]:
         points, faults = self._place(self._fill(design))
-        return np.asarray(points[faults == 0])
+        return points, faults == 0
 
     def project(self, points: Array) -> Array:
         return self._onto_atoms(points, self._project)

@@ -15,6 +15,7 @@ from activelearn.space.parameters import Choice, Parameter
 SUM_LEEWAY = 0.01  # of a mixture's total
 AXIS_LEEWAY = 0.005  # of each parameter's range, to meet a constraint
 CANDIDATE_LEEWAY = 1e-6
+_NUDGED = ("real", "distributed")  # the kinds of parameter that have that leeway
 
 
 class Rules:
@@ -24,9 +25,10 @@ class Rules:
         constraints: Sequence[Constraint] = (),
         mixture: Mixture | None = None,
         pinned: Mapping[int, float] | None = None,
+        copula: Array | None = None,
     ) -> None:
         self.parameters, self.constraints, self.mixture = parameters, tuple(constraints), mixture
-        self.pinned = dict(pinned or {})
+        self.pinned, self.copula = dict(pinned or {}), copula
         self.simplex = Simplex(mixture, parameters, self.pinned) if mixture else None
         self.atoms, self.unmet = find_atoms(parameters, self.constraints, self.pinned)
 
@@ -34,7 +36,8 @@ class Rules:
         return bool(self.constraints or self.mixture or self.pinned)
 
     def pin(self, pinned: Mapping[int, float]) -> "Rules":
-        return Rules(self.parameters, self.constraints, self.mixture, {**self.pinned, **pinned})
+        pinned = {**self.pinned, **pinned}
+        return Rules(self.parameters, self.constraints, self.mixture, pinned, self.copula)
 
     def slacks(self, points: Array) -> Array:
         """(constraints, points): at most 0 where each holds."""
@@ -90,7 +93,7 @@ class Rules:
             rows = np.flatnonzero(~met[index])
             moved = points[rows]
             for axis, (name, parameter) in enumerate(self.parameters.items()):
-                if len(rows) and name in constraint.names and parameter.kind == "real":
+                if len(rows) and name in constraint.names and parameter.kind in _NUDGED:
                     nudge = leeway * (np.arange(points.shape[1]) == axis)
                     up, down = self.slacks(moved + nudge)[index], self.slacks(moved - nudge)[index]
                     moved = moved + np.sign(down - up)[:, None] * nudge

@@ -10,6 +10,8 @@ from activelearn.arrays import Array
 from activelearn.errors import ActiveLearnError, about, suggest
 from activelearn.space.candidates import MOST_CANDIDATES, Candidates
 from activelearn.space.constraints import Constraint
+from activelearn.space.copula import check_correlation, cholesky_factor
+from activelearn.space.distributed import Distributed, is_distribution
 from activelearn.space.domain import TOLERANCE, Domain
 from activelearn.space.mixture import Mixture
 from activelearn.space.parameters import (
@@ -17,10 +19,8 @@ from activelearn.space.parameters import (
     Choice,
     Integer,
     Parameter,
-    as_parameter,
-    axis_through,
+    Real,
     is_number,
-    parameter_from_spec,
     plain,
 )
 from activelearn.space.region import Region
@@ -46,6 +46,7 @@ class Space:
         mixture: Mixture | None = None,
         candidates: Any = None,
         shared: Iterable[str] = (),
+        correlation: Mapping[tuple[str, str], float] | None = None,
         earlier: "Space | None" = None,
     ) -> None:
         self.parameters, self.fixed = _read_parameters(parameters, earlier)
@@ -65,8 +66,11 @@ class Space:
             for name, value in self.fixed.items()
         }
         parsed = [Constraint(text, self.parameters) for text in self.constraints]
-        self._rules = Rules(self.parameters, parsed, mixture, pinned)
-        self._box = self.domain = Domain(list(self.parameters.values()))
+        self.correlation = check_correlation(correlation, self.parameters)
+        copula = cholesky_factor(self.correlation, self.parameters)
+        self._rules = Rules(self.parameters, parsed, mixture, pinned, copula)
+        refuse_scatter(self._rules)
+        self._box = self.domain = Domain(list(self.parameters.values()), copula)
         self._candidates: dict[str, Array] = {}
         if candidates is not None:
             self.domain = self._list(candidates)
@@ -78,6 +82,11 @@ class Space:
         if isinstance(candidates, str | PathLike) or not hasattr(candidates, "__len__"):
             raise ActiveLearnError(
                 f"candidates must be a DataFrame or an array, not {candidates!r}."
+            )
+        for axis in self._box.distributed:
+            raise ActiveLearnError(
+                f"{self.names[axis]!r} has a distribution, which cannot go with a list of "
+                "candidates. Give it a range."
             )
         if len(candidates) > MOST_CANDIDATES:
             raise ActiveLearnError(
@@ -143,7 +152,7 @@ class Space:
         return f"{show(value)} {self.parameters[name].unit or ''}".rstrip()
 
     def spec(self) -> dict[str, Any]:
-        mixture = self.mixture
+        mixture, pairs = self.mixture, [[*pair, x] for pair, x in self.correlation.items()]
         return {
             "parameters": {name: each.spec() for name, each in self.parameters.items()},
             "fixed": dict(self.fixed),
@@ -151,7 +160,7 @@ class Space:
             "mixture": mixture and {"names": list(mixture.names), "total": mixture.total},
             "candidates": {name: rows.tolist() for name, rows in self._candidates.items()} or None,
             "shared": list(self.shared),
-        }
+        } | ({"correlation": pairs} if pairs else {})
 
     @classmethod
     def from_spec(cls, spec: Mapping[str, Any]) -> "Space":
@@ -166,6 +175,7 @@ class Space:
             mixture=spec["mixture"] and Mixture(**spec["mixture"]),
             candidates=columns,
             shared=spec["shared"],
+            correlation={(a, b): value for a, b, value in spec.get("correlation", ())},
             earlier=cls(axes),
         )
 
@@ -291,3 +301,51 @@ def _read_parameters(
             else:
                 axes[name] = as_parameter(each)
     return axes, fixed
+
+
+def parameter_from_spec(spec: Mapping[str, Any]) -> Parameter:
+    if spec["kind"] == Distributed.kind:
+        return Distributed.from_spec(spec)
+    kinds: dict[str, type[Parameter]] = {kind.kind: kind for kind in (Real, Integer, Choice)}
+    return kinds[spec["kind"]](**{key: value for key, value in spec.items() if key != "kind"})
+
+
+def as_parameter(given: Any) -> Parameter:
+    if isinstance(given, Real | Choice):
+        return given
+    if isinstance(given, tuple | list) and len(given) == 2 and all(map(is_number, given)):
+        return Real(*given)
+    if is_distribution(given):
+        return Distributed(given)
+    raise ActiveLearnError(
+        f"{given!r} is not a range. Give (low, high), Real(...), Integer(...), Choice([...]) "
+        "or a scipy distribution."
+    )
+
+
+def axis_through(value: Any, earlier: Parameter | None) -> Parameter:
+    """An axis for a parameter that is fixed at `value`: the earlier one, widened to hold it."""
+    if isinstance(earlier, Choice):
+        return earlier if value in earlier.values else Choice([*earlier.values, value])
+    if isinstance(earlier, Distributed):
+        earlier = Real(earlier.low, earlier.high, log=earlier.log, unit=earlier.unit)
+    if earlier is not None:
+        value = earlier.check(value)
+        spec = {"low": min(earlier.low, value), "high": max(earlier.high, value)}
+        return parameter_from_spec(earlier.spec() | spec)
+    if not is_number(value):
+        return Choice([value])
+    return Real(*sorted([0, 2 * value or 1]))
+
+
+def refuse_scatter(rules: Rules) -> None:
+    """A number that scatters keeps no fixed sum, and equals no one value."""
+    for axis, (name, each) in enumerate(rules.parameters.items()):
+        if isinstance(each, Distributed) and rules.mixture and name in rules.mixture.names:
+            raise ActiveLearnError(
+                f"{name!r} has a distribution, so it cannot be in the mixture. Give it a range."
+            )
+        if isinstance(each, Distributed) and axis in rules.atoms:
+            raise ActiveLearnError(
+                f"{name!r} has a distribution, so it never equals one value. Use < or >."
+            )

@@ -33,7 +33,7 @@ def open_places(view: View, rng: np.random.Generator, n: int = 1, reach: float =
         count += len(view.tried) + len(view.retired)
         rows = rng.choice(len(domain.listed), min(count, len(domain.listed)), replace=False)
         return view.fresh(domain.listed[rows])
-    cloud = domain.sample(count, rng)
+    cloud = domain.wide_sample(count, rng)
     if reach < 0:
         moved = np.clip(cloud, -reach, 1 + reach)
     else:
@@ -127,7 +127,7 @@ class Exploration:
 @lru_cache(maxsize=4)
 def _distances(domain: Domain) -> Array:
     """Even quantiles of the distance between two random points."""
-    features = domain.features(domain.sample(512, np.random.default_rng(0)))
+    features = domain.features(domain.wide_sample(512, np.random.default_rng(0)))
     return np.asarray(np.quantile(pdist(features), np.linspace(0, 1, 1001)))
 
 

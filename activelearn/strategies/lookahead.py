@@ -10,6 +10,7 @@ from activelearn.arrays import Array
 from activelearn.gp import Posterior
 from activelearn.gp.latent import JITTER, Latent, Moments, novelty
 from activelearn.maps.band import Band, bands, slide
+from activelearn.maps.rare import Cloud, weighted_cloud
 from activelearn.strategies.checking import checks
 from activelearn.strategies.exploring import Exploration, explore
 from activelearn.strategies.spread import on_boundary
@@ -89,11 +90,17 @@ def lookahead(view: View, n: int, rng: np.random.Generator) -> Array:
     return chosen
 
 
+def _cloud(view: View, posterior: Posterior, n: int, rng: np.random.Generator) -> Cloud:
+    if view.domain.distributed:  # a thinner slab needs more points
+        return weighted_cloud(posterior, view.domain, 4 * n, rng)
+    return Cloud.even(view.domain.cloud(n, rng))
+
+
 def _into_the_unseen(view: View, posterior: Posterior, rng: np.random.Generator) -> Array:
     """A point at which the numbers promise the outcome that no result has shown, if any."""
-    cloud = view.domain.cloud(CLOUD, rng)
-    near = [band.points for band in bands(posterior.single(), view.domain, cloud)]
-    places = view.fresh(np.vstack([cloud, *near]))
+    cloud = _cloud(view, posterior.single(), CLOUD, rng)
+    near = [band.points for band in bands(posterior.single(), view.domain, *cloud)]
+    places = view.fresh(np.vstack([cloud.points, *near]))
     places = places[view.safe(places)]
     X = view.domain.features(places)
     # Held within reach of double precision, so that the surest place stands out.
@@ -106,13 +113,19 @@ def _into_the_unseen(view: View, posterior: Posterior, rng: np.random.Generator)
 
 def _plan(view: View, posterior: Posterior, n: int, rng: np.random.Generator) -> Array:
     planned = min(n, MOST_PLANNED)
-    cloud = view.domain.cloud(CLOUD + 4 * planned, rng)
     single = posterior.single()
+    cloud = _cloud(view, single, CLOUD + 4 * planned, rng)
     candidates, reductions = _survey(view, single, cloud, REFERENCES + 2 * planned, rng)
     open_, once = np.ones(len(candidates), dtype=bool), not view.repeats
     # Exploring is weighed against the last calls on the boundary, the ones that it displaces.
     decay = (len(view.tried) / (len(view.tried) + view.remaining)) ** DECAY
-    chosen, exploration = view.points[:0], Exploration(view, cloud)
+    chosen, places = view.points[:0], cloud.points
+    if view.domain.distributed:
+        # Hidden regions are sought out to the tails, and count against the rarest class.
+        places = view.domain.wide_sample(CLOUD, rng)
+        chances = cloud.weights @ single.chances(view.domain.features(cloud.points))
+        decay *= T.RX / max(chances.min(), 1e-12)
+    exploration = Exploration(view, places)
     own_gains = [reduction.gains()[: len(rows)] for rows, reduction in reductions]
     for _ in range(planned):
         gains = np.zeros(len(candidates))
@@ -139,11 +152,11 @@ def _plan(view: View, posterior: Posterior, n: int, rng: np.random.Generator) ->
 
 
 def _survey(
-    view: View, posterior: Posterior, cloud: Array, count: int, rng: np.random.Generator
+    view: View, posterior: Posterior, cloud: Cloud, count: int, rng: np.random.Generator
 ) -> tuple[Array, list[tuple[Array, VarianceReduction]]]:
     """Candidates, and for each piece the rows of those that would inform it, with its reduction."""
     domain, places = view.domain, [view.points[:0]]
-    found = _at_risk(view, posterior, bands(posterior, domain, cloud), count, rng)
+    found = _at_risk(view, posterior, bands(posterior, domain, *cloud), count, rng)
     for latent, band in zip(posterior.pieces, found, strict=True):
         if len(band.points):
             # Calls on the faces pin down where a boundary ends.
@@ -151,7 +164,7 @@ def _survey(
             places += [band.projections[1::2], slide(latent, domain, ends, 4), band.points[::4]]
     if posterior.noisy and T.WIDE:
         # A trend under scatter is best learned from afar, as in classical designs.
-        far = np.vstack([cloud[:ELSEWHERE], *(band.points[1::4] for band in found)])
+        far = np.vstack([cloud.points[:ELSEWHERE], *(band.points[1::4] for band in found)])
         places.append(
             np.where(domain.ordered, far + rng.random((len(far), 1)) * (2 * far - 1), far)
         )

@@ -136,9 +136,9 @@ def _pool(view: View, size: int, rng: np.random.Generator) -> Array:
     else:
         count = round(size / max(domain.share, 1 / 8))
         design = make_design("sobol", count, domain.dim, int(rng.integers(2**31)))
-        points = view.fresh(domain.spread(design))
+        points = view.fresh(domain.spread(domain.widened(design)))
         if len(points) < size:  # a thin region keeps little of a design
-            points = view.fresh(np.vstack([points, domain.sample(size - len(points), rng)]))
+            points = view.fresh(np.vstack([points, domain.wide_sample(size - len(points), rng)]))
     points = points[:size]
     return rng.permutation(points[view.safe(points)])
 

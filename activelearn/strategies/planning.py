@@ -76,7 +76,7 @@ def _from_design(
         count = min(round(count / max(domain.share, 1e-3)), LARGEST_DESIGN)
         if name in SEQUENCES:  # with some to spare, for those that rounding merges
             count = 1 << (2 * count).bit_length()
-        planned = domain.spread(seed_design(name, count, domain.dim, seed))
+        planned = domain.spread(domain.widened(seed_design(name, count, domain.dim, seed)))
         tried, fresh = view.tried[domain.contains(view.tried)], view.fresh(planned)
         if len(fresh) >= missing and nearest(tried, planned)[0].max(initial=0) < SAME:
             return fresh[:missing]

@@ -20,7 +20,7 @@ def boundary_points(view: View, rng: np.random.Generator, pairs: int = PAIRS) ->
     """Pair near points of different predicted classes, and bisect each pair on the model."""
     domain, model = view.domain, view.model
     # Stretched a little, so that some points lie on the faces, where boundaries end.
-    cloud = domain.sample(max(CLOUD, 2 * pairs), rng)
+    cloud = domain.wide_sample(max(CLOUD, 2 * pairs), rng)
     stretched = domain.snap(1.06 * cloud - 0.03)
     cloud = np.where(domain.contains(stretched)[:, None], stretched, cloud)
     cloud = np.vstack([cloud, view.points[domain.contains(view.points)][-CLOUD:]])

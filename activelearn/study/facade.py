@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
     from activelearn.maps import Map
     from activelearn.maps.estimator import MapClassifier
+    from activelearn.maps.probability import Estimate
 
 
 def _with_options(init: Callable[..., None]) -> Callable[..., None]:
@@ -53,8 +54,8 @@ class Study:
 
     Parameters
     ----------
-    space : each name with a `Real`, `Integer`, `Choice` or a pair `(low, high)`; or with one
-        number or text, which fixes it.
+    space : each name with a `Real`, `Integer`, `Choice` or a pair `(low, high)`; with a frozen
+        scipy distribution, if it scatters; or with one number or text, which fixes it.
     budget : the number of experiments to spend.
     seed : the same seed and results give the same questions.
     storage : a file that keeps each result as it arrives. The same path resumes the study.
@@ -65,6 +66,7 @@ class Study:
     mixture : a `Mixture` of parameters that sum to a total.
     candidates : the only points to ask for, as a DataFrame or an array in parameter order.
     shared : the names of parameters that have one value in a whole batch.
+    correlation : rank correlations between parameters that scatter: `{("a", "b"): 0.6}`.
     outcomes : the only labels allowed.
     threshold : answers are numbers, labelled "above" if greater than this and else "below".
     specs : such as `["gain > 40"]`. Answers are dicts of numbers, labelled "pass" or "fail".
@@ -84,6 +86,7 @@ class Study:
         mixture: Mixture | None = None,
         candidates: Any = None,
         shared: Iterable[str] = (),
+        correlation: Mapping[tuple[str, str], float] | None = None,
         **options: Any,
     ) -> None:
         bound = inspect.signature(Study).bind(space, **options)
@@ -94,6 +97,7 @@ class Study:
         def settle(stored: Settings | None) -> Settings:
             _check_methods(stored, given["model"], given["strategy"], given["design"])
             rules = {"constraints": constraints, "mixture": mixture, "candidates": candidates}
+            rules |= {"correlation": correlation}
             region = make_space(space, stored.space if stored else None, **rules, shared=shared)
             return Settings.checked(region, given, stored)
 
@@ -258,6 +262,16 @@ class Study:
 
         map_ = self._map()
         return value_table(map_, map_.encode(points))
+
+    def probability(self, label: Label, *, at: Mapping[str, Any] | None = None) -> "Estimate":
+        """The chance that one new experiment gives `label`, with a 95% interval.
+
+        Parameters are drawn from their distributions, and a range counts as uniform. `at` holds
+        a parameter at a value, or gives it another distribution or range.
+        """
+        from activelearn.maps.probability import probability
+
+        return probability(self._map(), label, self._log.latest_settings().rule.possible, at)
 
     def classifier(self) -> "MapClassifier":
         """The map as it is now, as a fitted scikit-learn classifier that takes your units."""

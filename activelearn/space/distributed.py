@@ -1,0 +1,198 @@
+"""A parameter that scatters: a scipy distribution, and the axis on which it is mapped.
+
+scipy is slow to import, so a stored parameter loads it only when it is drawn from.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from activelearn.arrays import Array
+from activelearn.errors import ActiveLearnError
+from activelearn.space.parameters import FARTHEST, Real, is_number
+
+REACH = 6.0  # normal scores to each bound, past which 1e-9 of the distribution lies
+SCORES = np.linspace(-REACH, REACH, 2401)  # between them, a line is off by under 1e-4 sd
+# Simulators are smooth in physical values, so an axis is linear unless that hides the bulk.
+MOST_QUARTILE_RANGES = 25  # on a linear axis; tried out
+LEAST_KEPT = 1e-6  # of a distribution, by its truncation; chosen, so that quantiles keep digits
+
+
+def is_distribution(given: object) -> bool:
+    """Whether it seems to be meant as one, rightly or not."""
+    return hasattr(given, "cdf")
+
+
+@dataclass(frozen=True, init=False)
+class Distributed(Real):
+    """A number that scatters as a frozen scipy distribution does, such as `norm(10, 0.5)`.
+
+    `low` and `high` truncate it. Without them, calls reach as far into each tail as six standard
+    deviations do for a normal distribution.
+    """
+
+    family: str  # its name in scipy.stats
+    numbers: dict[str, float]  # its shapes, `loc` and `scale`
+    cuts: tuple[float | None, float | None]
+    knee: tuple[float, float] | None  # for heavy tails the axis is asinh((x - centre) / width)
+
+    kind: ClassVar[str] = "distributed"
+
+    def __init__(
+        self,
+        distribution: Any,
+        *,
+        low: float | None = None,
+        high: float | None = None,
+        unit: str | None = None,
+    ) -> None:
+        for name, cut in (("low", low), ("high", high)):
+            if cut is not None and not (is_number(cut) and math.isfinite(cut)):
+                raise ActiveLearnError(f"{name} must be a finite number, not {cut!r}.")
+        family, numbers = _named(distribution)
+        cuts = tuple(None if cut is None else float(cut) for cut in (low, high))
+        vars(self).update(family=family, numbers=numbers, cuts=cuts)
+        values = self.quantiles(np.array([-REACH, -0.6745, 0, 0.6745, REACH]))
+        if not (np.isfinite(values).all() and values[1] < values[3]):
+            raise ActiveLearnError(
+                f"{self.formula} has no spread, or tails too long to compute. Check its numbers, "
+                "or truncate it with low and high."
+            )
+        least, lower, median, upper, most = values.tolist()
+        wide = most - least > MOST_QUARTILE_RANGES * (upper - lower)
+        log = wide and least > 0
+        log = log and math.log(most / least) <= MOST_QUARTILE_RANGES * math.log(upper / lower)
+        grains = (least, most) if log else (upper - lower,) * 2
+        least, most = _outwards(least, grains[0], -1), _outwards(most, grains[1], 1)
+        first, last = self.support
+        knee = tuple(float(f"{x:.9g}") for x in (median, upper - lower))
+        vars(self)["knee"] = knee if wide and not log else None
+        super().__init__(max(least, first), min(most, last), log=log, unit=unit)
+
+    @classmethod
+    def from_spec(cls, spec: Mapping[str, Any]) -> Self:
+        parameter = cls.__new__(cls)
+        pairs = {"cuts": tuple(spec["cuts"]), "knee": spec["knee"] and tuple(spec["knee"])}
+        vars(parameter).update(spec, **pairs)
+        return parameter
+
+    def spec(self) -> dict[str, Any]:
+        own = {"family": self.family, "numbers": self.numbers, "cuts": list(self.cuts)}
+        return super().spec() | own | {"knee": self.knee and list(self.knee)}
+
+    def __hash__(self) -> int:
+        return hash(self.formula)
+
+    @property
+    def formula(self) -> str:
+        """As it would be written for scipy."""
+        numbers = ", ".join(f"{name}={value:.6g}" for name, value in self.numbers.items())
+        return f"{self.family}({numbers})"
+
+    @cached_property
+    def frozen(self) -> Any:
+        """The distribution before its truncation."""
+        from scipy import stats
+
+        return getattr(stats, self.family)(**self.numbers)
+
+    @cached_property
+    def support(self) -> tuple[float, float]:
+        (first, last), (low, high) = map(float, self.frozen.support()), self.cuts
+        if math.isnan(first):
+            raise ActiveLearnError(
+                f"{self.formula} is impossible. Its scale must be above 0, and its shapes as "
+                f"scipy.stats.{self.family} describes them."
+            )
+        return first if low is None else max(first, low), last if high is None else min(last, high)
+
+    def quantiles(self, scores: Array) -> Array:
+        """The values at these normal scores. Each tail is counted from its own end."""
+        from scipy.special import ndtr
+
+        (first, last), frozen = self.support, self.frozen
+        below, above = frozen.cdf(first), frozen.sf(last)
+        if (kept := 1 - below - above) < LEAST_KEPT:
+            raise ActiveLearnError(
+                f"Next to nothing of {self.formula} lies from {first:g} to {last:g}. "
+                "Check low and high, and their unit."
+            )
+        under, over = below + kept * ndtr(scores), above + kept * ndtr(-scores)
+        values = np.empty(len(scores))
+        values[under < 0.5] = frozen.ppf(under[under < 0.5])
+        values[under >= 0.5] = frozen.isf(over[under >= 0.5])
+        return np.asarray(np.clip(values, first, last))
+
+    @cached_property
+    def _table(self) -> Array:
+        """The unit coordinates of `SCORES`."""
+        return self.to_unit(np.clip(self.quantiles(SCORES), self.low, self.high))
+
+    def at_scores(self, scores: Array) -> Array:
+        """Unit coordinates for normal scores. What lies past a bound is put on it."""
+        places = (np.clip(scores, -REACH, REACH) + REACH) * ((len(SCORES) - 1) / (2 * REACH))
+        rows = np.minimum(places.astype(int), len(SCORES) - 2)
+        return np.asarray(self._table[rows] + (places - rows) * np.diff(self._table)[rows])
+
+    def spread(self, uniform: Array) -> Array:
+        from scipy.special import ndtri
+
+        return self.at_scores(ndtri(uniform))
+
+    def widened(self, uniform: Array, reach: float) -> Array:
+        """Normal scores up to `reach`: even in themselves or, between two ends, in the value."""
+        if not np.isfinite(self.support).all():
+            return np.asarray(reach * (2 * uniform - 1))
+        first, last = self.at_scores(np.array([-reach, reach]))
+        return np.asarray(np.interp(first + uniform * (last - first), self._table, SCORES))
+
+    def to_unit(self, values: Any) -> Array:
+        linear = super().to_unit(values)
+        if not self.knee:
+            return linear
+        first, last = self._bent(np.array([self.low, self.high]))
+        unit = (self._bent(np.asarray(values, dtype=float)) - first) / (last - first)
+        return np.where(np.abs(linear) < FARTHEST, unit, linear)
+
+    def position(self, unit: Any) -> Array:
+        if not self.knee:
+            return super().position(unit)
+        first, last = self._bent(np.array([self.low, self.high]))
+        return np.asarray(self.knee[0] + self.knee[1] * np.sinh(first + unit * (last - first)))
+
+    def _bent(self, values: Array) -> Array:
+        assert self.knee
+        return np.asarray(np.arcsinh((values - self.knee[0]) / self.knee[1]))
+
+
+def _named(given: Any) -> tuple[str, dict[str, float]]:
+    """The name and the numbers from which the distribution can be made again."""
+    from scipy import stats
+
+    family = getattr(given, "dist", given)
+    if isinstance(family, stats.rv_discrete):
+        raise ActiveLearnError(
+            f"The distribution {family.name} is discrete. Give a continuous one, or an Integer."
+        )
+    known = getattr(stats, str(getattr(family, "name", "")), None)
+    if family is given or type(known) is not type(family):
+        raise ActiveLearnError(
+            "A distribution must be one that scipy.stats names, called with its numbers, such as "
+            f"scipy.stats.norm(10, 0.5) or scipy.stats.gumbel_r(1300, 270), not {given!r}."
+        )
+    names = [*(family.shapes or "").replace(",", " ").split(), "loc", "scale"]
+    numbers = {"loc": 0, "scale": 1} | dict(zip(names, given.args, strict=False)) | given.kwds
+    for name, value in numbers.items():
+        if not is_number(value) or math.isnan(value):
+            raise ActiveLearnError(f"{name} of {family.name} must be one number, not {value!r}.")
+    return family.name, {name: float(numbers[name]) for name in names}
+
+
+def _outwards(value: float, grain: float, side: int) -> float:
+    """Rounded away from the middle, to the second digit of `grain`."""
+    digits = 1 - math.floor(math.log10(grain))
+    return round(side * math.ceil(side * value * 10.0**digits - 1e-9) / 10.0**digits, digits) + 0.0
