@@ -58,6 +58,7 @@ class Site:
     def __init__(self, study: Study, name: str, guard: Guard, batch_size: int) -> None:
         self._study, self._log, self._name, self._guard = study, log_of(study), name, guard
         self._batch_size = batch_size
+        self._id = secrets.token_hex(4)  # by which an open page notices a restart
         shared = report.environment()
         assert shared.loader is not None
         loader = ChoiceLoader([PackageLoader("activelearn.web"), shared.loader])
@@ -101,7 +102,7 @@ class Site:
     def version(self) -> Response:
         with self._lock, self._log.reading():
             version = live_version(self._log.version, last_run(self._log))
-            return jsonify(version=version, handled=self._handled())
+            return jsonify(version=version, handled=self._handled(), server=self._id)
 
     def progress(self) -> str:
         with self._lock:
@@ -141,6 +142,7 @@ class Site:
                 name=self._name,
                 batch_size=self._batch_size,
                 csrf=self._guard.form_token,
+                server=self._id,
                 url_for=url_for,
             )
 

@@ -118,7 +118,7 @@ def browser():
         pytest.skip("Chromium is not installed")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
 
 
 @pytest.fixture(params=["keyboard", "phone"])
@@ -288,6 +288,7 @@ def test_the_view_outlasts_the_server(person):
     assert "at.heat=30" in page.get_attribute("#picture img", "src")
     person.type("at.salt", "4")
     person.press("Draw")
+    expect(person.notice).to_have_count(0)
     label = study.predict({"salt": 4, "heat": 30})[0]
     expect(page.locator("#prediction")).to_contain_text(f"salt 4, heat 30, the map says {label}.")
     expect(page.locator("#prediction")).to_be_in_viewport()

@@ -1,4 +1,4 @@
-// Sends presses without leaving the page, and keeps it up to date. It works without this file too.
+// Sends presses without leaving the page, and keeps it up to date. The page also works without it.
 "use strict";
 
 const PAUSE = 2000;
@@ -156,8 +156,8 @@ async function follow() {
       const now = await (await get("/version")).json();
       if (shown === form && !form.hasAttribute("aria-busy")) {
         byId("changed").hidden = now.handled === form.elements.handled.value;
-        // A server that has come back has a new token for the form.
-        if (now.version !== form.dataset.version || !byId("offline").hidden) await redraw(shown);
+        const restarted = now.server !== byId("csrf").dataset.server; // and so has a new token
+        if (now.version !== form.dataset.version || restarted) await redraw(shown);
       }
       byId("offline").hidden = true;
     }
