@@ -2,7 +2,7 @@
 import json
 import os
 
-DOUBT = 0
+TAIL = 2.0
 TEMPER = 1.0
 THOMPSON = 0
 NUDGE = 1

@@ -12,7 +12,7 @@ from activelearn.designs.measures import dispersion
 EFFORT = 3e6  # in the units of round_cost
 AXIS_SLACK = 0.05  # how far a seed design's coordinates may stray from even spacing
 # By dimension, the size from which a lattice has enough layers to pass for even spacing.
-LATTICE_SEED_FROM = {2: 20, 3: 900, 4: 1800}
+LATTICE_SEED_FROM = {2: 14, 3: 900, 4: 1800}
 
 
 def minimax(n: int, d: int, rng: np.random.Generator) -> Array:

@@ -20,6 +20,7 @@ from activelearn.strategies.view import View
 CLOUD, REFERENCES = 1024, 160  # points that seek the boundary, and that stand for the error
 MOST_PLANNED = 256  # the cost is cubic in a batch; the rest of a larger one is spread
 DECAY = T.DECAY  # the gain of a call on the boundary falls about as this power of the calls made
+TAIL = T.TAIL  # sds: past this, a Gaussian overstates the doubt that exact labels leave
 ELSEWHERE = 96  # candidates off the boundary, if outcomes scatter
 STRETCH = (
     T.STRETCH
@@ -208,5 +209,7 @@ def _at_risk(
         off = (band.points == band.projections).all(axis=1)
         if off.any():
             volumes[off] *= latent.novelty(latent.moments(X[rows][off]))
+        if latent.exact and not latent.numeric:
+            volumes[off & (np.abs(scores[index, rows]) > TAIL)] = 0
         thinned.append(replace(band, volumes=volumes))
     return thinned
