@@ -2,7 +2,7 @@
 import json
 import os
 
-TAIL = 2.0
+TAIL = 1.5
 TEMPER = 1.0
 THOMPSON = 0
 NUDGE = 1
@@ -22,7 +22,7 @@ BCOST = 0.2
 WCOST = 1.0
 PCOST = 0.7
 SEED = 5
-STRETCH = 0.3
+STRETCH = 0.15
 TM = 0.0
 TS = 4.0
 SSD = 0.9

@@ -142,6 +142,8 @@ def _lead(account: Account, side: int, labels: Fit, rare: bool) -> float:
     pinned = (sds + np.abs(means) < HAIR * steepness)[here]
     ours = np.where(pinned, 1, ndtr(labels.data.y[there] * (means / sds)[here]))
     chances = SLIP + (1 - 2 * SLIP) * np.array([ours, np.exp(-labels.surprise[there])])
-    lead = float(np.subtract(*np.log(chances).sum(axis=1)))
-    scattered = not labels.hypothesis.exact or not numbers.hypothesis.exact
-    return lead + (RARE_MARGIN if rare else MARGIN if scattered else -MARGIN)
+    by_numbers, by_labels = -np.log(chances).sum(axis=1)
+    if rare or not labels.hypothesis.exact or not numbers.hypothesis.exact:
+        return float(by_labels - by_numbers + (RARE_MARGIN if rare else MARGIN))
+    # A few labels leave less than the margin to be gained. Half of what they leave will do.
+    return float(by_labels - by_numbers - min(MARGIN, by_labels / 2))
