@@ -103,7 +103,7 @@ def predict(
     encoding: Encoding = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Add the predicted outcome and its probability to a sheet of conditions."""
+    """Add the predicted outcome, its probability and any numbers to a sheet of conditions."""
     from activelearn import sheets
 
     options: dict[str, Any] = {"sheet": sheet, "columns": _headers(column), "encoding": encoding}

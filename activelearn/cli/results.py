@@ -60,13 +60,16 @@ def plot(
     ] = False,
     window: WindowOf = None,
     point: Point = None,
+    number: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Draw this measured number and its limits.")
+    ] = None,
 ) -> None:
-    """Draw the map, or how it has improved."""
+    """Draw the map, one of its numbers, or how it has improved."""
     from activelearn.cli.decisions import promised_window
 
-    if progress and (axes is not None or at or window or point):
+    if progress and (axes is not None or at or window or point or number):
         raise ActiveLearnError(
-            "--progress draws no map, so it takes no --axes or --at, and no --window or --point."
+            "--progress draws no map, so it takes no --axes or --at, --window, --point or --number."
         )
     check_suffix(output, console.PICTURE_SUFFIXES)
     opened = view_study(study)
@@ -76,6 +79,7 @@ def plot(
         held(opened.space, at),
         window=None if window is None else promised_window(opened, window),
         point=held(opened.space, point, "--point") or None,
+        number=number,
     )
     console.save_picture(opened.plot_progress if progress else draw, output)
 

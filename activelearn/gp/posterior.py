@@ -67,7 +67,7 @@ class Posterior:
         else:
             beliefs = self._expected(X, observed=False)
         if aim:
-            reached = self._reaches(X, *aim)
+            reached = self._reaches(X, self.chances(X), *aim)
             beliefs[:, aim[0]] = 0
             beliefs *= ((1 - reached) / np.maximum(beliefs.sum(axis=1), 1e-300))[:, None]
             beliefs[:, aim[0]] = reached
@@ -76,9 +76,10 @@ class Posterior:
     def predict(self, X: Array) -> Array:
         """The class of the level where it is more likely reached than not; else the likeliest."""
         if self.aim:
-            code, others = self.aim[0], self.chances(X)
-            others[:, code] = -1
-            return np.where(self._reaches(X, *self.aim) > 0.5, code, others.argmax(axis=1))
+            code, chances = self.aim[0], self.chances(X)
+            reached = self._reaches(X, chances, *self.aim, negligible=0.5) > 0.5
+            chances[:, code] = -1
+            return np.where(reached, code, chances.argmax(axis=1))
         codes, open_ = np.zeros(len(X), dtype=int), np.ones(len(X), dtype=bool)
         only, *more = self.conditions
         plain = all(len(a.pieces) == 1 and not any(a.pieces[0].lapses) for a in only.accounts)
@@ -139,12 +140,14 @@ class Posterior:
         contested = np.maximum(inside, outside) <= 1
         return _Field(contested, inside < outside, self.neighbours.wins(standing))
 
-    def _reaches(self, X: Array, code: int, level: float) -> Array:
+    def _reaches(
+        self, X: Array, chances: Array, code: int, level: float, negligible: float = NEGLIGIBLE
+    ) -> Array:
         """The posterior chance that the true chance of this class is at least the level."""
-        expected = self.chances(X)[:, code]
+        expected = chances[:, code]
         reached = (expected > level).astype(float)
-        # By Markov's inequality, elsewhere no draw is expected to disagree.
-        open_ = (expected > NEGLIGIBLE * level) & (1 - expected > NEGLIGIBLE * (1 - level))
+        # By Markov's inequality, elsewhere at most a negligible share of draws disagrees.
+        open_ = (expected > negligible * level) & (1 - expected > negligible * (1 - level))
         if open_.any():
             found = (
                 self._pointwise(part)[..., code] >= level for part in chunks(X[open_], DRAWS // 4)

@@ -16,7 +16,11 @@ class Level(NamedTuple):
     chance: float
 
     def __str__(self) -> str:
-        return f"{self.label} at least {100 * self.chance:.10g}% of the time"
+        return f"{self.label} at least {self.percent} of the time"
+
+    @property
+    def percent(self) -> str:
+        return f"{100 * self.chance:.10g}%"
 
     def among(self, labels: Iterable[Label]) -> "Level":
         """With its label spelled as among these, if it is there. A study file's keys are text."""

@@ -75,10 +75,9 @@ class Classifier:
     def numbers(self) -> gp.Fitted:
         """With a model of each of `results.numbers`, if the oracle answers with numbers."""
         results = self.results
-        if results.values is None or not len(self.X):
+        if results.values is None or not len(results.measured):
             return gp.Fitted(None, (), self.memo)
-        X, table = self.domain.features(results.measured), results.values
-        table = np.vstack([table, results.partial[1]]) if results.partial else table
+        X, table = self.domain.features(results.measured), results.measurements
         numbers = []
         for places in results.numbers.values():
             given = ~np.isnan(table[:, places[0]])

@@ -11,6 +11,7 @@ from activelearn.arrays import Array, one_thread
 from activelearn.designs import dispersion
 from activelearn.errors import ActiveLearnError
 from activelearn.gp import Memo
+from activelearn.log.levels import Level
 from activelearn.maps.band import expected_mistakes
 from activelearn.maps.classifier import Classifier
 from activelearn.maps.failures import Failures
@@ -65,6 +66,12 @@ class Map:
         """Whether experiments at one point more likely than not differ."""
         posterior = self.classifier.posterior if len(self.results.points) else None
         return posterior is not None and posterior.noisy
+
+    @property
+    def aim(self) -> Level | None:
+        """The level, if it has any effect: outcomes scatter, and its label has been seen."""
+        level = self.results.level
+        return level if level and level.label in self.classes and self.random else None
 
     def errs(self, unit: Array) -> Array:
         """Whether each point lies in a region where calls give no answer."""
@@ -142,12 +149,13 @@ class Map:
             return expected_mistakes(self.classifier, self.space.domain, self.cloud, self.errs)
 
     @_on_one_thread
-    def doubt(self, unit: Array) -> Array:
-        """The chance that the map is wrong at each point."""
-        return np.asarray(1 - self.classifier.beliefs(unit)[np.arange(len(unit)), self.codes(unit)])
+    def doubt(self, unit: Array, codes: Array | None = None) -> Array:
+        """The chance that the map is wrong at each point. Its `codes` there save time."""
+        codes = self.codes(unit) if codes is None else codes
+        return np.asarray(1 - self.classifier.beliefs(unit)[np.arange(len(unit)), codes])
 
     @_on_one_thread
-    def limiting(self, unit: Array) -> Array:
+    def limiting(self, unit: Array, codes: Array | None = None) -> Array:
         """The limit that is most clearly broken at each point; -1 if none is, or is known to be."""
         numbers = self.classifier.numbers.posterior
         if numbers is None or not any(each.limits for each in numbers.conditions):
@@ -161,12 +169,16 @@ class Map:
         # Each number is measured against its own spread over the space.
         usual, depth = np.hsplit(np.array(depths), [len(X) - len(unit)])
         worst = np.argmin(depth / (usual.std(axis=1, keepdims=True) + 1e-12), axis=0)
-        met = np.array([label == self.results.met for label in self.classes])[self.codes(unit)]
+        codes = self.codes(unit) if codes is None else codes
+        met = np.array([label == self.results.met for label in self.classes])[codes]
         return np.where(met, -1, np.array(places)[worst])
 
-    @_on_one_thread
     def importance(self) -> dict[str, float]:
         """Each parameter's share of the changes of outcome when one at a time is drawn anew."""
+        return dict(self._importance)
+
+    @cached_property
+    def _importance(self) -> dict[str, float]:
         domain, changes = self.space.domain, np.zeros(self.space.dim)
         if len(self.classifier.present) > 1:
             rng = np.random.default_rng(0)

@@ -28,6 +28,12 @@ class Results:
         return np.vstack([self.points, self.partial[0]]) if self.partial else self.points
 
     @property
+    def measurements(self) -> Array:
+        """`values`, with a row for each of `measured`."""
+        assert self.values is not None
+        return np.vstack([self.values, self.partial[1]]) if self.partial else self.values
+
+    @property
     def numbers(self) -> dict[str, list[int]]:
         """Each number's name, with the places of its limits."""
         places: dict[str, list[int]] = {}

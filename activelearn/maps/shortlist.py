@@ -60,7 +60,7 @@ def shortlist(map_: Map) -> Shortlist | None:
     if not space.has_candidates or len(map_.classes) < 2:
         return None
     shares, total = map_.shares(), int(space.domain.size or 0)
-    label = _wanted(map_, shares)
+    label = wanted(map_, shares)
     exact, rows = len(map_.probes) == total, map_.probes
     if not exact:
         rows = np.unique(np.vstack([rows, space.domain.snap(results.points)]), axis=0)
@@ -71,7 +71,8 @@ def shortlist(map_: Map) -> Shortlist | None:
     calls = KDTree(results.points).query_ball_point(rows, TOLERANCE, return_sorted=True)
     labels = [tuple(map_.classes[code] for code in results.labels[each]) for each in calls]
     sure = 1 - map_.doubt(rows)
-    confirmed = np.array([set(each) == {label} for each in labels])
+    # Where outcomes scatter, one good result confirms nothing.
+    confirmed = np.array([set(each) == {label} and not map_.random for each in labels])
     best = np.lexsort((-sure, ~confirmed))[:MOST_LISTED]
     listed = [
         Candidate(params, float(sure[row]), labels[row])
@@ -80,8 +81,10 @@ def shortlist(map_: Map) -> Shortlist | None:
     return Shortlist(label, count, total, exact, tuple(listed))
 
 
-def _wanted(map_: Map, shares: dict[Any, float]) -> Any:
-    """The label that means success or, where none says so, the rarest."""
+def wanted(map_: Map, shares: dict[Any, float]) -> Any:
+    """The level's label, or the one that means success or, where none says so, the rarest."""
+    if (level := map_.results.level) and level.label in map_.classes:
+        return level.label
     for label in map_.classes:
         if label == map_.results.met or label is True or str(label).casefold() == "pass":
             return label

@@ -1,44 +1,112 @@
-"""The results that deserve a repeat."""
+"""The results that deserve a repeat: unlikely labels, and outlying numbers."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri, stdtrit
 
-from activelearn.arrays import one_thread
+from activelearn.arrays import Array, one_thread
+from activelearn.gp.likelihoods import Numbers
 from activelearn.maps.map import Map
 
 # Sds on the wrong side, had the result been left out. A fit that takes every label as exact has
 # shortened its scales to suit this one too, which weakens the case against it. Tried out.
 STRONG, STRONG_IF_EXACT = 2.0, 1.0
+# The chance below which a label that scatters is unlikely. Tried out: where a sixth of the labels
+# are wrong, it names most of those, and few others. Numbers explain their own labels.
+UNLIKELY, UNLIKELY_BY_NUMBERS = 1 / 3, 0.02
+SETTLED = 3  # results at one point, which then measure the scatter there; chosen
+FALSE_ALARMS = 0.05  # the chance that any number is called outlying, if all scatter normally
+MAD_EFFICIENCY = 0.37  # of the median absolute deviation, against the sd, for normal values
+FAR_OUT = 2.5  # sds of the fit itself, which an outlier has widened; tried out
+
+
+class Outlier(NamedTuple):
+    name: str
+    value: float
+    expected: float  # from the other results
 
 
 class Suspect(NamedTuple):
-    row: int  # in the results
-    mapped: int | None  # the class that the map gives its point, if that is another
-    rivals: list[int]  # the rows at the same point that have another label
-    opposed: bool  # whether the other results speak strongly against it
+    row: int  # in `results.measured`
+    mapped: int | None = None  # the likeliest class at its point, if that is another
+    rivals: tuple[int, ...] = ()  # the rows at the same point that have another label
+    opposed: bool = False  # whether the other results speak strongly against it
+    chance: float | None = None  # of its label, if outcomes scatter and that is unlikely
+    outliers: tuple[Outlier, ...] = ()
 
 
 def suspects(map_: Map) -> list[Suspect]:
     """Those with the most against them come first."""
+    with one_thread():
+        by_label = {each.row: each for each in _unlikely_labels(map_)}
+        outliers = sorted(_outlying_numbers(map_), key=lambda each: -each[0])
+    found: dict[int, Suspect] = {}
+    for _, row, outlier in outliers:
+        known = found.get(row) or by_label.pop(row, Suspect(row))
+        found[row] = known._replace(outliers=(*known.outliers, outlier))
+    return [*found.values(), *by_label.values()]
+
+
+def places(points: Array) -> Array:
+    """A code for each row, which replicates share."""
+    return np.unique(points.round(9) + 0.0, axis=0, return_inverse=True)[1].ravel()
+
+
+def _unlikely_labels(map_: Map) -> Iterator[Suspect]:
     points, labels, classifier = map_.results.points, map_.results.labels, map_.classifier
     if len(classifier.present) < 2:
-        return []
-    codes, margins = map_.codes(points), np.full(len(points), np.inf)
-    with one_thread():
-        beliefs = classifier.beliefs(points)[np.arange(len(points)), labels]
+        return
+    chances, margins = map_.probabilities(points), np.full(len(points), np.inf)
+    # Under a level, the map differs on purpose from what is likeliest.
+    codes = chances.argmax(axis=1) if map_.aim else map_.codes(points)
+    chances = chances[np.arange(len(points)), labels]
     # A flexible boundary bends around a wrong label, so the map alone would not show it.
     for fit in classifier.label_fits():
         strong = STRONG_IF_EXACT if fit.hypothesis.exact else STRONG
         np.minimum.at(margins, fit.data.rows, fit.margins / strong)
-    margins[np.bincount(labels)[labels] == 1] = np.inf  # without it, there is no boundary
-    margins[classifier.alone] = -np.inf
-    places = np.unique(points.round(9) + 0.0, axis=0, return_inverse=True)[1].ravel()
-    found = []
-    for row in np.lexsort((beliefs, margins)).tolist():
-        rivals = np.flatnonzero((places == places[row]) & (labels != labels[row])).tolist()
+        if not fit.hypothesis.exact:
+            np.minimum.at(chances, fit.data.rows, np.exp(-fit.surprise))
+    lone = np.bincount(labels)[labels] == 1  # without it, there is no boundary
+    margins[lone] = np.inf
+    by_labels, place = bool(classifier.label_fits()), places(points)
+    if by_labels or not map_.random:
+        margins[classifier.alone] = -np.inf
+    unlikely = ~lone & (chances < (UNLIKELY if by_labels else UNLIKELY_BY_NUMBERS))
+    for row in np.lexsort((chances, np.minimum(margins, -1))).tolist():
+        here = np.flatnonzero(place == place[row])
+        rivals = tuple(here[labels[here] != labels[row]].tolist())
         mapped = None if codes[row] == labels[row] else int(codes[row])
         opposed = bool(margins[row] < -1)
-        if mapped is not None or rivals or opposed:
-            found.append(Suspect(row, mapped, rivals, opposed))
-    return found
+        if not map_.random:
+            if mapped is not None or rivals or opposed:
+                yield Suspect(row, mapped, rivals, opposed)
+        elif (opposed or unlikely[row]) and len(rivals) + 1 == len(here) < SETTLED:
+            yield Suspect(row, mapped, rivals, opposed, None if opposed else float(chances[row]))
+
+
+def _outlying_numbers(map_: Map) -> Iterator[tuple[float, int, Outlier]]:
+    """Each with its score and its row.
+
+    Leave-one-out residuals (R&W eq. 5.12) are held against their own median, so that several
+    outliers cannot hide each other. The threshold is Bonferroni's, over all the measurements.
+    """
+    results, numbers = map_.results, map_.classifier.numbers.numbers
+    total = sum(len(each.measured.values) for each in numbers)
+    for (name, limits), number in zip(results.numbers.items(), numbers, strict=False):
+        if not number.regression:
+            continue
+        fit, values = number.regression.accounts[0].fit, number.measured.values
+        warp, scores = fit.hypothesis.likelihood, np.sqrt(2 * fit.surprise)
+        assert isinstance(warp, Numbers)
+        if fit.hypothesis.exact:  # then a large residual is a feature of the response
+            continue
+        robust = scores * ndtri(0.75) / max(float(np.median(scores)), 1e-12)
+        threshold = -stdtrit(MAD_EFFICIENCY * len(scores), FALSE_ALARMS / (2 * total))
+        rows = np.flatnonzero(~np.isnan(results.measurements[:, limits[0]]))
+        expected = warp.inverse(fit.latents[0].amplitude * fit.means[0])
+        for at in np.flatnonzero((scores > FAR_OUT) & (robust > threshold)):
+            own = fit.data.rows[at]
+            outlier = Outlier(name, float(values[own]), float(expected[at]))
+            yield float(robust[at]), int(rows[own]), outlier

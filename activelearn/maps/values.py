@@ -1,7 +1,7 @@
 """The measured numbers themselves: what a new measurement would give, and how much they scatter."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -39,24 +39,39 @@ class _Forecast(NamedTuple):
         return np.asarray(stdtr(self.freedom, (self.warp(values)[0] - self.centre) / self.spread))
 
 
-def value_table(map_: Map, unit: Array) -> pd.DataFrame:
-    """For each number: its mean, the 95% range of a measurement, and the chance of its limits."""
+def value_table(map_: Map, points: Any) -> pd.DataFrame:
+    """Four columns for each number. One whose name is another number's gets the prefix "new_"."""
+    check_numbers(map_)
+    # Numbers can be predicted before any result has a label.
+    unit = map_.space.encode(points) if map_.results.partial else map_.encode(points)
+    names, columns = map_.results.numbers, {}
+    for name in names:
+        columns[name], *rest = forecast(map_, name, unit)
+        for suffix, column in zip(("low", "high", "meets"), rest, strict=True):
+            title = f"{name}_{suffix}"
+            while title in names or title in columns:
+                title = f"new_{title}"
+            columns[title] = column
+    return pd.DataFrame(columns, index=points.index if isinstance(points, pd.DataFrame) else None)
+
+
+def check_numbers(map_: Map) -> None:
     if not map_.results.limits:
         raise ActiveLearnError(
-            "This study's outcomes are labels, so it has no numbers to predict. Use predict_proba "
-            "or, if the answers are numbers, give threshold or specs."
+            "This study's outcomes are labels, so it has no numbers to predict or draw. "
+            "If the answers are numbers, give threshold or specs."
         )
+
+
+def forecast(map_: Map, name: str, unit: Array) -> Array:
+    """(4, m): the mean, the ends of a measurement's 95% range, and the chance of its limits."""
     X = map_.space.domain.features(unit)
-    columns: dict[str, Array] = {}
     with one_thread():
-        for name, number in _numbers(map_):
-            meets = np.full(len(X), number.unmodelled)
-            for condition in number.conditions:
-                meets *= condition.chances(X, observed=True)[0]
-            found = (*_summary(list(_forecasts(number, X)), len(X)), meets)
-            names = (name, f"{name}_low", f"{name}_high", f"{name}_meets")
-            columns |= dict(zip(names, found, strict=True))
-    return pd.DataFrame(columns)
+        number = dict(_numbers(map_))[name]
+        meets = np.full(len(X), number.unmodelled)
+        for condition in number.conditions:
+            meets *= condition.chances(X, observed=True)[0]
+        return np.vstack([_summary(list(_forecasts(number, X)), len(X)), meets])
 
 
 def scatters(map_: Map) -> dict[str, Scatter]:
@@ -104,9 +119,9 @@ def _sd(number: Modelled) -> float | None:
     if not number.regression or not number.regression.noisy:
         return 0.0 if number.regression else None
     sds, weights, X = [], [], number.measured.X
-    for account, forecast in zip(number.regression.accounts, _forecasts(number, X), strict=True):
+    for account, each in zip(number.regression.accounts, _forecasts(number, X), strict=True):
         if not (latent := account.fit.latents[0]).exact:
-            noise = forecast._replace(spread=latent.amplitude * np.sqrt(latent.noise(X)))
+            noise = each._replace(spread=latent.amplitude * np.sqrt(latent.noise(X)))
             sds.append(np.median(noise.at(1) - noise.at(-1)) / 2)
             weights.append(account.weight)
     return float(np.average(sds, weights=weights))

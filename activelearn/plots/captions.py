@@ -17,7 +17,7 @@ _MOST_RULES = 6  # chosen: more would bury the rest of the caption
 
 
 def title(map_: Map, unanswered: int) -> str:
-    count = len(map_.results.points)
+    count = len(map_.results.measured)
     if not count:
         failed = f": {counted(unanswered, 'call')} gave no answer" if unanswered else ""
         return f"No results yet{failed}"
@@ -42,9 +42,12 @@ def panel_titles(slices: Slices, width: float) -> list[str]:
     return titles
 
 
-def caption(map_: Map, slices: Slices, key: Iterable[str], nearness: Array) -> list[str]:
+def caption(
+    map_: Map, slices: Slices, key: Iterable[str], nearness: Array, of_classes: bool
+) -> list[str]:
     """Sentences on what the picture cannot show. `nearness` has shape (panels, points)."""
-    return [*_specs(map_), *_held(slices), *_rules(slices, key), *_left_out(slices, nearness)]
+    meaning = [*_specs(map_), *_level(map_)] if of_classes else []
+    return [*meaning, *_held(slices), *_rules(slices, key), *_left_out(slices, nearness)]
 
 
 def _specs(map_: Map) -> list[str]:
@@ -52,6 +55,12 @@ def _specs(map_: Map) -> list[str]:
     if map_.results.met != "pass" or len(limits) > _MOST_RULES:
         return []
     return [f"To pass: {'; '.join(limit.text for limit in limits)}."]
+
+
+def _level(map_: Map) -> list[str]:
+    if not (level := map_.aim):
+        return []
+    return [f"Outcomes scatter, and the boundary is where {level.percent} are {level.label}."]
 
 
 def _settings(space: Space, values: Mapping[str, Any]) -> list[str]:

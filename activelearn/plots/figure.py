@@ -19,7 +19,8 @@ from activelearn.plots.layers import LAYERS
 from activelearn.plots.layout import TITLE_POINTS, arrange
 from activelearn.plots.marks import call_marks, draw_candidates, suspect_marks
 from activelearn.plots.naming import name_regions
-from activelearn.plots.panel import Panel
+from activelearn.plots.numbers import CURVE_ROWS, NumberPicture
+from activelearn.plots.panel import HALVINGS, Panel
 from activelearn.plots.style import INK
 from activelearn.space import Window
 
@@ -35,6 +36,7 @@ def plot_map(
     columns: int | None = None,
     window: Window | None = None,
     point: Mapping[str, Any] | None = None,
+    number: str | None = None,
 ) -> Figure:
     """Draw a map with its boundary and samples.
 
@@ -55,6 +57,7 @@ def plot_map(
     window, point : optional
         A window to outline, and an operating point to mark, by default the window's centre.
         Unless `at` is given, the one slice that is drawn passes through that point.
+    number : the name of a measured number, to draw in place of the classes.
     """
     columns = None if columns is None else whole_number("columns", columns)
     boxes = None if window is None else Boxes.holding(map_.space, window)
@@ -68,6 +71,11 @@ def plot_map(
     unanswered = map_.results.errored if unanswered is None else unanswered
     calls = call_marks(map_, unanswered, nothing if pending is None else pending)
     marks = calls + suspect_marks(map_, calls, suspects)
+    title, layers = captions.title(map_, len(unanswered)), list(LAYERS)
+    if number is not None:
+        picture = NumberPicture(map_, number, slices)
+        calls = marks = picture.marks
+        title, layers = picture.title, picture.layers
     nearness = [slices.nearness(group.points) for group in marks]
     count = len(slices.cells)
     of_calls = np.hstack([np.empty((count, 0)), *nearness[: len(calls)]])
@@ -76,20 +84,21 @@ def plot_map(
     nearby = slices.nearness(candidates) > 0
 
     places = [divmod(n, columns) for n in range(count)] if columns else list(slices.cells)
-    width, height = _panel_inches(slices, len(calls), columns)
+    width, height = _panel_inches(slices, len(calls) if number is None else CURVE_ROWS, columns)
     shown = np.count_nonzero(of_calls) / count
     size = float(np.clip(420 / np.sqrt(1 + shown), 8, 46 if width > 4 else 30))
     figure = new_figure(width, height, constrained=False)
     grid = {place: figure.add_axes((0, 0, 1, 1)) for place in places}
-    title = captions.title(map_, len(unanswered))
     titles = captions.panel_titles(slices, text.ems(width, 9))
     key: dict[str, Any] = {}
     crowded = tagged = False
+    # Where outcomes scatter, each prediction takes many draws, and no boundary is sharp.
+    halvings = HALVINGS - (len(slices.axes) > 1 and map_.random)
     for index, ((row, column), ax) in enumerate(grid.items()):
-        panel = Panel(ax, slices.planes[index], alone=count == 1, seeds=slices.section.points)
+        panel = Panel(ax, slices.planes[index], count == 1, slices.section.points, halvings)
         panel.frame()
         with one_thread():
-            for layer in LAYERS:
+            for layer in layers:
                 key.update(layer(panel, map_))
         panel.trim()
         if window and boxes:
@@ -117,7 +126,7 @@ def plot_map(
             ax.tick_params(labelleft=False)
 
     entries = [*(group.key(tagged) for group in marks), *key.items()]
-    caption = captions.caption(map_, slices, key, of_calls)
+    caption = captions.caption(map_, slices, key, of_calls, number is None)
     if crowded:
         caption.append("Candidates are not drawn where they are too many.")
     below = bool(columns) or len(slices.axes) == 1

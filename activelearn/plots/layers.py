@@ -24,17 +24,21 @@ VEIL = 0.6  # the opacity of the white over that band; chosen, so that the hue s
 def draw_classes(panel: Panel, map_: Map) -> list[KeyEntry]:
     if not len(map_.results.points):
         return []
-    grid = panel.survey(map_.codes, map_.results.points)
+    grid = panel.codes = panel.survey(map_.codes, map_.results.points)
     codes = np.unique(grid[panel.visible])
-    looks, names = style.looks(map_.classes), class_names(map_)
+    looks, names, level = style.looks(map_.classes), class_names(map_), map_.aim
     for code in codes:
         field = panel.field(grid == code)
         panel.ax.contourf(*field, levels=[0.5, 2], colors=[looks[code].tint], zorder=1)
         if len(codes) > 1 and field[2].max() > 0.5:
             panel.ax.contour(*field, levels=[0.5], colors=style.INK, linewidths=1, zorder=2)
         if len(map_.results.limits) < 2 or map_.classes[code] == map_.results.met:
-            panel.regions.append(Region(grid == code, names[code], tag(map_, code)))
-    return [("boundary", Line2D([], [], color=style.INK, linewidth=1.2))] if len(codes) > 1 else []
+            name = names[code]
+            if level and level.label == map_.classes[code]:
+                name += f" (≥ {level.percent})"
+            panel.regions.append(Region(grid == code, name, tag(map_, code)))
+    edge = f"{level.percent} are {level.label}" if level and len(map_.classes) == 2 else "boundary"
+    return [(edge, Line2D([], [], color=style.INK, linewidth=1.2))] if len(codes) > 1 else []
 
 
 def draw_limits(panel: Panel, map_: Map) -> list[KeyEntry]:
@@ -42,13 +46,10 @@ def draw_limits(panel: Panel, map_: Map) -> list[KeyEntry]:
     results = map_.results
     if len(results.limits) < 2 or not len(results.points):
         return []
-    fails = np.array([label != results.met for label in map_.classes])
-    grid = panel.survey(
-        lambda unit: np.where(fails[map_.codes(unit)], map_.limiting(unit), -1), results.points
-    )
-    entries = []
+    grid = panel.refine(map_.limiting, results.points)
+    entries, verb = [], "may fail" if map_.random else "fails"
     for index in np.unique(grid[(grid >= 0) & panel.visible]):
-        colour, name = style.limit_tint(index), f"fails {results.limits[index].text}"
+        colour, name = style.limit_tint(index), f"{verb} {results.limits[index].text}"
         field = panel.field(grid == index)
         panel.ax.contourf(*field, levels=[0.5, 2], colors=[colour], zorder=1.2)
         if field[2].min() < 0.5 < field[2].max():
@@ -63,8 +64,8 @@ def draw_doubt(panel: Panel, map_: Map) -> list[KeyEntry]:
     if len(np.unique(map_.results.labels)) < 2:
         return []
     # With the class in the survey, it follows a band that is thinner than its cells.
-    grid = panel.survey(
-        lambda unit: 2 * map_.codes(unit) + (map_.doubt(unit) > DOUBTFUL), map_.results.points
+    grid = panel.refine(
+        lambda unit, codes: 2 * codes + (map_.doubt(unit, codes) > DOUBTFUL), map_.results.points
     )
     if not (inside := grid % 2 == 1)[panel.visible].any():
         return []

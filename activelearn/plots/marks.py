@@ -88,6 +88,8 @@ def call_marks(map_: Map, unanswered: Array, pending: Array) -> list[Marks]:
         if len(results.limits) < 2 or map_.classes[code] == results.met:
             drawn |= {"ground": look.tint, "tag": tag(map_, code)}
         groups.append((names[code], results.points[results.labels == code], drawn))
+    if results.partial and len(results.partial[0]):
+        groups.append(("no label", results.partial[0], {"marker": "d", "edge": style.MUTED}))
     if len(unanswered):
         groups.append(("no answer", unanswered, {"marker": "x", "face": style.INK}))
     if len(pending):
@@ -103,8 +105,10 @@ def suspect_marks(map_: Map, calls: list[Marks], suspects: Sequence[int]) -> lis
     """Rings round the results that deserve a repeat."""
     if not (rows := list(suspects)):
         return []
-    heights = np.array([calls[code].heights[0] for code in map_.results.labels[rows]])
-    return [Marks("deserves a repeat", map_.results.points[rows], heights, edge="#b3003b", area=5)]
+    points, labels = map_.results.measured, map_.results.labels
+    groups = np.append(labels, np.full(len(points) - len(labels), len(map_.classes)))
+    heights = np.array([calls[group].heights[0] for group in groups[rows]])
+    return [Marks("deserves a repeat", points[rows], heights, edge="#b3003b", area=5)]
 
 
 def draw_candidates(panel: Panel, rows: Array) -> list[KeyEntry]:

@@ -17,7 +17,7 @@ from activelearn.plots.scales import set_scale
 from activelearn.plots.style import BLANK, INK, MUTED
 from activelearn.plots.triangle import CORNERS, draw_frame
 
-_HALVINGS = 3
+HALVINGS = 3
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,14 @@ class Region:
 class Panel:
     """`ax` has its final size, in inches, from the start."""
 
-    def __init__(self, ax: Axes, plane: Plane, alone: bool, seeds: Array) -> None:
-        self.ax, self.plane, self.alone = ax, plane, alone
+    def __init__(
+        self, ax: Axes, plane: Plane, alone: bool, seeds: Array, halvings: int = HALVINGS
+    ) -> None:
+        self.ax, self.plane, self.alone, self.halvings = ax, plane, alone, halvings
         self.seeds = seeds  # feasible points, from which a thin feasible region is traced
         self.inches = np.array(ax.bbox.size) / ax.figure.dpi
         self.headroom = 0.0  # the points above the axes that lettering takes, below any title
+        self.codes = np.zeros((0, 0), int)  # the survey of the classes, once they are drawn
         # Names are written last, so layers leave here what is to be named and what to avoid.
         self.regions: list[Region] = []
         self.covered: list[Array] = []  # cells of surveys
@@ -95,13 +98,25 @@ class Panel:
         """
         return self._survey(lambda unit: classify(np.clip(unit, 0, 1)), seeds)
 
+    def refine(self, classify: Callable[[Array, Array], Array], seeds: Array) -> Array:
+        """As `survey`, for a function that is also given the class drawn at each point."""
+
+        def of_cells(x: Array, y: Array) -> Array:
+            drawn = self.codes[_cell(y, self.codes.shape[0]), _cell(x, self.codes.shape[1])]
+            return classify(np.clip(self.plane.lift(x, y), 0, 1), drawn)
+
+        return self._subdivide(of_cells, seeds)
+
     def _survey(self, classify: Callable[[Array], Array], seeds: Array) -> Array:
+        return self._subdivide(lambda x, y: classify(self.plane.lift(x, y)), seeds)
+
+    def _subdivide(self, classify: Callable[[Array, Array], Array], seeds: Array) -> Array:
         cells = 96 if self.alone else 40
         shape = (2, 8 * cells) if self.is_strip else (cells, cells)
         grid = np.zeros(shape, dtype=int)
         doubtful = np.ones(shape, dtype=bool)
         seed_x, seed_y = self.plane.project(seeds)
-        for halving in range(_HALVINGS + 1):
+        for halving in range(self.halvings + 1):
             if halving:
                 doubtful = ndimage.maximum_filter(grid, 3) != ndimage.minimum_filter(grid, 3)
                 doubtful[_cell(seed_y, grid.shape[0]), _cell(seed_x, grid.shape[1])] = True
@@ -109,7 +124,7 @@ class Panel:
             rows, columns = np.nonzero(doubtful)
             if len(rows):
                 x, y = (columns + 0.5) / grid.shape[1], (rows + 0.5) / grid.shape[0]
-                grid[rows, columns] = classify(self.plane.lift(x, y))
+                grid[rows, columns] = classify(x, y)
         return grid
 
     def field(self, inside: Array, everywhere: bool = False) -> tuple[Array, Array, Array]:

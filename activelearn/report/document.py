@@ -23,6 +23,7 @@ from activelearn.study import (
 from activelearn.wording import counted, percent, show
 
 LONGEST_TITLE = 60
+MOST_NUMBERS = 12  # that are drawn; chosen, as each takes seconds
 
 
 def render(
@@ -57,7 +58,12 @@ def render(
             narrow = data_url(map_figure(now, axes, at, 1, *marked))
     if summary.estimated_error is not None:
         curve = data_url(progress_figure(map_, now.model, summary.audits))
-    reasons = findings.repeats(now) if divided else {}
+    reasons = findings.repeats(now) if mapped else {}
+    numbers = {
+        name: data_url(map_figure(now, axes, at, number=name))
+        for name, sd in list(summary.learned.scatter.items())[:MOST_NUMBERS]
+        if sd is not None
+    }
     page = environment().get_template("report.html")
     return page.render(
         title=title or _title(map_.space.names),
@@ -70,9 +76,11 @@ def render(
         picture=picture,
         narrow=narrow,
         curve=curve,
+        numbers=numbers,
+        level=map_.aim if mapped else None,
         sure=f"{1 - DOUBTFUL:.0%}",
         band=float((map_.doubt(map_.probes) > DOUBTFUL).mean()) if divided else None,
-        importance=findings.importance(map_, summary) if divided else [],
+        importance=summary.learned.importance.items(),
         mixture=map_.space.mixture,
         errors=findings.errors(trials),
         silent=float(map_.errs(map_.probes).mean()) if mapped else 0,

@@ -1,5 +1,6 @@
 """The sheets that a study makes: batches, exports and predictions."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -82,6 +83,7 @@ def predict(
 ) -> Sheet:
     """A sheet of conditions, with the columns predicted, probability and outside added.
 
+    With `specs` or `threshold`, those of `Study.predict_values` follow.
     `source`, `sheet`, `columns` and `encoding` are as in `tell`, and the rest as in `ask`.
     """
     destination = Destination(to, format, overwrite)
@@ -89,11 +91,12 @@ def predict(
     table, points = read_points(source, space, sheet, columns, encoding)
     with log_of(study).lock:
         labels, chances = study.predict(points).tolist(), study.predict_proba(points)
-        classes = study.classes
+        classes, numeric = study.classes, log_of(study).settings.rule.limits
+        numbers = study.predict_values(points).to_dict("list") if numeric else {}
     reasons = outside(space, points)
     header = list(table.header)
-    for title in ("predicted", "probability", "outside"):
-        while title in (taken.casefold() for taken in header):
+    for title in ("predicted", "probability", "outside", *map(str, numbers)):
+        while title.casefold() in (taken.casefold() for taken in header):
             title = f"new_{title}"
         header.append(title)
     rows: list[Sequence[Any]] = [header]
@@ -102,7 +105,8 @@ def predict(
         for name, place in table.places.items():
             row[place] = points[i][name]
         chance = round(float(chances[i, classes.index(labels[i])]), 4)
-        rows.append([*row[: len(table.header)], labels[i], chance, reasons[i]])
+        values = [None if math.isnan(x[i]) else float(f"{x[i]:.6g}") for x in numbers.values()]
+        rows.append([*row[: len(table.header)], labels[i], chance, reasons[i], *values])
     warnings = [*table.remarks, *table.warnings]
     if flagged := [number for (number, _), why in zip(table.rows, reasons, strict=True) if why]:
         warnings.append(f"Outside the study's region, where the map guesses: {name_rows(flagged)}.")

@@ -13,6 +13,7 @@ from activelearn.maps import Map
 from activelearn.strategies.exploring import explore, open_places
 from activelearn.strategies.lookahead import lookahead
 from activelearn.strategies.registry import proposer
+from activelearn.strategies.repeating import repeats
 from activelearn.strategies.view import SAME, View
 
 LARGEST_SEED, LARGEST_DESIGN = 2000, 20_000  # points; larger designs take too long
@@ -51,6 +52,8 @@ def next_points(
             chosen = np.vstack([chosen, proposed])
         if len(chosen) < n:
             chosen = np.vstack([chosen, explore(view.with_pending(chosen), n - len(chosen), rng)])
+        if len(chosen) < n and not baseline:
+            chosen = np.vstack([chosen, repeats(map_, view.with_pending(chosen), n - len(chosen))])
         return chosen
 
     with one_thread():

@@ -1,9 +1,8 @@
 """Audits: random trials stored with the map's labels for them, and the bound that they give."""
 
 import math
-from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,12 +15,12 @@ from activelearn.log.log import AuditRecord
 from activelearn.log.settings import affecting
 from activelearn.pool.receipts import plain
 from activelearn.space import Space, Window
+from activelearn.study.rates import CONFIDENCE, Rate, rates, upper_bound
 from activelearn.wording import counted, name_trials
 
 if TYPE_CHECKING:
     from activelearn.maps import Map
 
-CONFIDENCE = 0.95  # by convention
 DRAWS_AT_ONCE, MOST_DRAWS = 20_000, 2_000_000  # chosen, to bound memory and the wait
 
 
@@ -38,8 +37,10 @@ class Audit:
     unanswered : errors, cancelled trials, and those carried out at another point.
     bound : with 95% confidence, the map was wrong on at most this fraction of where the calls
         were drawn, counting `unanswered` as wrong. None while any is pending, or if `outdated`.
-    outdated : the space, threshold or specs have changed since, or outcomes were merged or split.
+    outdated : the space, limits or level have changed since, or outcomes were merged or split.
     ranges : those of the window that they were drawn from, whose label is `within`; or None.
+    rates : under a level, how often its label came where the map said so, and where it did not.
+        `wrong` and `bound` then count results that differ from the map, as some rightly do.
     """
 
     ids: tuple[int, ...]
@@ -52,6 +53,7 @@ class Audit:
     bound: float | None
     outdated: bool
     ranges: dict[str, tuple[Any, ...]] | None = None
+    rates: tuple[Rate, ...] = ()
 
     def __str__(self) -> str:
         audited = "the map" if self.ranges is None else f"a window of {self.within}"
@@ -64,6 +66,10 @@ class Audit:
             return f"{title} no verdict, because the space or the classes have changed since."
         if self.bound is None:
             return f"{title} no verdict yet, with {self.pending:,} of {calls} pending."
+        if self.rates:
+            return "\n  ".join(
+                [f"{title} {calls}.", *(x.told(bool(self.ranges)) for x in self.rates)]
+            )
         missed = ""
         if self.unanswered:
             missed = (
@@ -177,48 +183,44 @@ def _draw_inside(
     return [params | boxes.held for params in space.decode(points)]
 
 
-def upper_bound(wrong: int, n: int) -> float:
-    """The rate p at which P(Binomial(n, p) <= wrong) = 1 - CONFIDENCE (Clopper and Pearson)."""
-    from scipy.special import betaincinv
-
-    return 1.0 if wrong == n else float(betaincinv(wrong + 1, n - wrong, CONFIDENCE))
-
-
 def verdicts(log: Log) -> tuple[Audit, ...]:
     """They are derived from the log each time, so corrections reach them."""
     return tuple(_verdict(log, audit) for audit in log.audits)
 
 
 def _verdict(log: Log, audit: AuditRecord) -> Audit:
-    outdated = audit.regrouped or _question(audit.settings) != _question(log.settings)
-    tally = Counter(
-        _judge(log.records[trial_id - 1], params, predicted, audit.settings.rule)
+    then = audit.settings
+    if then.level:  # it follows a renaming
+        then = replace(then, level=[log.settings.rule.current(then.level[0]), then.level[1]])
+    outdated = audit.regrouped or _question(then) != _question(log.settings)
+    calls = [
+        (predicted, _label(log.records[trial_id - 1], params, audit.settings.rule))
         for trial_id, (params, predicted) in audit.predictions.items()
-    )
-    n = len(audit.predictions)
+    ]
+    n, pending = len(calls), sum(log.records[i - 1].state == "pending" for i in audit.predictions)
+    right, silent = sum(said == own for said, own in calls), sum(own is None for _, own in calls)
+    level, settled = log.settings.level_among(log.counts), not (outdated or pending)
     return Audit(
         ids=tuple(audit.predictions),
         within=audit.within,
         results=audit.results,
-        right=tally["right"],
-        wrong=tally["wrong"],
-        unanswered=tally["unanswered"],
-        pending=tally["pending"],
-        bound=None if outdated or tally["pending"] else upper_bound(n - tally["right"], n),
+        right=right,
+        wrong=n - right - silent,
+        unanswered=silent - pending,
+        pending=pending,
+        bound=upper_bound(n - right, n) if settled else None,
+        rates=rates(level, calls) if level and settled else (),
         outdated=outdated,
         ranges=audit.ranges and {name: tuple(span) for name, span in audit.ranges.items()},
     )
 
 
-def _judge(record: Record, params: dict[str, Any], predicted: Label, then: Rule) -> str:
-    if record.state == "pending":
-        return "pending"
-    if record.state == "cancelled" or record.params != params:
-        return "unanswered"
-    label = record.reading.label
-    if then.limits:  # the prediction was about the limits of that time
-        label = then.read(record.history[-1].outcome).label
-    return "unanswered" if label is None else "right" if label == predicted else "wrong"
+def _label(record: Record, params: dict[str, Any], then: Rule) -> Label | None:
+    """What the call gave at the point that was drawn."""
+    if record.state in ("pending", "cancelled") or record.params != params:
+        return None
+    # The prediction was about the limits of that time.
+    return (then.read(record.history[-1].outcome) if then.limits else record.reading).label
 
 
 def _question(settings: Settings) -> object:

@@ -260,8 +260,7 @@ class Study:
         """
         from activelearn.maps.values import value_table
 
-        map_ = self._map()
-        return value_table(map_, map_.encode(points))
+        return value_table(self._map(), points)
 
     def probability(self, label: Label, *, at: Mapping[str, Any] | None = None) -> "Estimate":
         """The chance that one new experiment gives `label`, with a 95% interval.
@@ -324,13 +323,15 @@ class Study:
         columns: int | None = None,
         window: Window | None = None,
         point: Mapping[str, Any] | None = None,
+        number: str | None = None,
     ) -> "Figure":
         """Draw the map over the parameters named in `axes`, with others held `at` given values.
 
         For a narrow screen, `columns` is the most panels side by side. A `window` is outlined, and
         an operating `point` marked, by default the window's centre. The slice passes through it.
+        `number` names one of `specs`, or "value" under `threshold`, to draw in place of the map.
         """
-        return map_figure(self._snapshot(), axes, at, columns, window, point)
+        return map_figure(self._snapshot(), axes, at, columns, window, point, number)
 
     def plot_progress(self) -> "Figure":
         """Draw the estimated error against the number of results, and each audit's bound."""

@@ -28,6 +28,7 @@ def map_figure(
     columns: int | None = None,
     window: Window | None = None,
     point: Mapping[str, Any] | None = None,
+    number: str | None = None,
 ) -> "Figure":
     from activelearn.maps.suspects import suspects
     from activelearn.plots import plot_map
@@ -44,6 +45,7 @@ def map_figure(
         columns=columns,
         window=window,
         point=point,
+        number=number,
     )
 
 
@@ -54,7 +56,8 @@ def progress_figure(map_: "Map", model: Any, audits: Sequence[Audit]) -> "Figure
     bounds = [
         (a.results, a.bound, f"a window of {a.within}" if a.ranges else a.within)
         for a in audits
-        if a.bound is not None
+        # Under a level, results that differ from the map are no measure of its error.
+        if a.bound is not None and not (a.rates and map_.random)
     ]
     results = len(map_.results.points)
     return plot_progress(learning_curve(map_, model), bounds, results, whole_of(map_.space))

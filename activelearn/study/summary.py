@@ -9,6 +9,7 @@ from activelearn.log import Label, Log
 from activelearn.log.runs import Ending, LastRun, cause, last_run
 from activelearn.space import Choice, Real, Space
 from activelearn.study.auditing import Audit, verdicts
+from activelearn.study.learned import Learned, learned
 from activelearn.wording import counted, percent
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ class Summary:
     whole : what shares and errors are fractions of: "the space", or "the candidates" of a list.
     changes : with one parameter, each value at which the outcome changes.
     shortlist : with a list of candidates, those that the map expects to pass.
+    learned : whether outcomes are `random`, each number's `scatter`, each parameter's `importance`.
     last_run : whether a run is going, or when and why the last one ended; None before the first.
     """
 
@@ -67,6 +69,7 @@ class Summary:
     whole: str = "the space"
     changes: "tuple[Change, ...]" = ()
     shortlist: "Shortlist | None" = None
+    learned: Learned = field(default_factory=Learned)
     last_run: LastRun | None = field(default=None, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
@@ -82,6 +85,7 @@ class Summary:
 
     def __str__(self) -> str:
         lines = [tally(self), *self._classes(), *map(str, self.changes), *verdict(self)]
+        lines += self.learned.remarks
         if self.shortlist:
             lines.append(str(self.shortlist))
         if self.unseen:
@@ -162,6 +166,7 @@ def summarise(log: Log, map_: "Map") -> Summary:
     error = map_.estimated_error() if mapped and len(map_.classes) > 1 else None
     dispersion = map_.dispersion() if mapped else None
     gap = widest_gap(map_) if mapped else None
+    shares = {label: float(share) for label, share in map_.shares().items()} if mapped else {}
     return Summary(
         budget=log.settings.budget,
         spent=log.spent,
@@ -170,7 +175,7 @@ def summarise(log: Log, map_: "Map") -> Summary:
         pending=states["pending"],
         cancelled=states["cancelled"],
         counts={label: log.counts[label] for label in log.settings.rule.ordered(log.counts)},
-        shares={label: float(share) for label, share in map_.shares().items()} if mapped else {},
+        shares=shares,
         dispersion=None if dispersion is None else float(dispersion),
         estimated_error=None if error is None else float(error),
         class_errors={} if error is None else dict(map_.class_errors()),
@@ -182,6 +187,7 @@ def summarise(log: Log, map_: "Map") -> Summary:
         whole=whole_of(map_.space),
         changes=changes(map_) if mapped else (),
         shortlist=shortlist(map_) if mapped else None,
+        learned=learned(map_, shares),
         last_run=last_run(log),
     )
 

@@ -90,6 +90,7 @@ def test_the_readme_leads_to_every_page():
     ("page", "language", "example"),
     [
         ("lab.md", "toml", "lab/study.toml"),
+        ("formulation.md", "toml", "formulation/study.toml"),
         ("simulators.md", "toml", "rlc/study.toml"),
         ("simulators.md", "spice", "rlc/deck.cir"),
     ],

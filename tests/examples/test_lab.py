@@ -4,6 +4,8 @@ from pathlib import Path
 
 from activelearn import sheets
 from activelearn.config import StudyFile
+from activelearn.report import findings
+from activelearn.study import snapshot_of
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "lab"
 
@@ -19,3 +21,6 @@ def test_five_days_of_sheets_map_three_outcomes(tmp_path):
     assert [t.label for t in study.trials] == [pretend["outcome"](**t.params) for t in study.trials]
     recipes = [[20, 20, 60], [20, 60, 20], [60, 35, 5]]
     assert study.predict(recipes).tolist() == ["clear", "milky", "separates"]
+
+    slip = study.add({"oil": 20, "water": 20, "soap": 60}, "separates")
+    assert slip.id in findings.repeats(snapshot_of(study))

@@ -72,9 +72,10 @@ def test_only_doubtful_results_deserve_a_repeat():
     assert findings.repeats(snapshot_of(study)) == {}
     twin = study.add(study.trials[32].params, "sol")
     reasons = findings.repeats(snapshot_of(study))
-    assert list(reasons) == [twin.id, 33]
+    assert list(reasons) == [twin.id]  # its replicate is no suspect
     assert "map says gel" in reasons[twin.id] and "trial 33" in reasons[twin.id]
-    assert reasons[33] == f"The same point gave another outcome in trial {twin.id}."
+    study.add(study.trials[32].params, "gel")
+    assert findings.repeats(snapshot_of(study)) == {}  # it has had its repeats
 
 
 @pytest.mark.parametrize("slip", [1, 3])  # in a corner, and on an edge

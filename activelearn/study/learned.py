@@ -1,0 +1,127 @@
+"""What a map has learned besides its boundary: the scatter, and which parameters matter."""
+
+import json
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from activelearn.errors import suggest
+from activelearn.log import Label
+from activelearn.log.levels import Level
+from activelearn.wording import counted
+
+if TYPE_CHECKING:
+    from activelearn.maps import Map
+
+NEGLIGIBLE = 0.01  # of the changes of outcome; less would be printed as 0% or 1%
+
+
+@dataclass(frozen=True)
+class Learned:
+    """`print` it for plain words.
+
+    Attributes
+    ----------
+    random : whether experiments at one point more likely than not differ.
+    label, level : the study's level. Without one, `label` is the one that is suggested for it.
+    scatter : by number, the sd of a measurement in its own units; 0 if exact, None if too early.
+    set_aside : the numbers of which the map uses only whether they kept their limits.
+    importance : by parameter, its share of the changes of outcome, the largest first.
+    remarks : all that in sentences.
+    """
+
+    random: bool = False
+    label: Label | None = None
+    level: float | None = None
+    scatter: dict[str, float | None] = field(default_factory=dict)
+    set_aside: tuple[str, ...] = ()
+    importance: dict[str, float] = field(default_factory=dict)
+    remarks: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return "\n".join(self.remarks)
+
+
+def learned(map_: "Map", shares: dict[Label, float]) -> Learned:
+    """`shares` are the map's own, and are empty if there is no map."""
+    from activelearn.maps.shortlist import wanted
+    from activelearn.maps.values import scatters
+
+    level, space = map_.results.level, map_.space
+    label, chance = level or (wanted(map_, shares) if shares else None, None)
+    if not shares or len(map_.results.measured) < 2 * space.dim + 4:  # as for the estimated error
+        early = [f"The level is: {level}."] if level else []
+        unknown: dict[str, float | None] = dict.fromkeys(map_.results.numbers)
+        return Learned(False, label, chance, unknown, remarks=(*early, *_unlabelled(map_)))
+    numbers = scatters(map_)
+    scatter = {name: each.sd for name, each in numbers.items()}
+    set_aside = tuple(name for name, each in numbers.items() if each.set_aside)
+    importance = {}
+    if space.dim - len(space.fixed) > 1 and max(shares.values()) < 1:
+        ranked = sorted(map_.importance().items(), key=lambda each: -each[1])
+        importance = {name: share for name, share in ranked if name not in space.fixed}
+    remarks = [
+        *(_of_level(map_, level) if level else _advice(label) if map_.random else ()),
+        *_of_numbers(scatter, set_aside),
+        *_unlabelled(map_),
+        *_of_parameters(importance),
+    ]
+    return Learned(map_.random, label, chance, scatter, set_aside, importance, tuple(remarks))
+
+
+def _of_level(map_: "Map", level: Level) -> list[str]:
+    if level.label not in map_.classes:
+        hint = "" if map_.results.limits else f" {suggest(level.label, map_.classes)}"
+        return [f"The level is for {level.label!r}, which no result has given yet.{hint}"]
+    if not map_.random:
+        return [f"No scatter has shown so far, so the level ({level}) changes nothing."]
+    return [
+        f"The map says {level.label} where at least {level.percent} of experiments "
+        "give it. Single results may rightly differ from the map."
+    ]
+
+
+def _advice(label: Label | None) -> list[str]:
+    key = json.dumps(
+        str(label).lower() if isinstance(label, bool) else str(label), ensure_ascii=False
+    )
+    return [
+        "Outcomes look random, or some are slips, and the map shows the likeliest. To map where "
+        f"nine in ten are {label}, set a level: level = {{ {key} = 0.9 }} in a study file, or "
+        f"level={{{label!r}: 0.9}}."
+    ]
+
+
+def _of_numbers(scatter: dict[str, float | None], set_aside: tuple[str, ...]) -> list[str]:
+    def told(sd: float | None) -> str:
+        return "not yet known" if sd is None else f"{float(f'{sd:.2g}'):g}" if sd else "none"
+
+    lines = []
+    if any(scatter.values()):
+        listed = ", ".join(f"{name} {told(sd)}" for name, sd in scatter.items())
+        lines.append(f"The scatter of one measurement, as a standard deviation: {listed}.")
+    elif exact := [name for name, sd in scatter.items() if sd == 0]:
+        lines.append(f"No scatter has shown in: {', '.join(exact)}.")
+    if set_aside:
+        lines.append(
+            f"Set aside: {', '.join(set_aside)}. The map uses only whether each result kept the "
+            "limits, because that predicts better than the number itself."
+        )
+    return lines
+
+
+def _unlabelled(map_: "Map") -> list[str]:
+    if not (count := len(map_.results.measured) - len(map_.results.points)):
+        return []
+    return [
+        f"No label, for want of an optional number: {counted(count, 'result')}. The numbers that "
+        "were given are used."
+    ]
+
+
+def _of_parameters(importance: dict[str, float]) -> list[str]:
+    if not importance:
+        return []
+    listed = ", ".join(f"{name} {x:.0%}" for name, x in importance.items() if x >= NEGLIGIBLE)
+    idle = ", ".join(name for name, share in importance.items() if share < NEGLIGIBLE)
+    rest = f" Hardly any effect was found of {idle}." if idle else ""
+    return [f"What matters, by its share of the changes of outcome: {listed}.{rest}"]
