@@ -180,6 +180,7 @@ class StudyTable(_Table):
     model: str = "auto"
     strategy: str = "boundary"
     design: str = "minimax"
+    guess: str | None = Field(default=None, min_length=1)
     outcomes: list[Any] | None = None
     threshold: float | None = None
     specs: list[str] = []

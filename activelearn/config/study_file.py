@@ -11,6 +11,7 @@ from activelearn.config.plugins import FileFunction, load_instance, load_object
 from activelearn.config.reading import read_toml
 from activelearn.config.schema import StudyTable, check_settings
 from activelearn.errors import ActiveLearnError, about, warn
+from activelearn.log.guess import kept_guess
 from activelearn.log.opening import existing_store, note_candidates
 from activelearn.log.settings import OPTIONS
 from activelearn.study import Study, check_oracle, log_of
@@ -51,7 +52,11 @@ class StudyFile:
             model, store = self._plugin("model") if fits else "auto", existing_store(self.storage)
             if store is None and self.storage.exists():
                 warn(f"{self.storage} is empty. If it held results, restore it from a copy.")
-            return self._study(store and store.copy(), model=model, strategy="boundary")
+            options: dict[str, Any] = {"model": model, "strategy": "boundary"}
+            kept, named = kept_guess(store), self.settings.guess
+            if kept and named and kept.name == Path(named).stem:  # even if it has grown since
+                options["guess"] = kept
+            return self._study(store and store.copy(), **options)
 
     @property
     def calls_folder(self) -> Path:
@@ -89,13 +94,15 @@ class StudyFile:
         with about(key):
             return load_instance(setting, self.folder)
 
-    def _study(self, storage: Any, **plugins: Any) -> Study:
+    def _study(self, storage: Any, **given: Any) -> Study:
         settings = self.settings
         with about("candidates" if settings.candidates else "oracle.table"):
             candidates, mark = read_candidates(settings, self.folder, self.storage)
-        options = settings.model_dump(include=set(OPTIONS), exclude_unset=True) | plugins
+        options = settings.model_dump(include=set(OPTIONS), exclude_unset=True)
+        if settings.guess:
+            options["guess"] = self.folder / Path(settings.guess).expanduser()
         region = settings.region(candidates)
-        study = Study(settings.space(), storage=storage, **region, **options)
+        study = Study(settings.space(), storage=storage, **region, **options | given)
         if mark:
             note_candidates(log_of(study), mark)
         return study

@@ -1,5 +1,6 @@
 """The one entry point: observations and a memo in, a posterior and a memo out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from activelearn.arrays import Array
 from activelearn.gp.conditions import Condition
 from activelearn.gp.hypothesis import Data
+from activelearn.gp.kernels import Guess
 from activelearn.gp.limits import Measured, Modelled, fit_labels, fit_number
 from activelearn.gp.neighbours import Neighbours
 from activelearn.gp.posterior import Posterior
@@ -21,6 +23,7 @@ class Observations:
     codes: Array  # (n,): the classes 0, 1, ...
     numbers: tuple[Measured, ...] = ()  # if given, they stand for the codes
     met: int = 1  # the code, 0 or 1, of the class that keeps all their limits
+    guess: Callable[[int, int], Guess | None] | None = None  # for the border between two codes
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,8 @@ def fit(observations: Observations, memo: Memo | None = None, retune: bool = Fal
     neighbours = Neighbours(X, codes) if classes > 2 else None
     for low, high in neighbours.pairs if neighbours else [(0, 1)] * (classes - 1):
         rows, name = np.flatnonzero((codes == low) | (codes == high)), f"border {low} {high}"
-        data = Data.of(X[rows], np.where(codes[rows] == high, 1.0, -1.0), rows)
+        guess = observations.guess(low, high) if observations.guess else None
+        data = Data.of(X[rows], np.where(codes[rows] == high, 1.0, -1.0), rows, guess)
         fits, memo[name] = fit_labels(data, memo.get(name), retune, classes > 2)
         conditions.append(Condition.of(high, low, fits))
     posterior = Posterior(classes, tuple(conditions), neighbours) if conditions else None

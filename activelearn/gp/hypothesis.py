@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from activelearn.arrays import Array
-from activelearn.gp.kernels import Kernel
+from activelearn.gp.kernels import Guess, Kernel
 from activelearn.gp.likelihoods import Labels, Noise, Numbers
 from activelearn.gp.regions import Region
 
@@ -20,9 +20,10 @@ class Data:
     y: Array  # (n,): signs, +1 or -1, or numbers
     rows: Array  # (n,): the place of each among all the observations
     keys: Array  # (n,): by which a memo knows each again
+    guess: Guess | None = None
 
     @classmethod
-    def of(cls, X: Array, y: Array, rows: Array) -> "Data":
+    def of(cls, X: Array, y: Array, rows: Array, guess: Guess | None = None) -> "Data":
         """A key counts the equal rows before it, so that a replicate is a new observation."""
         seen: Counter[int] = Counter()
         keys = []
@@ -30,13 +31,14 @@ class Data:
             digest = zlib.crc32(row.tobytes())
             keys.append(digest + (seen[digest] << 32))
             seen[digest] += 1
-        return cls(X, y, rows, np.array(keys, dtype=np.int64))
+        return cls(X, y, rows, np.array(keys, dtype=np.int64), guess)
 
     def __len__(self) -> int:
         return len(self.y)
 
     def take(self, chosen: Array) -> "Data":
-        return Data(self.X[chosen], self.y[chosen], self.rows[chosen], self.keys[chosen])
+        X, y, rows, keys = self.X[chosen], self.y[chosen], self.rows[chosen], self.keys[chosen]
+        return Data(X, y, rows, keys, self.guess)
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,11 @@ class Hypothesis:
         return cls(kernels, noises, labels)
 
     def memo(self) -> dict[str, Any]:
-        return asdict(self)
+        return asdict(replace(self, kernels=tuple(replace(k, guess=None) for k in self.kernels)))
+
+    def guided_by(self, guess: Guess | None) -> "Hypothesis":
+        kernels = (replace(k, guess=guess, trust=k.trust if guess else 0.0) for k in self.kernels)
+        return replace(self, kernels=tuple(kernels))
 
     @property
     def lapses(self) -> tuple[float, float]:

@@ -9,7 +9,7 @@ from scipy.linalg import blas, lapack
 
 from activelearn.arrays import Array, diagonal_of
 from activelearn.gp.hypothesis import Data, Hypothesis
-from activelearn.gp.kernels import Gram, Kernel
+from activelearn.gp.kernels import Kernel, gram_of
 from activelearn.gp.latent import JITTER, Latent
 from activelearn.gp.likelihoods import Labels, Noise, Numbers
 
@@ -49,7 +49,7 @@ class Fit:
             X, weights, root = latent.X, latent.weights, latent.root
             outer, gram = (
                 np.outer(weights, weights) - root.T @ root,
-                Gram(latent.placed, latent.placed),
+                gram_of(latent.placed, latent.placed),
             )
             by_noise = latent.noise.sensitivity(X)
             gradients.append(np.append(gram.traces(outer), outer.diagonal() @ by_noise) / 2)
@@ -87,6 +87,8 @@ class Fit:
 
 def infer(hypothesis: Hypothesis, data: Data, sites: Array | None = None, **effort: float) -> Fit:
     """`sites` from a like fit make EP quick. `effort` is its `tolerance` and `sweeps`."""
+    if any(kernel.trust for kernel in hypothesis.kernels):
+        hypothesis = hypothesis.guided_by(data.guess)
     if isinstance(hypothesis.likelihood, Numbers):
         return _regress(hypothesis, hypothesis.likelihood, data)
     return _propagate(hypothesis, hypothesis.likelihood, data, sites, **effort)

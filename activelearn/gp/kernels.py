@@ -1,9 +1,9 @@
 """Covariance functions."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -14,7 +14,16 @@ from activelearn.gp.coordinates import Coordinates
 # Smoothest first, each with the length scale that fits the same data alike (tried out).
 FAMILIES = {"rbf": 1.0, "matern52": 1.6, "matern32": 2.2}
 BIAS = 0.3  # the variance of an intercept; tried out
-TRENDS = (1e-4, 1e7)  # past these, a change no longer shows
+TRENDS = (1e-4, 1e7)  # past these, a change of trend or trust no longer shows
+TRUST = 10.0  # the usual variance of a guess's part, over that of the rest; tried out
+
+
+class Guess(Protocol):
+    """A known function g of the features, of size about 1, that the latent may resemble."""
+
+    def __call__(self, X: Array) -> Array: ...
+
+    def gradient(self, X: Array) -> Array: ...
 
 
 def usual_scale(dim: int, family: str = "rbf") -> float:
@@ -26,37 +35,43 @@ def usual_scale(dim: int, family: str = "rbf") -> float:
 class Kernel:
     """k(x, x') = (S(|z - z'|) + BIAS + trend (1 + z.z')^2) / (1 + trend), in its coordinates z.
 
-    S is the squared exponential or a Matérn function (R&W eq. 4.9 and 4.17).
+    S is the squared exponential or a Matérn function (R&W eq. 4.9 and 4.17). With a guess g, it is
+    (k + trust g(x) g(x')) / (1 + trust): g is a basis function of unknown weight (R&W eq. 2.40).
     """
 
     family: str
     coordinates: Coordinates
     trend: float = 1.0
+    trust: float = 0.0
+    guess: Guess | None = None  # `infer` takes it from the data, as no memo can hold it
 
     @classmethod
-    def usual(cls, dim: int) -> "Kernel":
-        return cls("rbf", Coordinates((usual_scale(dim),) * dim))
+    def usual(cls, dim: int, trust: float = 0.0) -> "Kernel":
+        return cls("rbf", Coordinates((usual_scale(dim),) * dim), trust=trust)
 
     @classmethod
     def from_memo(cls, fields: dict[str, Any]) -> "Kernel":
-        return cls(fields["family"], Coordinates.from_memo(fields["coordinates"]), fields["trend"])
+        coordinates = Coordinates.from_memo(fields["coordinates"])
+        return cls(fields["family"], coordinates, fields["trend"], fields.get("trust", 0.0))
 
     @cached_property
     def theta(self) -> Array:
-        """The hyperparameters, (p,): those of the coordinates, and the log of the trend."""
-        return np.append(self.coordinates.theta, math.log(self.trend))
+        """The hyperparameters, (p,): the coordinates', then the logs of any trust and the trend."""
+        weights = [self.trust, self.trend] if self.trust else [self.trend]
+        return np.append(self.coordinates.theta, [math.log(each) for each in weights])
 
     def at(self, theta: Array) -> "Kernel":
-        trend = min(max(math.exp(theta[-1]), TRENDS[0]), TRENDS[1])
-        return Kernel(self.family, self.coordinates.at(theta[:-1]), trend)
+        end = len(self.coordinates.theta)
+        *trust, trend = (min(max(math.exp(each), TRENDS[0]), TRENDS[1]) for each in theta[end:])
+        return Kernel(self.family, self.coordinates.at(theta[:end]), trend, sum(trust), self.guess)
 
     def in_family(self, family: str) -> "Kernel":
         stretch = FAMILIES[family] / FAMILIES[self.family]
-        return Kernel(family, self.coordinates.stretched(stretch), self.trend)
+        return replace(self, family=family, coordinates=self.coordinates.stretched(stretch))
 
     def __call__(self, A: Array, B: Array) -> Array:
         placed = self.place(A)
-        return Gram(placed, placed if B is A else self.place(B)).matrix
+        return gram_of(placed, placed if B is A else self.place(B)).matrix
 
     def place(self, X: Array) -> "Placed":
         return Placed(self, X, self.coordinates(X))
@@ -74,10 +89,16 @@ class Placed:
     def moves(self) -> tuple[Array, Array]:
         return self.kernel.coordinates.moves(self.X, self.z)
 
+    @cached_property
+    def g(self) -> Array:
+        assert self.kernel.guess
+        return self.kernel.guess(self.X)
+
     @property
     def variance(self) -> Array:
         quadratic, trend = (1 + np.einsum("ij,ij->i", self.z, self.z)) ** 2, self.kernel.trend
-        return np.asarray((1 + BIAS + trend * quadratic) / (1 + trend))
+        own, trust = (1 + BIAS + trend * quadratic) / (1 + trend), self.kernel.trust
+        return np.asarray((own + trust * self.g**2) / (1 + trust) if trust else own)
 
 
 class Gram:
@@ -131,6 +152,33 @@ class Gram:
         moved = 2 * (amount * pulls).sum(axis=0) @ self._kernel.coordinates.gather
         by_trend = np.vdot(outer, np.square(self._linear)) - np.vdot(outer, self.matrix)
         return np.append(moved, by_trend * trend / (1 + trend))
+
+
+class GuidedGram(Gram):
+    """(1 - share) k + share g g', for share = trust / (1 + trust)."""
+
+    def __init__(self, a: Placed, b: Placed) -> None:
+        self.a, self._b, self._own = a, b, Gram(a, b)
+        self._share = a.kernel.trust / (1 + a.kernel.trust)
+        self.matrix = np.outer(self._share * a.g, b.g)
+        self.matrix += (1 - self._share) * self._own.matrix
+
+    def gradient(self, weights: Array) -> Array:
+        assert self.a.kernel.guess
+        guided = self.a.kernel.guess.gradient(self.a.X) * (self._b.g @ weights)
+        return np.asarray(self._share * guided + (1 - self._share) * self._own.gradient(weights))
+
+    def sensitivity(self, weights: Array) -> Array:
+        by_trust = self._share * (self.a.g * (self._b.g @ weights) - self.matrix @ weights)
+        return np.insert((1 - self._share) * self._own.sensitivity(weights), -1, by_trust, axis=1)
+
+    def traces(self, outer: Array) -> Array:
+        by_trust = self._share * (self.a.g @ outer @ self.a.g - np.vdot(outer, self.matrix))
+        return np.insert((1 - self._share) * self._own.traces(outer), -1, by_trust)
+
+
+def gram_of(a: Placed, b: Placed) -> Gram:
+    return GuidedGram(a, b) if a.kernel.trust else Gram(a, b)
 
 
 def _smooth(family: str, a: Array, b: Array) -> tuple[Array, Array, float]:

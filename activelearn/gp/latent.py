@@ -10,7 +10,7 @@ from scipy.linalg import blas
 from scipy.spatial.distance import cdist
 
 from activelearn.arrays import Array
-from activelearn.gp.kernels import Gram, Kernel, Placed
+from activelearn.gp.kernels import Gram, Kernel, Placed, gram_of
 from activelearn.gp.likelihoods import Noise
 
 JITTER = 1e-11  # the least noise variance that double precision bears; tried out
@@ -159,7 +159,7 @@ class Latent:
         return self.moments(self.X)
 
     def _gram(self, points: Array) -> Gram:
-        return Gram(self.kernel.place(points), self.placed)
+        return gram_of(self.kernel.place(points), self.placed)
 
     def _grams(self, points: Array) -> Iterator[Gram]:
         return map(self._gram, chunks(points, len(self.X)))

@@ -10,12 +10,15 @@ from activelearn.gp import corners, directions, rivals
 from activelearn.gp.conditions import Account, Condition
 from activelearn.gp.hypothesis import Data
 from activelearn.gp.inference import Fit
+from activelearn.gp.kernels import Guess
 from activelearn.gp.likelihoods import Labels, Numbers
 from activelearn.gp.regions import Region
+from activelearn.gp.selection import Proposer
 from activelearn.gp.updating import Memo, update
 
 COORDINATES = (directions.other_features, directions.other_blends, directions.other_bends)
-FOR_LABELS = (
+FOR_LABELS: tuple[Proposer, ...] = (
+    rivals.other_trust,
     rivals.other_label_noises,
     *COORDINATES,
     rivals.other_families,
@@ -25,6 +28,7 @@ FOR_LABELS = (
     corners.more_pieces,
 )
 FOR_NUMBERS = (
+    rivals.other_trust,
     rivals.other_number_noises,
     rivals.other_warps,
     *COORDINATES,
@@ -59,6 +63,7 @@ class Measured:
     values: Array  # (n,)
     bounds: tuple[Bound, ...]
     rare: bool = field(default=False, kw_only=True)  # whether a far tail is what matters
+    guess: Guess | None = None
 
 
 @dataclass(frozen=True)
@@ -82,7 +87,7 @@ def fit_labels(
     dim = data.X.shape[1]
     # With so few of one class, no rival could earn its keep.
     few = min(np.count_nonzero(data.y > 0), np.count_nonzero(data.y < 0)) < 3 or len(data) < 4 * dim
-    proposers = FOR_LABELS[:1] if few and len(data) < 30 else FOR_LABELS
+    proposers = FOR_LABELS[:2] if few and len(data) < 30 else FOR_LABELS
     if one_of_many and len(data) < LONG_BORDER * dim:
         proposers = tuple(each for each in proposers if each not in COORDINATES)
     return update(data, rivals.plainest(dim, Labels()), proposers, memo, retune)
@@ -98,7 +103,7 @@ def fit_number(number: Measured, met: int, memo: Memo, retune: bool) -> tuple[Mo
     values = np.clip(number.values, centre - largest, centre + largest)
     if len(X) > X.shape[1] + 2 and len(np.unique(values)) > 2:
         first = rivals.plainest(X.shape[1], rivals.warps(values, centre)[0])
-        data, earlier = Data.of(X, values, rows), memo.get("numbers")
+        data, earlier = Data.of(X, values, rows, number.guess), memo.get("numbers")
         fits, memo["numbers"] = update(data, first, FOR_NUMBERS, earlier, retune)
         accounts = tuple(_within(*each, number.bounds) for each in fits)
         regression = Condition(met, 1 - met, accounts, tuple(b.index for b in number.bounds))
@@ -110,7 +115,10 @@ def fit_number(number: Measured, met: int, memo: Memo, retune: bool) -> tuple[Mo
             few = len(X) <= X.shape[1] + 2
             unmodelled *= (bound.met.sum() + few) / (len(X) + 2 * few)
         elif retune or not regression or memo.get("set_aside", True):
-            signs, name = Data.of(X, np.where(bound.met, 1.0, -1.0), rows), f"labels {side}"
+            signs, name = (
+                Data.of(X, np.where(bound.met, 1.0, -1.0), rows, number.guess),
+                f"labels {side}",
+            )
             fits, memo[name] = fit_labels(signs, memo.get(name), False)
             by_labels.append(replace(Condition.of(met, 1 - met, fits), limits=(bound.index,)))
             if regression:

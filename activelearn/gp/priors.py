@@ -7,7 +7,7 @@ import numpy as np
 from activelearn import T
 from activelearn.arrays import Array, diagonal_of
 from activelearn.gp.hypothesis import Hypothesis
-from activelearn.gp.kernels import Kernel, usual_scale
+from activelearn.gp.kernels import TRUST, Kernel, usual_scale
 from activelearn.gp.likelihoods import Numbers
 
 # Normal priors on theta, each a mean and an sd.
@@ -15,6 +15,7 @@ TREND, LAPSE = (T.TM, T.TS), (T.LAPSE, 1.5)
 LABEL_NOISE, NUMBER_NOISE, NOISE_SLOPE = (T.LN, 2.0), (T.NN, 2.5), (0.0, 2.0)
 MINOR = (math.log(10), 1.5)  # the log of the minor scale over the usual one
 BEND = (0.0, 2.5)
+GUESS = (math.log(TRUST), 2.0)  # the log of the trust
 # The log scales share a normal mean, and differ from it by Student's t: with such tails, an axis
 # that does not matter takes a very long scale at little cost.
 SHARED_SD, AXIS_SD, TAILS = T.SSD, T.ASD, 3
@@ -32,7 +33,7 @@ def log_prior(hypothesis: Hypothesis) -> Term:
     cost = 0 if hypothesis.exact else NUMBER_NOISE_COST if numeric else LABEL_NOISE_COST
     cost += T.LCOST * any(hypothesis.lapses) + T.PCOST * len(hypothesis.kernels)
     for kernel, noise in zip(hypothesis.kernels, hypothesis.noises, strict=True):
-        terms += [*_coordinates(kernel), _normal(kernel.theta[-1:], *TREND)]
+        terms += [*_coordinates(kernel), *_trust(kernel), _normal(kernel.theta[-1:], *TREND)]
         if noise.variance:
             terms.append(_normal(noise.theta[:1], *(NUMBER_NOISE if numeric else LABEL_NOISE)))
             terms.append(_normal(noise.theta[1:], *NOISE_SLOPE))
@@ -59,6 +60,10 @@ def _cost(kernel: Kernel) -> float:
 def _normal(theta: Array, mean: float, sd: float) -> Term:
     scores = (theta - mean) / sd
     return -float(scores @ scores) / 2, -scores / sd, np.eye(len(theta)) / sd**2
+
+
+def _trust(kernel: Kernel) -> list[Term]:
+    return [_normal(kernel.theta[-2:-1], *GUESS)] if kernel.trust else []
 
 
 def _coordinates(kernel: Kernel) -> list[Term]:

@@ -1,4 +1,4 @@
-"""Proposers for the search: hypotheses that differ from a fit in smoothness, noise or warp."""
+"""Proposers for the search: rivals of a fit in smoothness, noise, warp or trust."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,14 +8,25 @@ import numpy as np
 from activelearn.arrays import Array
 from activelearn.gp.hypothesis import Hypothesis
 from activelearn.gp.inference import Fit, infer
-from activelearn.gp.kernels import FAMILIES, Kernel
+from activelearn.gp.kernels import FAMILIES, TRUST, Kernel
 from activelearn.gp.likelihoods import Labels, Noise, Numbers
 
 UNSURPRISING = 1.8  # nats: a label 1 sd on the wrong side, -log Phi(-1)
 
 
-def plainest(dim: int, likelihood: Labels | Numbers) -> Hypothesis:
-    return Hypothesis((Kernel.usual(dim),), (Noise(),), likelihood)
+def plainest(dim: int, likelihood: Labels | Numbers, trust: float = 0.0) -> Hypothesis:
+    return Hypothesis((Kernel.usual(dim, trust),), (Noise(),), likelihood)
+
+
+def other_trust(fit: Fit) -> Iterator[Fit]:
+    """Without the guess, or with it. Coordinates that suit the one are no start for the other."""
+    if fit.data.guess:
+        now, trust = fit.hypothesis, 0.0 if fit.hypothesis.kernels[0].trust else TRUST
+        likelihood = (
+            now.likelihood if isinstance(now.likelihood, Numbers) else Labels(lapses=now.lapses)
+        )
+        plain = plainest(fit.data.X.shape[1], likelihood, trust)
+        yield infer(replace(plain, noises=now.noises[:1]), fit.data)
 
 
 def other_families(fit: Fit) -> Iterator[Fit]:
@@ -32,7 +43,7 @@ def other_label_noises(fit: Fit) -> Iterator[Fit]:
     now = fit.hypothesis
     if now.exact and fit.surprise.max() < UNSURPRISING:
         return
-    plain = plainest(fit.data.X.shape[1], Labels())
+    plain = plainest(fit.data.X.shape[1], Labels(), now.kernels[0].trust)
     if now.exact:
         wavy = Kernel("rbf", plain.kernels[0].coordinates.stretched(0.6), trend=0.05)
         rivals = [plain.with_noise(0.05), plain.with_noise(3e-3, lapse=0.05)]
@@ -49,9 +60,9 @@ def other_label_noises(fit: Fit) -> Iterator[Fit]:
 
 def other_number_noises(fit: Fit) -> Iterator[Fit]:
     now = fit.hypothesis
-    plain = plainest(fit.data.X.shape[1], now.likelihood)
+    plain = plainest(fit.data.X.shape[1], now.likelihood, now.kernels[0].trust)
     if now.exact:
-        smooth = Kernel("rbf", plain.kernels[0].coordinates.stretched(2.0))
+        smooth = replace(plain.kernels[0], coordinates=plain.kernels[0].coordinates.stretched(2.0))
         yield infer(replace(plain, kernels=(smooth,)).with_noise(3e-3), fit.data)
     yield infer(now.with_noise(1e-4 * now.exact), fit.data)
 

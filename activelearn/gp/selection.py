@@ -85,7 +85,7 @@ def structure(hypothesis: Hypothesis) -> Hashable:
     first, warp = hypothesis.kernels[0], getattr(hypothesis.likelihood, "kind", None)
     shape = first.coordinates.minor, len(first.coordinates.blends), bool(first.coordinates.bends)
     noise = len(hypothesis.noises[0].theta), any(hypothesis.lapses)
-    return first.family, shape, hypothesis.region, noise, warp
+    return first.family, shape, hypothesis.region, noise, warp, bool(first.trust)
 
 
 def search(starts: Sequence[Fit], proposers: Sequence[Proposer], rounds: int) -> list[Candidate]:

@@ -116,7 +116,12 @@ def _worth_keeping(found: list[Candidate]) -> list[Candidate]:
     def kind(each: Candidate) -> tuple[bool, ...]:
         hypothesis = each.fit.hypothesis
         blended = bool(hypothesis.kernels[0].coordinates.blends)
-        return hypothesis.exact, len(hypothesis.kernels) > 1, blended
+        return (
+            hypothesis.exact,
+            len(hypothesis.kernels) > 1,
+            blended,
+            bool(hypothesis.kernels[0].trust),
+        )
 
     firsts = {kind(each): each for each in reversed(found)}.values()
     smooth = next((each for each in found if len(each.fit.latents) == 1), None)

@@ -24,6 +24,11 @@ def review(log: Log, new: Settings) -> Iterator[str]:
         yield from _trials_outside(log, new)
     if "labels" in affected:
         yield from _rule_changes(log, new.rule)
+    if new.copied and new.guess != old.guess:
+        was = f" It was {old.copied}." if old.copied else ""
+        yield f"The guess is now {new.copied}.{was}"
+    elif old.copied and not new.copied:
+        yield f"The study no longer uses its guess, {old.copied}. Name it again to go on with it."
     for name, value in affecting("map", new.spec()).items():
         if value != getattr(old, name):
             yield f"{name} is now {new.shown(name)!r}. It was {old.shown(name)!r}."

@@ -7,13 +7,14 @@ this process's events take the same road as any other's.
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
 
 from activelearn.errors import ActiveLearnError
 from activelearn.log import events
 from activelearn.log.events import Event
+from activelearn.log.guess import kept_guess
 from activelearn.log.outages import Outages
 from activelearn.log.outcomes import Label, Reading
 from activelearn.log.settings import Settings
@@ -149,6 +150,8 @@ class Log:
         rows = self.store.get(f"candidates {spec['space']['candidates']}")
         space = Space.from_spec(spec["space"] | {"candidates": rows})
         self.settings = Settings.from_spec(spec, space)
+        if self.settings.guess:
+            self.settings = replace(self.settings, copied=kept_guess(self.store))
         self.seed_size, self.tag = self.store.get("seed_size"), self.store.get("tag")
 
     def _apply(self, event: Event, time: str) -> None:

@@ -8,7 +8,8 @@ from typing import Any
 
 from activelearn.errors import ActiveLearnError, StorageError, warn
 from activelearn.log import changes
-from activelearn.log.events import Configured
+from activelearn.log.events import Configured, Created, Told
+from activelearn.log.guess import Copy
 from activelearn.log.inbox import take_up_if_idle
 from activelearn.log.log import Log
 from activelearn.log.settings import Settings
@@ -55,6 +56,20 @@ def load_log(path: object) -> Log:
         raise StorageError(f"{store.name} is empty: it holds no study. Check the path.")
     take_up_if_idle(log := Log(store))
     return log
+
+
+def replayed(copy: Copy) -> Log:
+    """A log in memory that holds the results of a guess."""
+    store = Store(None)
+    with store.transaction(write=True):
+        store.lay_out()
+        for key in "settings", "memo", "guess":
+            store.put(key, getattr(copy, key))
+        store.append([Configured(copy.settings).stored()])
+        for number, (params, outcome) in enumerate(copy.results, 1):
+            events = Created(number, params, "add"), Told(number, outcome, None, "user")
+            store.append(event.stored() for event in events)
+    return Log(store)
 
 
 def stored_axes(path: Path) -> Space | None:
@@ -138,4 +153,6 @@ def _warn_of_unasked(space: Space) -> None:
 def _save(store: Store, settings: Settings) -> None:
     if digest := settings.space_spec["candidates"]:
         store.put(f"candidates {digest}", settings.space.spec()["candidates"])
+    if settings.copied:
+        store.put("guess", vars(settings.copied))
     store.put("settings", settings.spec())

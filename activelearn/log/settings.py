@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias
 
 from activelearn.errors import ActiveLearnError, suggest, whole_number
+from activelearn.log.guess import Copy
 from activelearn.log.levels import Level, check_level
 from activelearn.log.outcomes import Label, Rule
 from activelearn.pool.receipts import plain
@@ -44,10 +45,12 @@ class Settings:
 
     space: Space
     space_spec: dict[str, Any]  # with a digest for the candidates, whose rows are stored apart
+    copied: Copy | None = None  # the guess, which is stored apart too
     budget: int = option(MISSING, lambda n, _: whole_number("budget", n), "asking")
     seed: int = option(0, lambda n, _: whole_number("seed", n, least=0), "asking")
     model: str | None = option("auto", _built_in, "fit")
     strategy: str | None = option("boundary", _built_in, "fit")
+    guess: str | None = option(None, lambda copy, _: copy and copy.digest, "fit")
     design: str = option("minimax", affects="asking")
     past: dict[str, Any] = option(None, affects="space")
     outcomes: list[Label] | None = option(None, affects="labels")
@@ -70,7 +73,7 @@ class Settings:
             text = json.dumps(spec["candidates"], sort_keys=True)
             spec["candidates"] = hashlib.sha256(text.encode()).hexdigest()[:24]
         options = _checked_options(given, space, earlier.past if earlier else {})
-        return cls(space=space, space_spec=_as_stored(spec), **options)
+        return cls(space=space, space_spec=_as_stored(spec), copied=given.get("guess"), **options)
 
     @classmethod
     def from_spec(cls, spec: Mapping[str, Any], space: Space) -> Self:

@@ -62,7 +62,7 @@ class Classifier:
     def posterior(self) -> gp.Posterior | None:
         """Over the classes in `present`. With only one, numbers may still point to another."""
         by_numbers = self.results.limits and getattr(self.unfitted, "reads_numbers", True)
-        fitted = self.numbers if by_numbers else self._fit(gp.Observations(self.X, self.codes))
+        fitted = self.numbers if by_numbers else self._fit(self._labels())
         posterior, names = fitted.posterior, [self.results.classes[code] for code in self.present]
         label, chance = self.results.level or (None, 0.0)
         if posterior and label in names:
@@ -79,7 +79,7 @@ class Classifier:
             return gp.Fitted(None, (), self.memo)
         X, table = self.domain.features(results.measured), results.measurements
         numbers = []
-        for places in results.numbers.values():
+        for name, places in results.numbers.items():
             given = ~np.isnan(table[:, places[0]])
             values, bounds = table[given, places[0]], {}
             for place in sorted(places, key=lambda place: _strictness(results.limits[place])):
@@ -87,10 +87,19 @@ class Classifier:
                 met = np.array([limit.holds(value) for value in values.tolist()], dtype=bool)
                 bounds[limit.above] = gp.Bound(place, limit.bound, 1 if limit.above else -1, met)
             rare = bool(self.domain.distributed)
-            numbers.append(gp.Measured(X[given], values, tuple(bounds.values()), rare=rare))
+            guess = results.guess.of_number(name) if results.guess else None
+            numbers.append(gp.Measured(X[given], values, tuple(bounds.values()), guess, rare=rare))
         names = [results.classes[code] for code in self.present]
         met_code = names.index(results.met) if results.met in names else 1
         return self._fit(gp.Observations(self.X, self.codes, tuple(numbers), met_code))
+
+    def _labels(self) -> gp.Observations:
+        if not (guess := self.results.guess):
+            return gp.Observations(self.X, self.codes)
+        names = [self.results.classes[code] for code in self.present]
+        return gp.Observations(
+            self.X, self.codes, guess=lambda a, b: guess.between(names[a], names[b])
+        )
 
     def _fit(self, observations: gp.Observations) -> gp.Fitted:
         fitted = gp.fit(observations, self.memo, self._retune)

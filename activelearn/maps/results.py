@@ -1,13 +1,16 @@
 """What a map is made from."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from activelearn.arrays import Array
 from activelearn.log import Limit
 from activelearn.log.levels import Level
+
+if TYPE_CHECKING:
+    from activelearn.maps.guess import Guess
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,7 @@ class Results:
     met: Any = None  # the label of a result that meets every limit
     level: Level | None = None
     partial: tuple[Array, Array] | None = None  # points and values that decide no label
+    guess: "Guess | None" = None
 
     @property
     def measured(self) -> Array:

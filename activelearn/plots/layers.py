@@ -79,6 +79,20 @@ def draw_doubt(panel: Panel, map_: Map) -> list[KeyEntry]:
     return [(f"paler: under {1 - DOUBTFUL:.0%} sure", (ground, veil))]
 
 
+def draw_guess(panel: Panel, map_: Map) -> list[KeyEntry]:
+    if (guess := map_.results.guess) is None:
+        return []
+    grid = panel.survey(guess.codes, map_.results.points[:0])
+    codes, dots = np.unique(grid[panel.visible]), (0, (1, 1.6))
+    for code in codes[1:]:
+        field = panel.field(grid >= code)  # so that no line is drawn twice, which fills its dots
+        if field[2].min() < 0.5 < field[2].max():
+            line = panel.ax.contour(*field, levels=[0.5], colors=style.INK, zorder=1.9)
+            line.set(linewidth=1.3, linestyle=dots)
+    key = Line2D([], [], color=style.INK, linewidth=1.3, linestyle=dots)
+    return [("guessed boundary", key)] if len(codes) > 1 else []
+
+
 def draw_changes(panel: Panel, map_: Map) -> list[KeyEntry]:
     """Above a strip, the values at which the outcome changes. Close ones stand higher."""
     if not panel.is_strip:
@@ -124,4 +138,12 @@ def draw_ruled_out(panel: Panel, map_: Map) -> list[KeyEntry]:
     return [(name, Patch(facecolor=style.RULED_OUT, edgecolor=style.MUTED, linewidth=0.6))]
 
 
-LAYERS = (draw_classes, draw_limits, draw_doubt, draw_changes, draw_error_region, draw_ruled_out)
+LAYERS = (
+    draw_classes,
+    draw_limits,
+    draw_doubt,
+    draw_guess,
+    draw_changes,
+    draw_error_region,
+    draw_ruled_out,
+)

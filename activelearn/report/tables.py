@@ -86,6 +86,7 @@ def settings(stored: Settings, model: Any) -> list[tuple[str, str]]:
         "Specs": "\n".join(spec.text for spec in rule.specs),
         "Optional": ", ".join(rule.optional),
         **{name.capitalize(): show(stored.shown(name)) for name in affecting("map", stored.spec())},
+        "Guess": str(stored.copied or ""),
         "Budget": f"{stored.budget:,}",
         "Model": model if isinstance(model, str) else type(model).__name__,
         "Strategy": stored.strategy or "the user’s own",

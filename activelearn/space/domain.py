@@ -171,6 +171,17 @@ class Domain:
                 columns.append(np.eye(each.levels)[each.index(unit)] / math.sqrt(2))
         return np.hstack(columns).astype(float)
 
+    def from_features(self, X: Array) -> Array:
+        """The points that have these `features`."""
+        if self.ordered.all():
+            return X
+        columns = []
+        for axis, each in enumerate(self._parameters):
+            own = X[:, self.feature_axes == axis]
+            place = own.argmax(axis=1) if own.shape[1] > 1 else own[:, 0]
+            columns.append((place + 0.5) / each.levels if isinstance(each, Choice) else place)
+        return np.column_stack(columns)
+
     def distance(self, a: Array, b: Array) -> Array:
         """All distances from the rows of `a` to the rows of `b`."""
         from scipy.spatial.distance import cdist

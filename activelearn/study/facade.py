@@ -21,6 +21,7 @@ from activelearn.log.settings import OPTIONS, make_space
 from activelearn.space import Mixture, Space, Window
 from activelearn.study import asking, decisions, table
 from activelearn.study.auditing import Audit, open_audit, verdicts
+from activelearn.study.guessing import take_guess
 from activelearn.study.pictures import map_figure, progress_figure, study_html
 from activelearn.study.running import runner
 from activelearn.study.running.job import Job
@@ -61,6 +62,8 @@ class Study:
     storage : a file that keeps each result as it arrives. The same path resumes the study.
     model : a built-in name, or a scikit-learn classifier.
     strategy : a built-in name, or an object with `propose(view, n, rng)`.
+    guess : another study that is roughly right, or its file. Its results are copied in, and are
+        never counted as this study's. The data decide how far to trust it.
     design : the name of the design for the first points.
     constraints : such as `["salt + polymer <= 12"]`. Every point asked for meets them.
     mixture : a `Mixture` of parameters that sum to a total.
@@ -99,7 +102,11 @@ class Study:
             rules = {"constraints": constraints, "mixture": mixture, "candidates": candidates}
             rules |= {"correlation": correlation}
             region = make_space(space, stored.space if stored else None, **rules, shared=shared)
-            return Settings.checked(region, given, stored)
+            guess = given["guess"]
+            guess = take_guess(
+                log_of(guess) if isinstance(guess, Study) else guess, region, storage
+            )
+            return Settings.checked(region, given | {"guess": guess}, stored)
 
         self._log = open_log(storage, settle, _seed_size)
 

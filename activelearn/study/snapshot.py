@@ -1,16 +1,20 @@
 """The log at one moment, as the floors below see it: unit points, class codes and their map."""
 
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from activelearn.arrays import Array
 from activelearn.log import Log, Record
+from activelearn.log.guess import Copy
+from activelearn.log.opening import replayed
+from activelearn.space import Space
 
 if TYPE_CHECKING:
     from activelearn.maps import Map, Results
+    from activelearn.maps.guess import Guess
 
 
 class Snapshot:
@@ -60,6 +64,7 @@ class Snapshot:
             met=rule.met,
             level=self.settings.level_among(classes),
             partial=(points("partial"), values("partial")) if groups["partial"] else None,
+            guess=_guess(copy, self.settings.space) if (copy := self.settings.copied) else None,
         )
         self.ids = [record.id for record in groups["done"] + groups["partial"]]
         self.pending, self.retired = points("pending"), points("cancelled")
@@ -79,3 +84,12 @@ class Snapshot:
     def map(self) -> "Map":
         """The one that users see."""
         return self.map_of(self.results, final=True)
+
+
+@lru_cache(maxsize=4)
+def _guess(copy: Copy, space: Space) -> "Guess":
+    """One for all the snapshots of a study, so that it is fitted once."""
+    from activelearn.maps.guess import Guess
+
+    then = Snapshot(replayed(copy), "auto")
+    return Guess(copy.name, then.map_of(then.results), space, then.settings.past)

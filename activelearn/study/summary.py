@@ -14,6 +14,7 @@ from activelearn.wording import counted, percent
 
 if TYPE_CHECKING:
     from activelearn.maps import Map
+    from activelearn.maps.agreement import Agreement
     from activelearn.maps.changes import Change
     from activelearn.maps.gaps import Gap
     from activelearn.maps.shortlist import Shortlist
@@ -45,6 +46,7 @@ class Summary:
     changes : with one parameter, each value at which the outcome changes.
     shortlist : with a list of candidates, those that the map expects to pass.
     learned : whether outcomes are `random`, each number's `scatter`, each parameter's `importance`.
+    guess : how well the study's guess has predicted its results, if it has one.
     last_run : whether a run is going, or when and why the last one ended; None before the first.
     """
 
@@ -70,6 +72,7 @@ class Summary:
     changes: "tuple[Change, ...]" = ()
     shortlist: "Shortlist | None" = None
     learned: Learned = field(default_factory=Learned)
+    guess: "Agreement | None" = None
     last_run: LastRun | None = field(default=None, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
@@ -88,6 +91,8 @@ class Summary:
         lines += self.learned.remarks
         if self.shortlist:
             lines.append(str(self.shortlist))
+        if self.guess:
+            lines.append(str(self.guess))
         if self.unseen:
             lines.append(self.unseen)
         lines += map(str, self.audits)
@@ -155,6 +160,7 @@ def verdict(summary: Summary) -> list[str]:
 
 def summarise(log: Log, map_: "Map") -> Summary:
     """The log's counts, with the measures of `map_`, which was made from it."""
+    from activelearn.maps.agreement import agreement
     from activelearn.maps.changes import changes
     from activelearn.maps.gaps import widest_gap
     from activelearn.maps.shortlist import shortlist
@@ -188,6 +194,7 @@ def summarise(log: Log, map_: "Map") -> Summary:
         changes=changes(map_) if mapped else (),
         shortlist=shortlist(map_) if mapped else None,
         learned=learned(map_, shares),
+        guess=None if problem else agreement(map_),
         last_run=last_run(log),
     )
 

@@ -23,6 +23,7 @@ LIMITS = {
     "Characters in a constraint": "activelearn.space.constraints.LONGEST",
     "Candidates": "activelearn.space.candidates.MOST_CANDIDATES",
     "Classes in a study": "activelearn.log.outcomes.MAX_CLASSES",
+    "Results of a guess": "activelearn.study.guessing.MOST_RESULTS",
     "Points in one batch": "activelearn.study.asking.MAX_BATCH",
     "Bytes in a study file": "activelearn.config.reading.LARGEST_FILE",
     "Workers on this": "activelearn.pool.choosing.MAX_LOCAL_WORKERS",

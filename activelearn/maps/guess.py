@@ -1,0 +1,138 @@
+"""Another study's map, seen from this study's space."""
+
+from collections.abc import Callable, Mapping
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from activelearn.arrays import Array
+from activelearn.gp import Modelled, Posterior
+from activelearn.gp.conditions import Condition
+from activelearn.gp.guess import Depth, Side
+from activelearn.space import Choice, Parameter, Space
+from activelearn.space.parameters import is_number
+
+if TYPE_CHECKING:
+    from activelearn.maps.map import Map
+
+PROBES = 512  # enough for the size of a function
+STEP = 1e-6  # of a unit axis, for the slope of a change of scale
+
+
+class Guess:
+    """It is fitted on first use, in its own space.
+
+    A parameter that it lacks is ignored. One that only it has is held at its fixed or `past` value,
+    or else in the middle. Beyond its bounds, it says what it says on them.
+    """
+
+    def __init__(
+        self, name: str | None, map_: "Map", space: Space, past: Mapping[str, Any]
+    ) -> None:
+        self.name, self.map, self._space = name, map_, space
+        theirs, held = map_.space, dict(past) | map_.space.fixed
+        self._held = np.array(
+            [e.to_unit([held[n]])[0] if n in held else 0.5 for n, e in theirs.parameters.items()]
+        )
+        # A parameter that it never varied tells nothing, whatever its value is here.
+        varied = np.ptp(map_.results.measured, axis=0) > 0
+        self._held = np.where(varied, self._held, map_.results.measured[0])
+        self._shared = [
+            (space.names.index(name), axis, space.parameters[name], each)
+            for axis, (name, each) in enumerate(theirs.parameters.items())
+            if name in space.names and varied[axis]
+        ]
+        self.between, self.of_number = cache(self._between), cache(self._of_number)
+
+    def codes(self, unit: Array) -> Array:
+        """Its own classes, at points of this study's unit cube."""
+        return self.map.codes(self._carried(unit))
+
+    def values(self, name: str, X: Array) -> Array | None:
+        """What rises with its prediction of this number, at this study's features."""
+        if (number := self._number(name)) is None or number.regression is None:
+            return None
+        return number.regression.accounts[0].fit.latents[0].mean(self._passage(X)[0])
+
+    @cached_property
+    def _posterior(self) -> Posterior | None:
+        posterior = self.map.classifier.posterior
+        return posterior and posterior.single()
+
+    def _between(self, first: Any, second: Any) -> Depth | None:
+        """Its border between these labels; else that round one of them; else its only one."""
+        if self._posterior is None:
+            return None
+        conditions, classes = self._posterior.conditions, self.map.classes
+        if self._posterior.classes == 2:
+            return self._depth([_side(each) for each in conditions])
+        codes = [classes.index(label) for label in (first, second) if label in classes]
+        same = [each for each in conditions if {each.inside, each.outside} == set(codes)]
+        around = [each for each in conditions if {each.inside, each.outside} & set(codes[:1])]
+        return self._depth([_side(e, 1 if e.inside == codes[0] else -1) for e in same or around])
+
+    def _of_number(self, name: str) -> Depth | None:
+        """Its number of that name, or its only one; else its border between pass and fail."""
+        number = self._number(name)
+        if number and number.regression and not number.set_aside:
+            fit = number.regression.accounts[0].fit
+            return self._depth([(1, fit.hypothesis.region, fit.latents)], centred=True)
+        if number and number.conditions:
+            return self._depth([_side(each) for each in number.conditions])
+        return self.between(*(("above", "below") if name == "value" else ("pass", "fail")))
+
+    def _number(self, name: str) -> Modelled | None:
+        names, numbers = list(self.map.results.numbers), self.map.classifier.numbers.numbers
+        return (
+            numbers[names.index(name)] if name in names else numbers[0] if len(names) == 1 else None
+        )
+
+    def _depth(self, sides: list[Side], centred: bool = False) -> Depth | None:
+        domain = self._space.domain
+        probes = domain.features(domain.wide_sample(PROBES, np.random.default_rng(0)))
+        return Depth(sides, self._passage, probes, centred) if sides and self._shared else None
+
+    def _carried(self, unit: Array) -> Array:
+        carried = np.tile(self._held, (len(unit), 1))
+        for here, there, ours, theirs in self._shared:
+            carried[:, there] = _converted(unit[:, here], ours, theirs, self._held[there])
+        return carried
+
+    def _passage(self, X: Array) -> tuple[Array, Callable[[Array], Array]]:
+        ours, theirs = self._space.domain, self.map.space.domain
+        unit = ours.from_features(X)
+
+        def back(gradient: Array) -> Array:
+            slopes = (self._carried(unit + STEP) - self._carried(unit - STEP)) / (2 * STEP)
+            found = np.zeros(X.shape)
+            for here, there, _, _ in self._shared:
+                if ours.ordered[here] and theirs.ordered[there]:
+                    along = gradient[:, theirs.feature_axes == there] * slopes[:, [there]]
+                    found[:, ours.feature_axes == here] = along
+            return found
+
+        return theirs.features(self._carried(unit)), back
+
+
+def _side(condition: Condition, sign: int = 1) -> Side:
+    return sign, condition.accounts[0].region, condition.accounts[0].pieces
+
+
+def _converted(unit: Array, ours: Parameter, theirs: Parameter, otherwise: float) -> Array:
+    """From our unit axis to theirs. A choice that they lack is put at `otherwise`."""
+    if isinstance(ours, Choice):
+        places = [_place(value, theirs, otherwise) for value in ours.values]
+        return np.asarray(np.array(places)[ours.index(unit)])
+    if isinstance(theirs, Choice):
+        return np.full(len(unit), otherwise)
+    if ours == theirs:
+        return np.asarray(np.clip(unit, 0, 1))
+    return theirs.to_unit(np.clip(ours.position(unit), *theirs.position([0, 1])))
+
+
+def _place(value: Any, theirs: Parameter, otherwise: float) -> float:
+    if isinstance(theirs, Choice):
+        return float(theirs.to_unit([value])[0]) if value in theirs.values else otherwise
+    ends = theirs.position([0, 1])
+    return float(theirs.to_unit([np.clip(value, *ends)])[0]) if is_number(value) else otherwise
