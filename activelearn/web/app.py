@@ -121,7 +121,9 @@ class Site:
     def report(self) -> Response:
         with self._lock:
             view = self._view(request.args)
-            text = report.render(self._study, title=self._name, axes=view.axes, at=view.at)
+            text = report.render(
+                self._study, title=self._name, axes=view.axes, at=view.at, point=view.point
+            )
         return self._download(text.encode(), "report.html")
 
     def sheet(self, kind: str, format: str) -> Response:

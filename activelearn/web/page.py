@@ -101,7 +101,7 @@ def _map_part(study: Study, summary: Summary, reply: Reply) -> dict[str, Any]:
     query = {name: text for name, text in reply.typed.items() if is_view_field(name)}
     return {
         "view": view,
-        "view_query": {} if problem or view.point else query,
+        "view_query": {} if problem else query,
         "prediction": predict(map_, view.point) if view.point and summary.done else None,
         "map_problem": problem,
         "mistakes": reply.mistakes | mistakes,

@@ -11,6 +11,7 @@ from activelearn.log import Label
 from activelearn.maps import Map
 from activelearn.maps.slices.panels import choose_slices
 from activelearn.maps.slices.request import check_at, check_axes
+from activelearn.maps.windows.margins import Margins, check_point, find_margins
 from activelearn.web.fields import Form, Mistakes, Reader, capitalised
 
 AXES = ("x", "y", "z")
@@ -29,9 +30,8 @@ class View:
 
 @dataclass(frozen=True)
 class Prediction:
-    label: Label
+    margins: Margins  # with the label
     chances: dict[Label, float]  # in one new experiment; empty while only one outcome is known
-    cautions: list[str]
 
 
 def is_view_field(name: str) -> bool:
@@ -53,7 +53,7 @@ def read_view(form: Form, map_: Map) -> View:
     with _in_the_pages_words():
         held = check_at(space, at)
         if not chosen and at and len(held) == space.dim:
-            return View(point={name: held[name] for name in space.names})
+            return View(point=check_point(map_, held))
         axes = None
         if chosen or form.get("y") == STRIPS:
             axes = _completed(chosen, 1 if form.get("y") == STRIPS else 2, map_, at, held)
@@ -65,14 +65,8 @@ def read_view(form: Form, map_: Map) -> View:
 
 
 def predict(map_: Map, point: Mapping[str, Any]) -> Prediction:
-    cautions = [f"This point is outside the study. {why}" for why in map_.space.misfits(point)]
-    if map_.errs(map_.space.encode(point))[0]:
-        cautions.append("Trials near this point gave no answer, so the map only guesses here.")
     chances = dict(zip(map_.classes, map(float, map_.predict_proba(point)[0]), strict=True))
-    if len(chances) == 1:
-        chances = {}
-        cautions.append("It is the only outcome seen so far, so its chance cannot be told.")
-    return Prediction(map_.predict(point).tolist()[0], chances, cautions)
+    return Prediction(find_margins(map_, point), chances if len(chances) > 1 else {})
 
 
 def _completed(

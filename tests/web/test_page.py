@@ -258,14 +258,20 @@ def test_holding_everything_gives_the_prediction():
     study, tab = mapped(dict.fromkeys("abc", (0, 1)), mixture=Mixture(list("abc"), 1))
     shown = tab.press("draw", typed={"at.a": "0.28", "at.b": "0.22"})
     point = {"a": 0.28, "b": 0.22, "c": 0.5}
-    assert f"c 0.5, the map says <b>{study.predict(point)[0]}</b>" in shown.text
+    assert f"c 0.5, the map says {study.predict(point)[0]}." in shown.text
     assert all(f"{chance:.0%}<" in shown.text for chance in study.predict_proba(point)[0])
     assert "img" not in shown.tags
+    changes = study.margins(point).dropna(subset="value")
+    assert len(changes) and all(f"from {value:.12g}" in shown.text for value in changes["value"])
+
+    _, tab = mapped({"a": (0, 1), "b": (0, 1)}, constraints=["a + b <= 1"])
+    assert "breaks the constraint" in tab.press("draw", typed={"at.a": "1", "at.b": "1"}).text
 
     study, tab = bench(1, {"x": (0, 1)})
     assert "appears with the first result" in tab.press("draw", typed={"at.x": "1"}).text
     study.tell(1, "gel")
-    assert "its chance cannot be told" in tab.press("draw", typed={"at.x": "1"}).text
+    text = tab.press("draw", typed={"at.x": "1"}).text
+    assert "the only outcome so far" in text and "Chance" not in text
 
 
 def test_a_sheets_warning_is_not_shown_as_success():
