@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from activelearn.errors import ActiveLearnError, RunStopped, StorageError, StudyWarning
 
 if TYPE_CHECKING:
-    from activelearn.space import Choice, Distributed, Integer, Mixture, Real, Window
+    from activelearn.space import Choice, Distributed, Estimate, Integer, Mixture, Real, Window
     from activelearn.study import Audit, Study, Summary, Trial
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "Audit",
     "Choice",
     "Distributed",
+    "Estimate",
     "Integer",
     "Mixture",
     "Real",

@@ -1,6 +1,7 @@
-"""The commands that turn a map into a decision: `window` and `margins`."""
+"""The commands that turn a map into a decision: `probability`, `window` and `margins`."""
 
 import json
+import re
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -26,6 +27,38 @@ Covered = Annotated[
         help="Hold a parameter, or cover LOW..HIGH or the choices A,B. May be repeated.",
     ),
 ]
+
+
+@commands.command()
+def probability(
+    study: StudyPath,
+    label: Annotated[
+        str | None, typer.Argument(metavar="[LABEL]", help="Default: every outcome.")
+    ] = None,
+    at: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=VALUE",
+            help="Hold a parameter, or draw it from LOW..HIGH, the choices A,B or a distribution "
+            "such as 'normal(mean=10, sd=2)'. May be repeated.",
+        ),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Estimate how likely an outcome is, as the parameters scatter."""
+    from activelearn.report.decisions import risk_notes
+    from activelearn.study import probabilities, snapshot_of
+
+    opened = view_study(study)
+    drawn = {name: _drawn(name, x) for name, x in held(opened.space, at, spans=True).items()}
+    if label is None:
+        found = probabilities(snapshot_of(opened), drawn)
+    else:
+        found = [opened.probability(typed(label, opened.outcomes or opened.classes), at=drawn)]
+    if as_json:
+        print(json.dumps({"probabilities": [each.to_dict() for each in found]}, indent=2))
+    else:
+        print(*(each.headline for each in found), *risk_notes(found), sep="\n")
 
 
 @commands.command()
@@ -75,6 +108,18 @@ def margins(
         return
     lines = [f"  {m.parameter} {m.direction}: {margin_words(m, space)}" for m in found.rows]
     print(margins_heading(found, space), *lines, *found.remarks, sep="\n")
+
+
+def _drawn(name: str, given: Any) -> Any:
+    """`normal(mean=10, sd=2)` stands for the study file's keys."""
+    from activelearn.config.schema import check_parameter
+
+    call = re.fullmatch(r"(\w+)\s*\((.*=.*)\)", given) if isinstance(given, str) else None
+    if not call:
+        return given
+    pairs = (part.partition("=") for part in call[2].split(","))
+    keys = {key.strip(): typed(value.strip(), ()) for key, _, value in pairs}
+    return check_parameter(name, {"distribution": call[1], **keys})
 
 
 def promised_window(

@@ -15,6 +15,7 @@ from pydantic import (
     model_validator,
 )
 
+from activelearn.config.distributions import named_distribution
 from activelearn.errors import ActiveLearnError, suggest
 from activelearn.log import Rule
 from activelearn.log.settings import affecting
@@ -37,7 +38,7 @@ _EXAMPLES = {
 }
 RUN_KEYS = ("function", "workers", "retries")  # the keys of [oracle] that a program does not take
 _NEVER_FIXED = ("function", "command", "timeout", "workers", "retries")
-_LONG_KEYS = ("threshold", "batch_size", "target_error", "candidates", "constraints")
+_LONG_KEYS = ("threshold", "batch_size", "target_error", "candidates", "constraints", "correlation")
 
 
 class _Table(BaseModel):
@@ -90,6 +91,10 @@ class ParameterTable(_Table):
     integer: bool = False
     unit: str | None = None
     choices: list[Any] | None = None
+    distribution: str | None = None
+    mean: float | None = None
+    sd: float | None = None
+    mode: float | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -108,6 +113,13 @@ class ParameterTable(_Table):
             if others := sorted(self.model_fields_set - {"choices"}):
                 raise ActiveLearnError(f"`choices` cannot go with `{others[0]}`. Remove one.")
             return Choice(self.choices)
+        if self.distribution is not None:
+            for other in sorted(self.model_fields_set & {"log", "step", "integer"}):
+                raise ActiveLearnError(f"`distribution` cannot go with `{other}`. Remove one.")
+            given = self.model_dump(exclude={"distribution"}, exclude_unset=True)
+            return named_distribution(self.distribution, **given)
+        for key in sorted(self.model_fields_set & {"mean", "sd", "mode"}):
+            raise ActiveLearnError(f'`{key}` needs a distribution. Add distribution = "normal".')
         if self.low is None or self.high is None:
             raise ActiveLearnError("Give both `low` and `high`, or a list of `choices`.")
         if not self.integer:
@@ -190,6 +202,7 @@ class StudyTable(_Table):
     mixture: MixtureTable | None = None
     candidates: SheetTable | None = None
     shared: list[str] = []
+    correlation: list[Any] = []
     past: dict[str, Any] = {}
     renamed: dict[str, Any] = {}
     parameters: dict[str, Annotated[ParameterTable, WrapValidator(_unless_fixed)]]
@@ -206,7 +219,8 @@ class StudyTable(_Table):
         """The other arguments of a `Space`."""
         mixture = self.mixture and Mixture(self.mixture.components, self.mixture.total)
         rules = {"constraints": self.constraints, "mixture": mixture, "shared": self.shared}
-        return rules | {"candidates": candidates}
+        pairs = {(a, b): value for a, b, value in self.correlation}
+        return rules | {"candidates": candidates, "correlation": pairs}
 
     def rule(self) -> Rule:
         return Rule.checked(**affecting("labels", dict(self)))
@@ -215,6 +229,20 @@ class StudyTable(_Table):
     def _check_target(self) -> Self:
         check_target("target_error", self.target_error)
         return self
+
+    @field_validator("correlation", mode="before")
+    @classmethod
+    def _check_pairs(cls, given: Any) -> Any:
+        seen = set()
+        for row in given if isinstance(given, list) else [given]:
+            if not (isinstance(row, list) and [*map(type, row[:2]), len(row)] == [str, str, 3]):
+                raise ActiveLearnError(
+                    f'Give a list of two names and a number, as [["a", "b", 0.6]], not {given!r}.'
+                )
+            if (pair := frozenset(row[:2])) in seen:
+                raise ActiveLearnError(f"{row[0]!r} and {row[1]!r} are listed twice. Keep one.")
+            seen.add(pair)
+        return given
 
     @field_validator("parameters", "renamed", mode="before")
     @classmethod
@@ -239,6 +267,13 @@ def check_settings(data: Mapping[str, Any]) -> StudyTable:
         return StudyTable.model_validate(data)
     except ValidationError as error:
         raise ActiveLearnError("\n".join(map(_describe, error.errors()))) from None
+
+
+def check_parameter(name: str, keys: Mapping[str, Any]) -> Parameter:
+    try:
+        return ParameterTable.model_validate(keys).build()
+    except ValidationError as error:
+        raise ActiveLearnError(f"{name}: {_describe(error.errors()[0])}") from None
 
 
 def _describe(problem: Mapping[str, Any]) -> str:

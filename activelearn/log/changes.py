@@ -8,7 +8,7 @@ from activelearn.errors import ActiveLearnError
 from activelearn.log.log import Log
 from activelearn.log.outcomes import Label, Rule
 from activelearn.log.settings import Settings, affecting
-from activelearn.space import Choice, Space
+from activelearn.space import Choice, Distributed, Space
 from activelearn.wording import counted, name_trials
 
 MOST_EXPLAINED = 24  # reasons for pending trials that no longer fit; chosen to fill one screen
@@ -82,6 +82,8 @@ def _extent(space: Space, name: str) -> str:
         return f"fixed at {space.show(name, space.fixed[name])}"
     if isinstance(parameter, Choice):
         return f"one of {_listed(parameter.values)}"
+    if isinstance(parameter, Distributed):
+        return f"distributed as {parameter.words}"
     text = f"from {parameter.low:.12g} to {space.show(name, parameter.high)}"
     text += f" in steps of {parameter.step:g}" if parameter.step else ""
     return text + (" on a log scale" if parameter.log else "")
@@ -96,6 +98,10 @@ def _region_changes(before: Settings, after: Settings) -> Iterator[str]:
             yield "The parameters no longer form a mixture."
         else:
             yield f"{' + '.join(mixture.names)} must now sum to {mixture.total:g}."
+    for a, b in sorted(old.correlation | new.correlation):
+        then, now = (space.correlation.get((a, b), 0) for space in (old, new))
+        if then != now:
+            yield f"The correlation of {a} and {b} is now {now:g}. It was {then:g}."
     if set(old.shared) != set(new.shared):
         yield f"A batch now shares {', '.join(new.shared) or 'no parameter'}."
     if before.space_spec["candidates"] != after.space_spec["candidates"]:

@@ -79,7 +79,9 @@ def scatter(map_: Map, domain: Domain, n: int) -> Crossings:
         return near[met], far[met]
 
     # The results find islands that are too small for the cloud.
-    cloud = domain.cloud(max(4096, 4 * n), np.random.default_rng(0))
+    cloud = (domain.wide_sample if domain.distributed else domain.cloud)(
+        max(4096, 4 * n), np.random.default_rng(0)
+    )
     cloud = np.vstack([cloud, map_.results.points])
     cloud = cloud[domain.contains(cloud)]
     near, far = closer(*_pairs(cloud, classify(cloud), domain.ordered), ROUGH_HALVINGS)

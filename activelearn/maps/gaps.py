@@ -49,7 +49,7 @@ def widest_gap(map_: Map) -> Gap | None:
     if not len(tried):
         return _with_fixed(map_.space, Gap(1.0, {}, {}))
     distances = nearest(domain.features(map_.probes), domain.features(tried))[0]
-    if not domain.is_box:
+    if not domain.is_box or domain.distributed:
         # The emptiest places all lie in one sharp corner, which holds little. So spread the starts.
         rows = farthest_first(
             domain.features(map_.probes), min(2 * STARTS, len(distances)), distances

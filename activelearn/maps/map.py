@@ -114,6 +114,12 @@ class Map:
         sizes = np.bincount(self.codes(points), weights / weights.max(), len(self.classes))
         return dict(zip(self.classes, (sizes / sizes.sum()).tolist(), strict=True))
 
+    def _uncommon(self, n: int, rng: np.random.Generator) -> Array:
+        """Random points outside the commonest class. Every change of outcome has one end there."""
+        (points, weights), codes = self.cloud, self.codes(self.cloud.points)
+        odds = weights * (codes != np.bincount(codes, weights).argmax()) + 1e-300
+        return np.asarray(rng.choice(points, n, p=odds / odds.sum()))
+
     @_on_one_thread
     def dispersion(self) -> float | None:
         """The radius of the largest ball with no result in it, each axis having length 1."""
@@ -183,6 +189,8 @@ class Map:
         if len(self.classifier.present) > 1:
             rng = np.random.default_rng(0)
             points, others = domain.sample(2048, rng), domain.sample(2048, rng)
+            if domain.distributed:
+                points = self._uncommon(len(others), rng)
             codes = self.codes(points)
             for axis in range(domain.dim):
                 moved = domain.project(np.where(np.arange(domain.dim) == axis, others, points))

@@ -1,18 +1,18 @@
 """The chance that one new experiment gives a label, at parameters drawn as they scatter."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
 from activelearn.arrays import Array, one_thread
 from activelearn.designs.distances import nearest
-from activelearn.errors import ActiveLearnError, suggest, warn
+from activelearn.errors import ActiveLearnError, warn
 from activelearn.gp import Draws, Posterior
 from activelearn.maps.map import Map
 from activelearn.maps.rare import Cloud, weighted_cloud
 from activelearn.models.bayes import BayesPoint
+from activelearn.space.estimate import LEAST, Estimate
 from activelearn.space.scenario import Scenario
 from activelearn.wording import chance, counted
 
@@ -20,49 +20,7 @@ POINTS = 65_536  # for a sampling error of about 1%
 MANY_RESULTS = 120  # from which half the points must do, to bound the time
 DRAWS, DOUBTFUL = 600, 1000  # maps, and the points at which they are read; tried out
 SURE = 1e-4  # a point with less doubt is wrong in hardly any of the draws
-LEAST = 1e-9  # what lies past a distribution's bound, and so cannot be ruled out
 UNMAPPED = 0.01, 0.1  # worth a warning: this share of all cases, or that share of the answer
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """The chance that one new experiment gives `label`. `print` it for plain words.
-
-    Attributes
-    ----------
-    value : the median of what the results allow.
-    low, high : its 95% interval, which holds the model's doubt and the error of sampling.
-    seen : whether any result has the label. If none has, quote `high`.
-    notes : what the figures assume or leave out, in words.
-    """
-
-    label: Any
-    value: float
-    low: float
-    high: float
-    seen: bool = True
-    notes: tuple[str, ...] = ()
-
-    @property
-    def headline(self) -> str:
-        start, (low, high) = f"The probability of {self.label} is", map(chance, self._ends)
-        if self.low < LEAST and (not self.seen or self.value < LEAST):
-            return f"{start} at most {high}, with 95% confidence."
-        if self.high > 1 - LEAST and self.value > 1 - LEAST:
-            return f"{start} at least {low}, with 95% confidence."
-        odds = f", or 1 in {float(f'{1 / self.value:.2g}'):,.0f}" if self.value < 0.05 else ""
-        return f"{start} {chance(self.value)}{odds} (95% interval: {low} to {high})."
-
-    @property
-    def _ends(self) -> tuple[float, float]:
-        return self.low, self.high
-
-    def __str__(self) -> str:
-        return "\n".join([self.headline, *self.notes])
-
-    def to_dict(self) -> dict[str, Any]:
-        """Ready for JSON."""
-        return asdict(self)
 
 
 def probabilities(
@@ -98,18 +56,6 @@ def probabilities(
         found.append(Estimate(label, float(value), float(low), float(high), label in seen, said))
     _warn_of_unmapped(scenario, min(each.high for each in found))
     return found
-
-
-def probability(
-    map_: Map, label: Any, listed: tuple[Any, ...] | None, at: Mapping[str, Any] | None
-) -> Estimate:
-    """`listed` are the labels that a result can have, if the study says."""
-    # With one outcome seen and none listed, the other may have any name.
-    free = (*map_.classes, label) if len(map_.classes) < 2 else map_.classes
-    possible = listed or tuple(each for i, each in enumerate(free) if each not in free[:i])
-    if label not in possible:
-        raise ActiveLearnError(f"There is no outcome {label!r}. {suggest(label, possible)}")
-    return probabilities(map_, possible, at)[possible.index(label)]
 
 
 def _modelled(

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from scipy.special import chdtri
 
 from activelearn.maps import Map
 from activelearn.maps.changes import changes_along
@@ -18,6 +19,7 @@ from activelearn.plots.panel import Panel, Region
 from activelearn.wording import show
 
 DOUBTFUL = 0.05  # the chance of a wrong label from which a point is in the uncertain band
+MOST = 0.95  # of the cases, which a dotted line encloses; by convention
 VEIL = 0.6  # the opacity of the white over that band; chosen, so that the hue still shows
 
 
@@ -138,6 +140,33 @@ def draw_ruled_out(panel: Panel, map_: Map) -> list[KeyEntry]:
     return [(name, Patch(facecolor=style.RULED_OUT, edgecolor=style.MUTED, linewidth=0.6))]
 
 
+def draw_cases(panel: Panel, map_: Map) -> list[KeyEntry]:
+    """Where most cases lie, along those of the panel's axes that have a distribution."""
+    space, plane = map_.space, panel.plane
+    axes = [axis for axis in map(space.names.index, plane.axes) if axis in space.domain.distributed]
+    if not axes:
+        return []
+    pearson, copula = 0.0, space.domain.copula
+    if len(axes) == 2 and copula is not None:
+        a, b = map(list(space.domain.distributed).index, axes)
+        pearson = copula[a] @ copula[b]
+    # In normal scores it is an ellipse or, along one axis, a pair of values.
+    angles = np.linspace(0, 2 * np.pi, 200) if len(axes) == 2 else np.array([0, np.pi])
+    scores = np.sqrt(chdtri(len(axes), 1 - MOST)) * np.cos([angles, angles - np.arccos(pearson)])
+    points = np.tile(plane.anchor, (len(angles), 1))
+    for axis, own in zip(axes, scores, strict=False):
+        points[:, axis] = space.domain.distributed[axis].at_scores(own)
+    x, y = panel.place(points, 0.5)
+    look: dict[str, Any] = {"color": style.INK, "linewidth": 1.1, "linestyle": ":", "zorder": 4.7}
+    if len(axes) == 2:
+        panel.ax.plot(x, y, **look)
+    elif space.names[axes[0]] == plane.axes[0]:
+        panel.ax.vlines(x, *panel.ax.get_ylim(), **look)
+    else:
+        panel.ax.hlines(y, *panel.ax.get_xlim(), **look)
+    return [(f"{MOST:.0%} of cases", Line2D([], [], **look))]
+
+
 LAYERS = (
     draw_classes,
     draw_limits,
@@ -146,4 +175,5 @@ LAYERS = (
     draw_changes,
     draw_error_region,
     draw_ruled_out,
+    draw_cases,
 )

@@ -6,11 +6,13 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.scale import FuncScale
 
+from activelearn.maps.slices.feasible import round_value
 from activelearn.maps.slices.planes import extent, position
 from activelearn.plots import text
 from activelearn.plots.style import INK
-from activelearn.space import Choice, Integer, Space
+from activelearn.space import Choice, Distributed, Integer, Space
 
 _SMALLEST = 6  # points: chosen as the smallest type that can be read
 
@@ -22,6 +24,11 @@ def set_scale(ax: Axes, side: Literal["x", "y"], space: Space, name: str) -> Non
     low, high = position(parameter, np.array(extent(parameter)))
     if isinstance(parameter, Choice):
         _name_choices(axis, parameter, inches / len(parameter.values), across=side == "x")
+    elif isinstance(parameter, Distributed) and parameter.knee:
+        scale = FuncScale(axis, (parameter.bent, parameter.unbent))
+        ax.set(**{f"{side}scale": scale})
+        axis.set_ticks([round_value(parameter, unit) for unit in np.linspace(0.1, 0.9, 5)])
+        axis.set_major_formatter(ticker.StrMethodFormatter("{x:g}"))
     elif parameter.log:
         ax.set(**{f"{side}scale": "log"})
         axis.set_major_locator(_log_ticks(high / low, whole=isinstance(parameter, Integer)))

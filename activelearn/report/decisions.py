@@ -1,13 +1,14 @@
 """The answers that the report and the page open with, in plain words and the user's units."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from activelearn.maps.windows.margins import Margin, Margins
-from activelearn.space import Space, Window
-from activelearn.study import Snapshot, margins_at, window_or_reason
+from activelearn.space import Estimate, Space, Window
+from activelearn.study import Snapshot, margins_at, probabilities, window_or_reason
 from activelearn.wording import fold
 
 
@@ -16,6 +17,7 @@ class Decisions:
     window: Window | None = None
     missing: str | None = None  # why there is none
     margins: Margins | None = None
+    risks: tuple[Estimate, ...] = ()
 
 
 def decide(now: Snapshot, label: Any = None, point: Mapping[str, Any] | None = None) -> Decisions:
@@ -26,7 +28,19 @@ def decide(now: Snapshot, label: Any = None, point: Mapping[str, Any] | None = N
     found = None if label is None else window_or_reason(now, label)
     window, missing = (None, found) if isinstance(found, str) else (found, None)
     point = point or (window.centre if window else None)
-    return Decisions(window, missing, margins_at(now, point) if point else None)
+    return Decisions(window, missing, margins_at(now, point) if point else None, risks(now))
+
+
+@lru_cache(maxsize=1)  # the page is drawn many times between two results
+def risks(now: Snapshot) -> tuple[Estimate, ...]:
+    """Each label's probability, the rarest first, if some parameters have distributions."""
+    if now.problem or not now.ids or not now.settings.space.domain.distributed:
+        return ()
+    return tuple(probabilities(now))
+
+
+def risk_notes(found: Iterable[Estimate]) -> list[str]:
+    return list(dict.fromkeys(note for each in found for note in each.notes))
 
 
 def wanted_label(now: Snapshot) -> Any:

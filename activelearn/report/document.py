@@ -15,6 +15,7 @@ from activelearn.study import (
     log_of,
     map_figure,
     progress_figure,
+    share_of,
     snapshot_of,
     summarise,
     tally,
@@ -100,8 +101,14 @@ def environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    filters: list[Any] = [counted, percent, show, tally, verdict, tables.trial_table]
-    filters += [promise, words_of, decisions.margins_heading, decisions.margin_words]
+    filters: list[Any] = [counted, percent, share_of, show, tally, verdict, tables.trial_table]
+    filters += [
+        promise,
+        words_of,
+        decisions.risk_notes,
+        decisions.margins_heading,
+        decisions.margin_words,
+    ]
     made.filters.update({each.__name__: each for each in filters})
     return made
 

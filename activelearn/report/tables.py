@@ -7,7 +7,7 @@ from typing import Any
 from activelearn.log import Settings
 from activelearn.log.settings import affecting
 from activelearn.log.trials import Telling
-from activelearn.space import Choice, Integer, Space
+from activelearn.space import Choice, Distributed, Integer, Space
 from activelearn.study import Study, Trial
 from activelearn.wording import show
 
@@ -80,6 +80,9 @@ def settings(stored: Settings, model: Any) -> list[tuple[str, str]]:
         "Constraints": "\n".join(space.constraints),
         "Mixture": f"{' + '.join(mixture.names)} = {mixture.total:.12g}" if mixture else "",
         "Candidates": f"{space.domain.size:,} listed points" if space.has_candidates else "",
+        "Rank correlations": "\n".join(
+            f"{a} with {b}: {value:g}" for (a, b), value in space.correlation.items()
+        ),
         "Shared by a batch": ", ".join(space.shared),
         "Outcomes": ", ".join(map(str, rule.outcomes or ())),
         "Threshold": show(rule.threshold),
@@ -103,6 +106,8 @@ def _values(space: Space, name: str) -> str:
     if isinstance(parameter, Choice):
         return f"one of {', '.join(map(str, parameter.values))}"
     phrases = [f"{show(parameter.low)} to {space.show(name, parameter.high)}"]
+    if isinstance(parameter, Distributed):
+        return f"distributed as {parameter.words}; mapped from {phrases[0]}"
     if isinstance(parameter, Integer):
         phrases.append("whole numbers")
     elif parameter.step is not None:

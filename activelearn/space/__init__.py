@@ -2,6 +2,7 @@
 
 from activelearn.space.distributed import Distributed
 from activelearn.space.domain import Domain
+from activelearn.space.estimate import Estimate
 from activelearn.space.mixture import Mixture
 from activelearn.space.parameters import Choice, Integer, Parameter, Real
 from activelearn.space.space import Space
@@ -11,6 +12,7 @@ __all__ = [
     "Choice",
     "Distributed",
     "Domain",
+    "Estimate",
     "Integer",
     "Mixture",
     "Parameter",

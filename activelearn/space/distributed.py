@@ -90,8 +90,16 @@ class Distributed(Real):
     @property
     def formula(self) -> str:
         """As it would be written for scipy."""
-        numbers = ", ".join(f"{name}={value:.6g}" for name, value in self.numbers.items())
+        given = {name: x for name, x in self.numbers.items() if x or name != "loc"}
+        numbers = ", ".join(f"{name}={value:.6g}" for name, value in given.items())
         return f"{self.family}({numbers})"
+
+    @property
+    def words(self) -> str:
+        """Such as "norm(loc=10, scale=0.5) mm, truncated below at 9"."""
+        ends = zip(("below", "above"), self.cuts, strict=True)
+        cuts = " and ".join(f"{side} at {cut:.12g}" for side, cut in ends if cut is not None)
+        return f"{self.formula} {self.unit or ''}".rstrip() + (cuts and f", truncated {cuts}")
 
     @cached_property
     def frozen(self) -> Any:
@@ -154,32 +162,36 @@ class Distributed(Real):
         linear = super().to_unit(values)
         if not self.knee:
             return linear
-        first, last = self._bent(np.array([self.low, self.high]))
-        unit = (self._bent(np.asarray(values, dtype=float)) - first) / (last - first)
+        first, last = self.bent(np.array([self.low, self.high]))
+        unit = (self.bent(np.asarray(values, dtype=float)) - first) / (last - first)
         return np.where(np.abs(linear) < FARTHEST, unit, linear)
 
     def position(self, unit: Any) -> Array:
         if not self.knee:
             return super().position(unit)
-        first, last = self._bent(np.array([self.low, self.high]))
-        return np.asarray(self.knee[0] + self.knee[1] * np.sinh(first + unit * (last - first)))
+        first, last = self.bent(np.array([self.low, self.high]))
+        return self.unbent(first + np.asarray(unit) * (last - first))
 
-    def _bent(self, values: Array) -> Array:
+    def bent(self, values: Any) -> Array:
         assert self.knee
         return np.asarray(np.arcsinh((values - self.knee[0]) / self.knee[1]))
+
+    def unbent(self, places: Any) -> Array:
+        assert self.knee
+        return np.asarray(self.knee[0] + self.knee[1] * np.sinh(np.clip(places, -500, 500)))
 
 
 def _named(given: Any) -> tuple[str, dict[str, float]]:
     """The name and the numbers from which the distribution can be made again."""
     from scipy import stats
 
-    family = getattr(given, "dist", given)
+    family = given.dist if hasattr(given, "dist") else given
     if isinstance(family, stats.rv_discrete):
         raise ActiveLearnError(
             f"The distribution {family.name} is discrete. Give a continuous one, or an Integer."
         )
     known = getattr(stats, str(getattr(family, "name", "")), None)
-    if family is given or type(known) is not type(family):
+    if known is None or family is given or type(known) is not type(family):
         raise ActiveLearnError(
             "A distribution must be one that scipy.stats names, called with its numbers, such as "
             f"scipy.stats.norm(10, 0.5) or scipy.stats.gumbel_r(1300, 270), not {given!r}."
@@ -189,7 +201,8 @@ def _named(given: Any) -> tuple[str, dict[str, float]]:
     for name, value in numbers.items():
         if not is_number(value) or math.isnan(value):
             raise ActiveLearnError(f"{name} of {family.name} must be one number, not {value!r}.")
-    return family.name, {name: float(numbers[name]) for name in names}
+    # Rounded, so that numbers that were computed compare equal on another machine.
+    return family.name, {name: float(f"{numbers[name]:.12g}") for name in names}
 
 
 def _outwards(value: float, grain: float, side: int) -> float:

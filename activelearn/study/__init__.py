@@ -5,6 +5,7 @@ from activelearn.study.asking import MAX_BATCH as MAX_BATCH
 from activelearn.study.auditing import Audit
 from activelearn.study.decisions import margin_table as margin_table
 from activelearn.study.decisions import margins_at as margins_at
+from activelearn.study.decisions import probabilities as probabilities
 from activelearn.study.decisions import window_or_reason as window_or_reason
 from activelearn.study.facade import Study
 from activelearn.study.facade import log_of as log_of
@@ -18,6 +19,7 @@ from activelearn.study.running.oracle_checks import check_oracle as check_oracle
 from activelearn.study.running.stopping import check_target as check_target
 from activelearn.study.snapshot import Snapshot as Snapshot
 from activelearn.study.summary import Summary
+from activelearn.study.summary import share_of as share_of
 from activelearn.study.summary import summarise as summarise
 from activelearn.study.summary import tally as tally
 from activelearn.study.summary import verdict as verdict

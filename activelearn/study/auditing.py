@@ -233,4 +233,11 @@ def _question(settings: Settings) -> object:
     }
     specs = {spec._replace(text="") for spec in rule.specs}
     region = space["fixed"], set(space["constraints"]), space["mixture"], space["candidates"]
-    return ranges, region, rule.threshold, specs, affecting("map", settings.spec())
+    return (
+        ranges,
+        region,
+        settings.space.correlation,
+        rule.threshold,
+        specs,
+        affecting("map", settings.spec()),
+    )

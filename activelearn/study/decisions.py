@@ -1,4 +1,4 @@
-"""The answers that a map is made for: a window to operate in, and the margins round a point."""
+"""The answers that a map is made for: a probability, a window, and the margins round a point."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -8,6 +8,7 @@ import pandas as pd
 from activelearn.errors import ActiveLearnError, suggest, warn
 from activelearn.log import Label, Rule
 from activelearn.pool.receipts import plain
+from activelearn.space import Estimate
 from activelearn.space.window import Window
 from activelearn.study.snapshot import Snapshot
 
@@ -15,6 +16,28 @@ if TYPE_CHECKING:
     from activelearn.maps.windows.margins import Margins
 
 MARGIN_COLUMNS = ["parameter", "direction", "value", "low", "high", "outcome"]
+
+
+def probabilities(
+    now: Snapshot, at: Mapping[str, Any] | None = None, unseen: Any = None
+) -> list[Estimate]:
+    """Of every label, the rarest first. With one seen and none listed, `unseen` names another."""
+    from activelearn.maps import probability
+
+    if now.problem:
+        raise ActiveLearnError(now.problem)
+    labels = now.settings.rule.possible or now.results.classes
+    if len(labels) < 2 and unseen not in (None, *labels):
+        labels = (*labels, unseen)
+    found = probability.probabilities(now.map, labels, at)
+    return sorted(found, key=lambda each: each.value)
+
+
+def probability(now: Snapshot, label: Any, at: Mapping[str, Any] | None) -> Estimate:
+    label = plain(label)
+    if now.settings.rule.possible or len(now.results.classes) > 1 or label is None:
+        _known(now, label)
+    return next(each for each in probabilities(now, at, label) if each.label == label)
 
 
 def window_or_reason(

@@ -18,7 +18,7 @@ from activelearn.errors import ActiveLearnError, warn, whole_number
 from activelearn.log import Label, Log, Settings, Trial, telling
 from activelearn.log.opening import load_log, open_log
 from activelearn.log.settings import OPTIONS, make_space
-from activelearn.space import Mixture, Space, Window
+from activelearn.space import Estimate, Mixture, Space, Window
 from activelearn.study import asking, decisions, table
 from activelearn.study.auditing import Audit, open_audit, verdicts
 from activelearn.study.guessing import take_guess
@@ -35,7 +35,6 @@ if TYPE_CHECKING:
 
     from activelearn.maps import Map
     from activelearn.maps.estimator import MapClassifier
-    from activelearn.maps.probability import Estimate
 
 
 def _with_options(init: Callable[..., None]) -> Callable[..., None]:
@@ -269,15 +268,13 @@ class Study:
 
         return value_table(self._map(), points)
 
-    def probability(self, label: Label, *, at: Mapping[str, Any] | None = None) -> "Estimate":
+    def probability(self, label: Label, *, at: Mapping[str, Any] | None = None) -> Estimate:
         """The chance that one new experiment gives `label`, with a 95% interval.
 
         Parameters are drawn from their distributions, and a range counts as uniform. `at` holds
         a parameter at a value, or gives it another distribution or range.
         """
-        from activelearn.maps.probability import probability
-
-        return probability(self._map(), label, self._log.latest_settings().rule.possible, at)
+        return decisions.probability(self._snapshot(), label, at)
 
     def classifier(self) -> "MapClassifier":
         """The map as it is now, as a fitted scikit-learn classifier that takes your units."""

@@ -10,7 +10,7 @@ from activelearn.log.runs import Ending, LastRun, cause, last_run
 from activelearn.space import Choice, Real, Space
 from activelearn.study.auditing import Audit, verdicts
 from activelearn.study.learned import Learned, learned
-from activelearn.wording import counted, percent
+from activelearn.wording import chance, counted, percent
 
 if TYPE_CHECKING:
     from activelearn.maps import Map
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from activelearn.maps.shortlist import Shortlist
 
 MOST_CHOICES_NAMED = 6  # chosen to fit a line
+ALL_CASES = "all cases"  # the whole, where parameters have distributions
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ class Summary:
     problem : why the results cannot be mapped, if they cannot.
     stopped : from `run` only, why it ended: "target", "budget", "calls", "exhausted" or "quit".
     target_error : from `run` only, the target that it had.
-    whole : what shares and errors are fractions of: "the space", or "the candidates" of a list.
+    whole : what shares and errors are fractions of: "the space", "the candidates" of a list, or
+        "all cases" as the parameters' distributions give them.
     changes : with one parameter, each value at which the outcome changes.
     shortlist : with a list of candidates, those that the map expects to pass.
     learned : whether outcomes are `random`, each number's `scatter`, each parameter's `importance`.
@@ -116,12 +118,17 @@ class Summary:
         width = max(len(str(label)) for label in self.shares)
         lines = []
         for label, share in self.shares.items():
-            line = f"  {label!s:{width}}  {percent(share):>6} of {self.whole} "
+            line = f"  {label!s:{width}}  {share_of(self, share):>6} of {self.whole} "
             line += f"({counted(self.counts[label], 'result')})"
             if (error := self.class_errors.get(label)) is not None:
                 line += f", error {percent(error)} of its size"
             lines.append(line)
         return lines
+
+
+def share_of(summary: Summary, share: float) -> str:
+    """Under distributions, the smallest shares are the ones that matter."""
+    return chance(share) if summary.whole == ALL_CASES else percent(share)
 
 
 def tally(summary: Summary, spoiled: int = 0) -> str:
@@ -151,7 +158,7 @@ def verdict(summary: Summary) -> list[str]:
         ]
     if summary.estimated_error is None:
         return ["It is too early to estimate how much of the map is wrong."]
-    error = percent(summary.estimated_error)
+    error = share_of(summary, summary.estimated_error)
     return [
         f"The map is estimated to be wrong on {error} of {summary.whole}.",
         "These estimates cover the boundaries found, and know nothing of unseen regions.",
@@ -200,6 +207,8 @@ def summarise(log: Log, map_: "Map") -> Summary:
 
 
 def whole_of(space: Space) -> str:
+    if space.domain.distributed:
+        return ALL_CASES
     return "the candidates" if space.has_candidates else "the space"
 
 
@@ -223,7 +232,7 @@ def _unseen(space: Space, dispersion: float | None, gap: "Gap | None") -> str:
     if free := [name for name in space.names if name not in gap.ranges | gap.choices | space.fixed]:
         lines.append(f"  any {', '.join(free)}")
     # From half a range on, one result in the middle would do, so the sentence says nothing.
-    if dispersion and dispersion < 0.5:
+    if dispersion and dispersion < 0.5 and not space.domain.distributed:
         reaches = [_reach(name, parameter, dispersion) for name, parameter in varied.items()]
         lines.append(f"Every point has a result within about: {'; '.join(reaches)}.")
     return "\n".join(lines)

@@ -6,6 +6,7 @@ from typing import Any
 from activelearn.errors import ActiveLearnError
 from activelearn.log import Log, Record
 from activelearn.log.runs import LastRun
+from activelearn.report.decisions import risks
 from activelearn.sheets.files import MOST_BYTES
 from activelearn.sheets.rows import result_columns
 from activelearn.space import Choice
@@ -39,6 +40,7 @@ def contents(study: Study, reply: Reply) -> dict[str, Any]:
     """The records are the log's own, so fill the template before anything else reads the log."""
     log, typed, summary = log_of(study), reply.typed, study.summary()
     map_part = _map_part(study, summary, reply)
+    found = risks(snapshot_of(study))
     with log.reading():
         space, rule, records = log.settings.space, log.settings.rule, log.records
         seen = versions(log)
@@ -59,6 +61,7 @@ def contents(study: Study, reply: Reply) -> dict[str, Any]:
         "address": in_address(typed),
         "tag": log.tag,
         "study_summary": summary,
+        "risks": found,
         "settled": len(settled),
         "spoiled": count_spoiled(log),
         "space": space,

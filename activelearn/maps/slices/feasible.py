@@ -8,7 +8,7 @@ import numpy as np
 
 from activelearn.arrays import Array
 from activelearn.maps.slices.planes import amounts, component, left_for, with_amounts
-from activelearn.space import Choice, Parameter, Space
+from activelearn.space import Choice, Distributed, Parameter, Space
 from activelearn.space.candidates import Candidates
 
 # Chosen for the eye, and for a picture that is quick to draw:
@@ -67,6 +67,9 @@ class Section:
         if isinstance(parameter, Choice):
             return list(parameter.values)
         units = (np.arange(count) + 0.5) / count
+        if isinstance(parameter, Distributed):  # three panels lie at the median and 2 sds off it
+            units = parameter.at_scores(6 * (units - 0.5))
+            return list(dict.fromkeys(round_value(parameter, unit, 0.005) for unit in units))
         if self.space.domain.is_box or not len(self.points):
             if count > 1 and parameter.levels and parameter.levels <= count + 1:
                 return _exact(

@@ -1,0 +1,49 @@
+"""A probability with its interval, as data and in words."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from activelearn.wording import chance
+
+LEAST = 1e-9  # what lies past a distribution's bound, and so cannot be ruled out
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The chance that one new experiment gives `label`. `print` it for plain words.
+
+    Attributes
+    ----------
+    value : the median of what the results allow.
+    low, high : its 95% interval, which holds the model's doubt and the error of sampling.
+    seen : whether any result has the label. If none has, quote `high`.
+    notes : what the figures assume or leave out, in words.
+    """
+
+    label: Any
+    value: float
+    low: float
+    high: float
+    seen: bool = True
+    notes: tuple[str, ...] = ()
+
+    @property
+    def headline(self) -> str:
+        start, low, high = (
+            f"The probability of {self.label} is",
+            chance(self.low),
+            chance(self.high),
+        )
+        if self.value < LEAST or (self.low < LEAST and not self.seen):
+            return f"{start} at most {high}, with 95% confidence."
+        if self.value > 1 - LEAST:
+            return f"{start} at least {low}, with 95% confidence."
+        odds = f", or 1 in {float(f'{1 / self.value:.2g}'):,.0f}" if self.value < 0.05 else ""
+        return f"{start} {chance(self.value)}{odds} (95% interval: {low} to {high})."
+
+    def __str__(self) -> str:
+        return "\n".join([self.headline, *self.notes])
+
+    def to_dict(self) -> dict[str, Any]:
+        """Ready for JSON."""
+        return asdict(self)
