@@ -19,6 +19,7 @@ UNLIKELY, UNLIKELY_BY_NUMBERS = 1 / 3, 0.02
 SETTLED = 3  # results at one point, which then measure the scatter there; chosen
 FALSE_ALARMS = 0.05  # the chance that any number is called outlying, if all scatter normally
 MAD_EFFICIENCY = 0.37  # of the median absolute deviation, against the sd, for normal values
+UNEVEN = 1.5  # how much more a raw miss must stand out, as scatter may really vary; tried out
 FAR_OUT = 2.5  # sds of the fit itself, which an outlier has widened; tried out
 
 
@@ -79,8 +80,8 @@ def _unlikely_labels(map_: Map) -> Iterator[Suspect]:
         rivals = tuple(here[labels[here] != labels[row]].tolist())
         mapped = None if codes[row] == labels[row] else int(codes[row])
         opposed = bool(margins[row] < -1)
-        if not map_.random:
-            if mapped is not None or rivals or opposed:
+        if not map_.random and not rivals:
+            if mapped is not None or opposed:
                 yield Suspect(row, mapped, rivals, opposed)
         elif (opposed or unlikely[row]) and len(rivals) + 1 == len(here) < SETTLED:
             yield Suspect(row, mapped, rivals, opposed, None if opposed else float(chances[row]))
@@ -100,13 +101,21 @@ def _outlying_numbers(map_: Map) -> Iterator[tuple[float, int, Outlier]]:
         fit, values = number.regression.accounts[0].fit, number.measured.values
         warp, scores = fit.hypothesis.likelihood, np.sqrt(2 * fit.surprise)
         assert isinstance(warp, Numbers)
-        if fit.hypothesis.exact:  # then a large residual is a feature of the response
-            continue
-        robust = scores * ndtri(0.75) / max(float(np.median(scores)), 1e-12)
         threshold = -stdtrit(MAD_EFFICIENCY * len(scores), FALSE_ALARMS / (2 * total))
         rows = np.flatnonzero(~np.isnan(results.measurements[:, limits[0]]))
         expected = warp.inverse(fit.latents[0].amplitude * fit.means[0])
+        misses = np.abs(fit.data.y - expected)
+        # A warp or uneven noise may have been chosen to excuse an outlier, so raw misses count too.
+        robust = np.maximum(_robust(scores), _robust(misses) / UNEVEN)
         for at in np.flatnonzero((scores > FAR_OUT) & (robust > threshold)):
             own = fit.data.rows[at]
+            # In an exact response a miss is a feature, unless it dwarfs all the rest.
+            if fit.hypothesis.exact and misses[at] <= np.ptp(np.delete(fit.data.y, at)):
+                continue
             outlier = Outlier(name, float(values[own]), float(expected[at]))
             yield float(robust[at]), int(rows[own]), outlier
+
+
+def _robust(sizes: Array) -> Array:
+    """In sds, as estimated from their median."""
+    return np.asarray(sizes * ndtri(0.75) / max(float(np.median(sizes)), 1e-100))

@@ -151,3 +151,14 @@ def test_the_commands(tmp_path, capsys):
     assert command("report", path, "-o", page, "--title", "Gels", "--at", "y=0.5") == 0
     assert "<h1>Gels</h1>" in page.read_text(encoding="utf-8")
     assert "t (°C)" in page.read_text(encoding="utf-8")
+
+
+def test_a_report_under_a_level_says_what_was_learned():
+    study = Study({"x": (0, 1)}, budget=9, threshold=0.5, level={"above": 0.9})
+    for x, error in zip(np.linspace(0, 1, 24), itertools.cycle([0.1, -0.1, -0.1, 0.1, 0])):
+        study.add({"x": x}, x + error)
+    page = render(study)
+    text = sections(page)
+    assert "at least 90% of experiments" in text["The map"] and "The expected value over" in page
+    assert re.search(r"standard deviation: value 0\.(09|1)", text["Where the study stands"])
+    assert "Level above 0.9" in text["Settings"]

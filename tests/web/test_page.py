@@ -315,3 +315,12 @@ def test_any_other_address_needs_the_token():
     assert guard.token != Guard("0.0.0.0").token
     with pytest.raises(ActiveLearnError, match="at least 16"):
         Guard("0.0.0.0", "short")
+
+
+def test_an_optional_number_is_left_blank_and_filled_in_later():
+    study, tab = bench(1, specs=["80 <= h <= 140", "wear < 3"], optional=["wear"])
+    tab = tab.press("tell:1:", typed={"1.number.h": "99"})
+    assert (study.trials[0].state, study.trials[0].label) == ("done", None)
+    assert "no label (h 99)" in tab.text and "want of an optional number" in tab.text
+    tab.press("open:1").press("tell:1:", typed={"1.number.wear": "2"})
+    assert (study.trials[0].label, study.trials[0].value) == ("pass", {"h": 99, "wear": 2})
