@@ -42,7 +42,7 @@ def suspects(map_: Map) -> list[Suspect]:
     """Those with the most against them come first."""
     with one_thread():
         by_label = {each.row: each for each in _unlikely_labels(map_)}
-        outliers = sorted(_outlying_numbers(map_), key=lambda each: -each[0])
+        outliers = sorted(outlying_numbers(map_), key=lambda each: -each[0])
     found: dict[int, Suspect] = {}
     for _, row, outlier in outliers:
         known = found.get(row) or by_label.pop(row, Suspect(row))
@@ -87,7 +87,7 @@ def _unlikely_labels(map_: Map) -> Iterator[Suspect]:
             yield Suspect(row, mapped, rivals, opposed, None if opposed else float(chances[row]))
 
 
-def _outlying_numbers(map_: Map) -> Iterator[tuple[float, int, Outlier]]:
+def outlying_numbers(map_: Map) -> Iterator[tuple[float, int, Outlier]]:
     """Each with its score and its row.
 
     Leave-one-out residuals (R&W eq. 5.12) are held against their own median, so that several

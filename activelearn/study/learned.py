@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 from activelearn.errors import suggest
 from activelearn.log import Label
 from activelearn.log.levels import Level
-from activelearn.wording import counted
+from activelearn.wording import counted, show
 
 if TYPE_CHECKING:
     from activelearn.maps import Map
 
+MOST_NAMED = 5  # outliers; chosen to fit a line
 NEGLIGIBLE = 0.01  # of the changes of outcome; less would be printed as 0% or 1%
 
 
@@ -62,6 +63,7 @@ def learned(map_: "Map", shares: dict[Label, float]) -> Learned:
     remarks = [
         *(_of_level(map_, level) if level else _advice(label) if map_.random else ()),
         *_of_numbers(scatter, set_aside),
+        *_of_outliers(map_),
         *_unlabelled(map_),
         *_of_parameters(importance),
     ]
@@ -107,6 +109,19 @@ def _of_numbers(scatter: dict[str, float | None], set_aside: tuple[str, ...]) ->
             "limits, because that predicts better than the number itself."
         )
     return lines
+
+
+def _of_outliers(map_: "Map") -> list[str]:
+    from activelearn.maps.suspects import outlying_numbers
+
+    found = [f"{each.name} {show(each.value)}" for _, _, each in outlying_numbers(map_)]
+    if not found:
+        return []
+    return [
+        f"Far from what the other results suggest: {', '.join(found[:MOST_NAMED])}"
+        f"{', ...' * (len(found) > MOST_NAMED)}. One mistyped number can inflate the scatter and "
+        "spoil the map, so check these. The report names their trials."
+    ]
 
 
 def _unlabelled(map_: "Map") -> list[str]:

@@ -149,7 +149,8 @@ def test_mistyped_numbers_are_named_though_their_labels_are_right():
     assert findings.repeats(snapshot_of(told(X, answers, **options))) == {}
     answers[7]["h"] += 30
     answers[20]["h"] += 27
-    reasons = findings.repeats(snapshot_of(told(X, answers, **options)))
+    reasons = findings.repeats(snapshot_of(study := told(X, answers, **options)))
+    assert f"h {answers[7]['h']:.6g}" in str(study.summary())
     assert set(reasons) == {8, 21} and reasons[8].startswith("Its h is")
 
 
