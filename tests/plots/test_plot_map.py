@@ -29,7 +29,8 @@ class Exact:
         self.space = Space(parameters)
         self.classes = tuple(classes)
         self.codes = lambda unit: np.asarray(rule(unit), dtype=int)
-        self.doubt = lambda unit: np.zeros(len(unit))
+        self.doubt = lambda unit, codes=None: np.zeros(len(unit))
+        self.random, self.aim = False, None
         self.probabilities = lambda unit: np.eye(len(self.classes))[self.codes(unit)]
         self.probes = self.space.domain.sample(64, np.random.default_rng(0))
         self.errs = errs or (lambda unit: np.zeros(len(unit), dtype=bool))

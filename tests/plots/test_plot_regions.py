@@ -25,7 +25,8 @@ class Exact:
 
     def __init__(self, space, rule, points=None):
         self.space, self.classes, self.rule = space, ("no", "yes"), rule
-        self.doubt = lambda unit: np.zeros(len(unit))
+        self.doubt = lambda unit, codes=None: np.zeros(len(unit))
+        self.random, self.aim = False, None
         self.probabilities = lambda unit: np.eye(len(self.classes))[self.codes(unit)]
         self.probes = self.space.domain.sample(64, np.random.default_rng(0))
         self.importance = lambda: {name: 0.5**rank for rank, name in enumerate(space.names)}
