@@ -4,25 +4,24 @@ import math
 
 import numpy as np
 
-from activelearn import T
 from activelearn.arrays import Array, diagonal_of
 from activelearn.gp.hypothesis import Hypothesis
 from activelearn.gp.kernels import TRUST, Kernel, usual_scale
 from activelearn.gp.likelihoods import Numbers
 
 # Normal priors on theta, each a mean and an sd.
-TREND, LAPSE = (T.TM, T.TS), (T.LAPSE, 1.5)
-LABEL_NOISE, NUMBER_NOISE, NOISE_SLOPE = (T.LN, 2.0), (T.NN, 2.5), (0.0, 2.0)
+TREND, LAPSE = (0.0, 4.0), (-3.0, 1.5)
+LABEL_NOISE, NUMBER_NOISE, NOISE_SLOPE = (-4.0, 2.0), (-6.0, 2.5), (0.0, 2.0)
 MINOR = (math.log(10), 1.5)  # the log of the minor scale over the usual one
 BEND = (0.0, 2.5)
 GUESS = (math.log(TRUST), 2.0)  # the log of the trust
 # The log scales share a normal mean, and differ from it by Student's t: with such tails, an axis
 # that does not matter takes a very long scale at little cost.
-SHARED_SD, AXIS_SD, TAILS = T.SSD, T.ASD, 3
+SHARED_SD, AXIS_SD, TAILS = 0.9, 0.9, 3
 # Nats that each must earn before it is believed.
-LABEL_NOISE_COST, NUMBER_NOISE_COST, UNEVEN_COST = T.NCOST, T.NNCOST, 1.0
-RARE_COST = 2.0
-BEND_COST, BLEND_COST = T.WCOST, T.BCOST
+LABEL_NOISE_COST, NUMBER_NOISE_COST, UNEVEN_COST = 3.0, 2.0, 1.0
+RARE_COST, PIECE_COST = 2.0, 0.7
+BEND_COST, BLEND_COST = 1.0, 0.2  # a blend pays for each of its entries
 
 Term = tuple[float, Array, Array]  # a log density, its gradient, and minus its Hessian at the mode
 
@@ -31,7 +30,7 @@ def log_prior(hypothesis: Hypothesis) -> Term:
     """Each density is 1 at its mode: `selection` normalises it with the posterior's width."""
     numeric, terms = isinstance(hypothesis.likelihood, Numbers), []
     cost = 0 if hypothesis.exact else NUMBER_NOISE_COST if numeric else LABEL_NOISE_COST
-    cost += T.LCOST * any(hypothesis.lapses) + T.PCOST * len(hypothesis.kernels)
+    cost += PIECE_COST * len(hypothesis.kernels)
     for kernel, noise in zip(hypothesis.kernels, hypothesis.noises, strict=True):
         terms += [*_coordinates(kernel), *_trust(kernel), _normal(kernel.theta[-1:], *TREND)]
         if noise.variance:
@@ -69,7 +68,7 @@ def _trust(kernel: Kernel) -> list[Term]:
 def _coordinates(kernel: Kernel) -> list[Term]:
     coordinates, terms = kernel.coordinates, []
     count, theta = len(coordinates.major), coordinates.theta
-    usual = math.log(usual_scale(count + len(coordinates.blends), kernel.family)) + T.SM
+    usual = math.log(usual_scale(count + len(coordinates.blends), kernel.family))
     if count:
         terms.append(_scales(theta[:count] - usual))
     if coordinates.minor:

@@ -8,7 +8,6 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist, pdist
 
-from activelearn import T
 from activelearn.arrays import Array
 from activelearn.designs.distances import farthest_first, nearest
 from activelearn.space import Domain
@@ -16,11 +15,9 @@ from activelearn.strategies.view import View
 
 # All tried out.
 CLOUD = 1500  # places to choose from
-HIDDEN = T.HIDDEN  # regions to expect, for each factor of e in their size
-SMALLEST = (
-    T.A or 0.01
-)  # of the space: none is hunted that is smaller than this, or than one call's share
-CLOSING = T.CLOSING  # of the budget: a region found this late could no longer be mapped
+HIDDEN = 0.3  # regions to expect, for each factor of e in their size
+SMALLEST = 0.015  # of the space: none is hunted that is smaller than this, or than one call's share
+CLOSING = 0.35  # of the budget: a region found this late could no longer be mapped
 WITH_ISLANDS = 3  # times as many are expected, once the map has separate regions of one class
 DEEPEST = 48  # the places, farthest from any call, whose worth is counted
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtr
 
-from activelearn import T
 from activelearn.arrays import Array
 from activelearn.gp import Posterior
 from activelearn.gp.latent import JITTER, Latent, Moments, novelty
@@ -19,12 +18,10 @@ from activelearn.strategies.view import View
 # All tried out.
 CLOUD, REFERENCES = 1024, 160  # points that seek the boundary, and that stand for the error
 MOST_PLANNED = 256  # the cost is cubic in a batch; the rest of a larger one is spread
-DECAY = T.DECAY  # the gain of a call on the boundary falls about as this power of the calls made
-TAIL = T.TAIL  # sds: past this, a Gaussian overstates the doubt that exact labels leave
+DECAY = 3  # the gain of a call on the boundary falls about as this power of the calls made
+TAIL = 1.5  # sds: past this, a Gaussian overstates the doubt that exact labels leave
 ELSEWHERE = 96  # candidates off the boundary, if outcomes scatter
-STRETCH = (
-    T.STRETCH
-)  # of their distance from the centre, by which candidates are pushed to the faces
+STRETCH = 0.15  # of their distance from the centre, by which candidates are pushed to the faces
 
 
 class VarianceReduction:
@@ -125,7 +122,7 @@ def _plan(view: View, posterior: Posterior, n: int, rng: np.random.Generator) ->
         # Hidden regions are sought out to the tails, and count against the rarest class.
         places = view.domain.wide_sample(CLOUD, rng)
         chances = cloud.weights @ single.chances(view.domain.features(cloud.points))
-        decay *= T.RX / max(chances.min(), 1e-12)
+        decay *= 0.3 / max(chances.min(), 1e-12)
     exploration = Exploration(view, places)
     own_gains = [reduction.gains()[: len(rows)] for rows, reduction in reductions]
     for _ in range(planned):
@@ -163,7 +160,7 @@ def _survey(
             # Calls on the faces pin down where a boundary ends.
             ends = domain.snap(band.projections[::2] + STRETCH * (2 * band.projections[::2] - 1))
             places += [band.projections[1::2], slide(latent, domain, ends, 4), band.points[::4]]
-    if posterior.noisy and T.WIDE:
+    if posterior.noisy:
         # A trend under scatter is best learned from afar, as in classical designs.
         far = np.vstack([cloud.points[:ELSEWHERE], *(band.points[1::4] for band in found)])
         places.append(

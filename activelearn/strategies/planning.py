@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from activelearn import T
 from activelearn.arrays import Array, one_thread
 from activelearn.designs import DESIGNS, SEQUENCES, cover, seed_design
 from activelearn.designs.distances import nearest
@@ -22,7 +21,7 @@ LARGEST_SEED, LARGEST_DESIGN = 2000, 20_000  # points; larger designs take too l
 
 def seed_size(budget: int, dim: int) -> int:
     """A fifth of the budget, or enough to span the space if half the budget allows."""
-    return min(max(int(budget / T.SEED), min(2 * dim + 1, (budget + 1) // 2)), LARGEST_SEED)
+    return min(max(budget // 5, min(2 * dim + 1, (budget + 1) // 2)), LARGEST_SEED)
 
 
 def next_points(
