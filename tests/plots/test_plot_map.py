@@ -217,7 +217,7 @@ def test_other_threads_leave_pyplot_alone():
 @pytest.mark.parametrize("half_width", [0.1, 0.003])
 def test_the_uncertain_band_lies_where_the_map_is_in_doubt(half_width):
     map_ = Exact(SQUARE, lambda u: u[:, 0] > 0.5)
-    map_.doubt = lambda u: 0.3 * (np.abs(u[:, 0] - 0.5) < half_width)
+    map_.doubt = lambda u, codes=None: 0.3 * (np.abs(u[:, 0] - 0.5) < half_width)
     figure = plot_map(map_)
     (band,) = [each for each in figure.axes[0].collections if each.get_zorder() == 1.5]
     x = band.get_paths()[0].vertices[:, 0]
@@ -229,7 +229,7 @@ def test_each_broken_limit_has_its_own_ground():
     map_ = Exact(SQUARE, lambda u: (u[:, 0] > 0.3) & (u[:, 1] < 0.7), classes=("fail", "pass"))
     limits = tuple(Limit(name, 1, True, f"{name} > 1") for name in ("gain", "idle", "$a$"))
     map_.results = replace(map_.results, limits=limits, met="pass")
-    map_.limiting = lambda u: np.where(u[:, 0] < 0.4, 0, 2)
+    map_.limiting = lambda u, codes=None: np.where(u[:, 0] < 0.4, 0, 2)
     figure = plot_map(map_)
     assert [text for text in key(figure) if ">" in text] == ["fails gain > 1", r"fails \$a\$ > 1"]
     grounds = {(0.02, 0.05): style.limit_tint(0), (0.97, 0.97): style.limit_tint(2)}
