@@ -229,7 +229,7 @@ def test_each_broken_limit_has_its_own_ground():
     map_ = Exact(SQUARE, lambda u: (u[:, 0] > 0.3) & (u[:, 1] < 0.7), classes=("fail", "pass"))
     limits = tuple(Limit(name, 1, True, f"{name} > 1") for name in ("gain", "idle", "$a$"))
     map_.results = replace(map_.results, limits=limits, met="pass")
-    map_.limiting = lambda u, codes=None: np.where(u[:, 0] < 0.4, 0, 2)
+    map_.limiting = lambda u, codes: np.where(codes == 1, -1, np.where(u[:, 0] < 0.4, 0, 2))
     figure = plot_map(map_)
     assert [text for text in key(figure) if ">" in text] == ["fails gain > 1", r"fails \$a\$ > 1"]
     grounds = {(0.02, 0.05): style.limit_tint(0), (0.97, 0.97): style.limit_tint(2)}
