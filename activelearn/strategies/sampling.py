@@ -119,4 +119,4 @@ def _view(learner: Any, X: Any, pool: Array, known: Array) -> View:
     # A strategy sees only the domain of a space, and a domain may have any number of features.
     space = cast(Space, SimpleNamespace(domain=domain))
     map_ = Map(space, Results(known, labels, tuple(classes), pool[:0]), model)
-    return View(map_, pool[:0], pool[:0], remaining=len(known))  # no budget is known: say half
+    return View(map_, pool[:0], pool[:0], remaining=1)  # no budget is known, to explore within

@@ -56,7 +56,7 @@ def test_a_wrong_label_is_checked_and_overruled():
     for x, y in make_design("sobol", 16, 2):
         study.add({"x": x, "y": y}, y > 0.5)
     study.add({"x": 0.5, "y": 0.4}, True)
-    study.run(lambda x, y: y > 0.5, calls=25)
+    study.run(lambda x, y: y > 0.5, calls=36, batch_size=2)
     assert any(np.hypot(t.params["x"] - 0.5, t.params["y"] - 0.4) < 2e-3 for t in study.trials[17:])
     assert not study.predict([[0.5, 0.4]])[0]
 
