@@ -39,7 +39,9 @@ def truth_of(problem, kind):
     """The true map, and the sd of a measurement."""
     if not (share := KINDS[kind][2]):
         return problem.label, 0.0
-    sd = share * problem.response(np.random.default_rng(0).random((4096, len(problem.bounds)))).std()
+    sd = (
+        share * problem.response(np.random.default_rng(0).random((4096, len(problem.bounds)))).std()
+    )
     least = problem.threshold + sd * ndtri(LEVEL)
     return lambda X: np.where(problem.response(X) >= least, "above", "below"), sd
 
@@ -157,5 +159,7 @@ if __name__ == "__main__":
     ]
     print(tabulate(rows).to_string())
     widths, held = np.transpose(list(critical_values(range(first, first + 10))))
-    print(f"One parameter: {held.mean():.0%} hold, and the widest is {widths.max():.4%} of the axis")
+    print(
+        f"One parameter: {held.mean():.0%} hold, and the widest is {widths.max():.4%} of the axis"
+    )
     print("CPU seconds:", seconds())

@@ -8,6 +8,7 @@ from scipy.linalg import lapack, solve_triangular
 from activelearn.arrays import Array
 from activelearn.gp.latent import JITTER, Latent, Moments
 from activelearn.gp.posterior import Posterior
+from activelearn.gp.truncation import decisive_labels, normals_within
 
 SUPPORT = 1024  # points among which pivots are chosen; the cost grows with the cube
 RANK = 300  # pivots at most
@@ -32,14 +33,24 @@ class Draws:
     Peters and Schneider, 2012), and elsewhere follows them. What variance they leave is added
     independently at each point, and anew in each call, so every marginal is right. That rest is
     small near `support` (m, d), of which the first `SUPPORT` rows count: give the points whose
-    joint behaviour matters. `widen` multiplies each draw's distance from the mean.
+    joint behaviour matters. `widen` multiplies each draw's distance from the mean. If
+    `truncated`, each draw keeps the exact labels, instead of only coming near to doing so.
     """
 
     def __init__(
-        self, posterior: Posterior, support: Array, count: int, seed: int = 0, widen: float = 1.0
+        self,
+        posterior: Posterior,
+        support: Array,
+        count: int,
+        seed: int = 0,
+        widen: float = 1.0,
+        truncated: bool = False,
     ) -> None:
-        self.widen = widen
         self.posterior, self.support, self.count = posterior, support[:SUPPORT], count
+        self.widen, self._labelled = widen, {}
+        for condition in posterior.conditions if truncated else ():
+            for account in condition.accounts:
+                self._labelled.update(decisive_labels(account.fit))
         self._rng = np.random.default_rng(seed)
         slices = [self._rng.permutation(count) for _ in posterior.conditions]
         self._picks = (np.array(slices) + 0.5) / count
@@ -68,20 +79,20 @@ class Draws:
             if piece not in self._paths:
                 self._paths[piece] = self._draw(piece, len(rows))
             paths, at = self._paths[piece], piece.moments(X)
-            shared = piece.covariance(paths.pivots, at)
-            loadings = solve_triangular(paths.factor, shared, lower=True, check_finite=False)
-            loadings /= at.sd
-            explained = np.einsum("ij,ij->j", loadings, loadings)
-            loadings /= np.sqrt(np.maximum(explained, 1))  # above 1 only by rounding
+            loadings = _loadings(piece, paths.pivots, paths.factor, at)
+            left = np.maximum(1 - np.einsum("ij,ij->j", loadings, loadings), 0)
             rest = self._rng.standard_normal((len(rows), len(X)), dtype=np.float32)
-            scores = paths.normals @ loadings + rest * np.sqrt(np.maximum(1 - explained, 0))
-            sd = at.sd * np.sqrt(piece.novelty(at) + 1e-12)  # as in `Latent.settled`
-            return at.mean + paths.amplitudes * scores * sd, piece.scatter(X, paths.scatters)
+            unsettled = piece.novelty(at) + 1e-12  # as in `Latent.settled`
+            if piece not in self._labelled:
+                loadings *= np.sqrt(unsettled)
+            scores = paths.normals @ loadings + rest * np.sqrt(left * unsettled)
+            return at.mean + paths.amplitudes * scores * at.sd, piece.scatter(X, paths.scatters)
 
         return self.posterior.sampled(X, sample, self._picks)
 
     def _draw(self, piece: Latent, count: int) -> _Paths:
-        at, rng = piece.moments(self.support), self._rng
+        labelled, rng = self._labelled.get(piece, self.support[:0]), self._rng
+        at = piece.moments(np.vstack([labelled, self.support]))
         covariance = piece.covariance(at, at)
         np.fill_diagonal(covariance, at.sd**2 + JITTER / 100)  # against rounding, at exact results
         factor, order, rank, _ = lapack.dpstrf(covariance / np.outer(at.sd, at.sd), LEFT, lower=1)
@@ -90,10 +101,20 @@ class Draws:
         amplitudes, freedom = np.ones((count, 1)), piece.freedom
         if np.isfinite(freedom):  # an estimated amplitude makes the process Student's t
             amplitudes = np.sqrt(freedom / rng.chisquare(freedom, (count, 1)))
-        return _Paths(
-            pivots,
-            np.tril(factor[:rank, :rank]) * pivots.sd[:, None],
-            rng.standard_normal((count, rank)),
-            self.widen * amplitudes,
-            rng.standard_normal((count, 1)),
-        )
+        factor = np.tril(factor[:rank, :rank]) * pivots.sd[:, None]
+        if len(labelled):
+            known = Moments(*(each[: len(labelled)] for each in at))
+            walls = (self.widen * np.sign(known.mean) * _loadings(piece, pivots, factor, known)).T
+            normals = normals_within(walls, np.abs(known.mean) / known.sd, count, rng)
+        else:
+            normals = rng.standard_normal((count, rank))
+        scatters = rng.standard_normal((count, 1))
+        return _Paths(pivots, factor, normals, self.widen * amplitudes, scatters)
+
+
+def _loadings(piece: Latent, pivots: Moments, factor: Array, at: Moments) -> Array:
+    """(rank, m): by how many of its sds each point moves with each of the pivots' normals."""
+    shared = piece.covariance(pivots, at)
+    loadings = solve_triangular(factor, shared, lower=True, check_finite=False) / at.sd
+    lengths = np.linalg.norm(loadings, axis=0)  # above 1 only by rounding
+    return np.asarray(loadings / np.maximum(lengths, 1))

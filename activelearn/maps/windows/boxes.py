@@ -37,7 +37,9 @@ class Boxes:
             space.names.index(name): float(space.parameters[name].to_unit([value])[0])
             for name, value in self.held.items()
         }
-        self.plain = not (space.constraints or space.mixture or space.has_candidates)
+        self.plain = not (
+            space.constraints or space.mixture or space.has_candidates or space.correlation
+        )
         self.domain = space.holding(self._pinned) if self._pinned else space.domain
         if self._pinned and not self.plain:
             _refuse_if_empty(self.domain, self.held)
@@ -120,7 +122,7 @@ class Boxes:
         """In proportion to `share`, but with no jumps as the faces of `smooth` axes move."""
         low, high = box[:, : self.dim][:, self.smooth]
         volume = float(np.prod(np.abs(high - low) + 1e-9))
-        if self.plain:
+        if self.plain and not self.domain.distributed:
             return volume
         wider = box.copy()
         wider[:, np.flatnonzero(self.smooth)] += [[-blur], [blur]]
@@ -189,6 +191,10 @@ class Boxes:
                 ends = [*_inwards(each, box[:, axis]), *self.covered.get(name, ())]
                 found[name] = min(ends), max(ends)
         return found
+
+    def rounded(self, box: Array) -> Array:
+        """As it would be handed to the user."""
+        return self.of(self.ranges(box))
 
     def of(self, ranges: Mapping[str, Any]) -> Array:
         """The box with these ranges."""

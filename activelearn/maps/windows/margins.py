@@ -8,11 +8,10 @@ import numpy as np
 
 from activelearn.arrays import Array, one_thread
 from activelearn.errors import ActiveLearnError
-from activelearn.gp import Draws
 from activelearn.maps.map import Map
 from activelearn.maps.slices.planes import amounts, component, components, with_amounts
 from activelearn.maps.slices.request import check_at
-from activelearn.maps.windows.window import SECOND_OPINION, WIDEN
+from activelearn.maps.windows.doubt import SECOND_OPINION, cautious_draws, cautious_posterior
 from activelearn.space import Real
 
 NODES = 49  # along a line, and again across the interval each time that it is refined
@@ -131,7 +130,7 @@ class _Line:
     def _interval(self, code: int, change: float) -> tuple[float, float]:
         """The places just before and after the middle 95% of the draws' first changes."""
         classifier, results = self.map.classifier, self.map.results
-        if (posterior := classifier.posterior) is None:
+        if (posterior := cautious_posterior(classifier)) is None:
             return math.nan, math.nan
         told = results.points[:, self.axis]
         on_line = np.abs(self.points(told) - results.points).max(axis=1) < ON_LINE
@@ -142,7 +141,7 @@ class _Line:
         )
         for _ in range(REFINEMENTS + 1):
             X = self.space.domain.features(self.points(nodes))
-            draws = Draws(posterior, X, DRAWS, widen=WIDEN)
+            draws = cautious_draws(posterior, X, DRAWS)
             wrong = draws.labels(X) != classifier.posterior_code(code)
             wrong[:, _among(nodes, same)] = False  # an exact result leaves no doubt
             wrong[:, _among(nodes, other)] = True

@@ -21,7 +21,7 @@ CLIMBERS, MOVES = 24, 8
 ROUNDS = 3  # of finding the worst points, and moving the faces against them
 REACH = 0.2  # of an axis: the most that a face moves outwards in a round
 NUDGE = 0.004  # of an axis, for slopes
-SLACK = 0.4  # of a score, that a polished box may fall short by
+SLACK = 0.25  # of a score, that a polished box may fall short by
 
 
 class Search:
@@ -29,6 +29,8 @@ class Search:
         """`known` points, such as the results, may lie in regions that even points miss."""
         self.boxes, self.score, self._rng = boxes, score, np.random.default_rng(0)
         even = boxes.cloud if boxes.complete else boxes.cloud[:SCORED]
+        if boxes.domain.distributed:  # whose even points never reach the tails
+            even = np.vstack([even[::2], boxes.domain.wide_sample(SCORED // 2, self._rng)])
         self.points = np.vstack([even, boxes.makeable(boxes.whole, known)])
         self.scores = score(self.points)
         self._lifted = boxes.lift(self.points)
@@ -42,8 +44,8 @@ class Search:
             worst = score(np.vstack(lines)).reshape(len(rows), -1).min(axis=1)
             self.merits[rows] = np.minimum(self.merits[rows], worst)
 
-    def largest(self, least: float) -> tuple[Array, int]:
-        """The box whose points all score at least this, and the row of its seed."""
+    def largest(self, least: float) -> Array:
+        """The box whose points all score at least this."""
         seeds = np.flatnonzero(self.merits >= least)
         grown = self._grown(self._rng.choice(seeds, GROWN), least)
         rivals: list[Array] = []
@@ -52,8 +54,11 @@ class Search:
                 rivals.append(box)
         best = self.boxes.share(rivals[0])
         rivals = [each for each in rivals if self.boxes.share(each) >= best / 2]
-        box = max((self._polished(each, least) for each in rivals), key=self.boxes.share)
-        return box, self._seed(box)
+        return max((self._polished(each, least) for each in rivals), key=self.boxes.share)
+
+    def core(self, box: Array) -> Array:
+        """The smallest box round its surest point."""
+        return self.boxes.around(self.points[self._seed(box)])
 
     def like(self, box: Array, least: float) -> Array:
         """The largest box for another score, in the same region."""
@@ -99,8 +104,7 @@ class Search:
             speeds = (np.abs(best - core) + 0.02) * rng.lognormal(0, 0.3, core.shape)
             box = _inflate(core, boxes.whole, speeds, bad)
             found.append((boxes.share(box), box))
-        # The ranges put coarse faces on their steps.
-        return [boxes.of(boxes.ranges(box)) for _, box in sorted(found, key=lambda each: -each[0])]
+        return [boxes.rounded(box) for _, box in sorted(found, key=lambda each: -each[0])]
 
     def _spots(self, n: int) -> Array:
         """As `Boxes.place` takes them: corners, and points on edges and faces of every order."""
@@ -141,19 +145,20 @@ class Search:
     def _polished(self, box: Array, least: float) -> Array:
         if self.boxes.complete or not self.boxes.smooth.any():
             return box
-        spots, valid = np.empty((0, 2, self.boxes.dim)), []
+        spots, tried = np.empty((0, 2, self.boxes.dim)), []
         for done in range(ROUNDS + 1):
             anchor = self.points[self._seed(box)]
             worst, scores = self._worst(box, anchor)
-            if scores.min() >= least - SLACK:
-                valid.append(box)
+            tried.append((float(scores.min()), box))
             if done == ROUNDS:
                 break
             spots = np.unique(np.concatenate([spots, worst]), axis=0)
             before, box = box, self._pushed(box, spots, anchor, least)
             if np.abs(box - before).max() < NUDGE and scores.min() >= least - SLACK:
                 return box
-        return max(valid, key=self.boxes.share) if valid else box
+        if valid := [box for score, box in tried if score >= least - SLACK]:
+            return max(valid, key=self.boxes.share)
+        return max(tried, key=lambda each: each[0])[1]
 
     def _pushed(self, box: Array, spots: Array, anchor: Array, least: float) -> Array:
         """Maximise the share while these spots keep their score, by sequential quadratic steps."""

@@ -16,6 +16,7 @@ from activelearn.errors import ActiveLearnError
 from activelearn.gp import Draws, Posterior
 from activelearn.maps.map import Map
 from activelearn.maps.windows.boxes import Boxes
+from activelearn.maps.windows.doubt import SECOND_OPINION, cautious_draws, cautious_posterior
 from activelearn.maps.windows.search import Search
 from activelearn.space import Choice, Space
 from activelearn.space.parameters import is_number
@@ -25,14 +26,12 @@ from activelearn.wording import show
 MOST_CONFIDENCE = 0.999  # beyond it, the draws are too many
 DRAWS, FAILING = 600, 20  # the least number of draws, and of those expected to fail
 LUCK = 0.1  # the chance that a box which just falls short passes, through the luck of the draws
-WIDEN = 1.0
 BLUR = 0.002  # of an axis: a boundary that is known more sharply could not be polished against
-SCORES = (0.0, 1.8, 2.7, 3.6, 5.0, 8.0, 14.0)  # the family of boxes; tried out
-FIRST = 2  # the place among them of the one that is searched for everywhere
-HALVINGS = 5  # between the last box that fails and the first that holds
+SCORES = (1.5, 2.0, 2.6, 3.3, 4.2, 6.0, 9.0, 14.0)  # the family of boxes; tried out
+LEAST_SCORE = 0.3  # of a box that is surely too large
+HALVINGS = 5  # between a box that holds and one that fails
 WITNESSES = 500  # points of a box on which draws are judged
 BEYOND_DOUBT = 6.0  # a score from which a point is not worth judging
-SECOND_OPINION = "The doubt is that of the model bayes, since this study's model states none."
 
 
 def find_window(
@@ -48,7 +47,7 @@ def find_window(
     if label not in map_.classes:
         return f"{lead}: no result has been {label}. Run more experiments."
     with one_thread():
-        if (posterior := map_.classifier.posterior) is None:
+        if (posterior := cautious_posterior(map_.classifier)) is None:
             return (
                 f"{lead}: it is the only outcome so far, so nothing shows where it ends. "
                 "An audit can bound how much of the space gives another."
@@ -107,7 +106,7 @@ class _Judge:
         if self.barred(points).any():
             return self.count
         X = self.map.space.domain.features(points)
-        self._draws = self._draws or Draws(self.posterior, X, self.count, widen=WIDEN)
+        self._draws = self._draws or cautious_draws(self.posterior, X, self.count)
         return int((self._draws.labels(X) != self.own).any(axis=1).sum())
 
     def holds(self, search: Search, box: Array) -> bool:
@@ -121,39 +120,39 @@ class _Judge:
 
 
 def _largest(search: Search, judge: _Judge) -> Array | None:
-    boxes, best = search.boxes, float(search.merits.max())
-    if best < ndtri(judge.confidence) / 2:
-        return None
+    """Go up the family until a box holds, and then back towards the last that failed."""
+    boxes, surest = search.boxes, search.merits.max()
 
-    def rounded(box: Array) -> Array:
-        return boxes.of(boxes.ranges(box))
+    def holds(box: Array) -> bool:
+        return judge.holds(search, boxes.rounded(box))
 
-    ladder = [least for least in SCORES if least < best]
-    step = min(FIRST, len(ladder) - 1)
-    box, seed = search.largest(ladder[step])
-    safe = judge.holds(search, rounded(box))
-    inner, outer = (box, boxes.whole) if safe else (None, box)
-    for least in ladder[:step][::-1] if safe else ladder[step + 1 :]:
-        if search.merits[seed] < least:
+    def stretched(inner: Array, outer: Array) -> Array:
+        for _ in range(HALVINGS):
+            middle = (inner + outer) / 2
+            middle[:, boxes.dim :] = inner[:, boxes.dim :]  # a choice has no halfway
+            inner, outer = (middle, outer) if holds(middle) else (inner, middle)
+        return boxes.rounded(inner)
+
+    failed: list[Array] = []
+    found = []
+    for least in (each for each in SCORES if each < surest):
+        box = search.like(failed[-1], least) if failed else None
+        if box is None or boxes.share(box) < boxes.share(failed[-1]) / 2:
+            box = max([search.largest(least), *[box] * (box is not None)], key=boxes.share)
+        if holds(box):
+            outer = failed[-1] if failed else search.like(box, LEAST_SCORE)
+            found.append(
+                boxes.rounded(outer) if not failed and holds(outer) else stretched(box, outer)
+            )
             break
-        box = search.like(box, least)
-        holds = judge.holds(search, rounded(box))
-        inner, outer = (box, outer) if holds else (inner, box)
-        if holds != safe:
-            break
-    if inner is None:
-        core = boxes.around(search.points[seed])
-        cores = (core, boxes.around(search.points[search.merits.argmax()]))
-        inner = next((each for each in cores if judge.holds(search, rounded(each))), None)
-        if inner is None:
-            return None
-    if outer is boxes.whole and judge.holds(search, outer):
-        return outer
-    for _ in range(HALVINGS):
-        middle = (inner + outer) / 2
-        middle[:, boxes.dim :] = inner[:, boxes.dim :]  # a choice has no halfway
-        inner, outer = (middle, outer) if judge.holds(search, rounded(middle)) else (inner, middle)
-    return rounded(inner) if boxes.share(rounded(inner)) > 0 else None
+        failed.append(box)
+    # Where the score is flat, the family jumps. A box that failed may then do better, shrunk.
+    for box in failed[-1:]:
+        core = search.core(box)
+        if not (found and boxes.share(found[0]) > boxes.share(box) / 2) and holds(core):
+            found.append(stretched(core, box))
+    best = max(found, key=boxes.share, default=None)
+    return best if best is not None and boxes.share(best) > 0 else None
 
 
 def _lacking(search: Search, judge: _Judge) -> str:
