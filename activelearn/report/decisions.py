@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from activelearn.maps.windows.margins import Margin, Margins
 from activelearn.space import Estimate, Space, Window
@@ -20,11 +21,23 @@ class Decisions:
     risks: tuple[Estimate, ...] = ()
 
 
+# A page asks again for its picture and its report. These go when their snapshot does.
+_KEPT: WeakKeyDictionary[Snapshot, dict[Any, Decisions]] = WeakKeyDictionary()
+
+
 def decide(now: Snapshot, label: Any = None, point: Mapping[str, Any] | None = None) -> Decisions:
     """The window of `label`, or of the wanted one, and the margins at `point`, or at its centre."""
     if now.problem or not now.ids:
         return Decisions()
     label = wanted_label(now) if label is None else label
+    if point:
+        return _decide(now, label, point)
+    if label not in (kept := _KEPT.setdefault(now, {})):
+        kept[label] = _decide(now, label, None)
+    return kept[label]
+
+
+def _decide(now: Snapshot, label: Any, point: Mapping[str, Any] | None) -> Decisions:
     found = None if label is None else window_or_reason(now, label)
     window, missing = (None, found) if isinstance(found, str) else (found, None)
     point = point or (window.centre if window else None)

@@ -16,6 +16,7 @@ from werkzeug.utils import secure_filename
 from activelearn import report, sheets
 from activelearn.errors import ActiveLearnError
 from activelearn.log.runs import last_run
+from activelearn.report.decisions import decide
 from activelearn.sheets.files import MOST_BYTES
 from activelearn.study import Study, log_of, png, snapshot_of
 from activelearn.web import fields
@@ -23,7 +24,7 @@ from activelearn.web.actions import Press, Reply, Upload, versions
 from activelearn.web.fields import Form
 from activelearn.web.guard import Guard
 from activelearn.web.page import contents, count_spoiled, in_address, live_version
-from activelearn.web.view import View, read_view
+from activelearn.web.view import View, read_view, window_label
 
 MOST_TYPED_BYTES = 5_000_000
 MOST_FIELDS = 20_000
@@ -122,7 +123,12 @@ class Site:
         with self._lock:
             view = self._view(request.args)
             text = report.render(
-                self._study, title=self._name, axes=view.axes, at=view.at, point=view.point
+                self._study,
+                title=self._name,
+                axes=view.axes,
+                at=view.at,
+                point=view.point,
+                window=window_label(request.args, snapshot_of(self._study).map),
             )
         return self._download(text.encode(), "report.html")
 
@@ -154,7 +160,9 @@ class Site:
         view, columns = self._view(form), 1 if "narrow" in form else None
         if view.point is not None:
             raise ActiveLearnError("Every parameter is held. Leave one or two free to draw.")
-        return png(self._study.plot(view.axes, view.at, columns=columns))
+        label = window_label(form, (now := snapshot_of(self._study)).map)
+        window = None if label is None else decide(now, label).window
+        return png(self._study.plot(view.axes, view.at, columns=columns, window=window))
 
     def _download(self, data: bytes, ending: str) -> Response:
         name = f"{self._name}-{ending}"

@@ -6,15 +6,15 @@ from typing import Any
 from activelearn.errors import ActiveLearnError
 from activelearn.log import Log, Record
 from activelearn.log.runs import LastRun
-from activelearn.report.decisions import risks
+from activelearn.report.decisions import Decisions, decide, risks, wanted_label
 from activelearn.sheets.files import MOST_BYTES
 from activelearn.sheets.rows import result_columns
 from activelearn.space import Choice
-from activelearn.study import Study, Summary, log_of, snapshot_of
+from activelearn.study import Snapshot, Study, Summary, log_of, snapshot_of
 from activelearn.web import fields
 from activelearn.web.actions import Reply, batch_of, status, versions, waits
 from activelearn.web.fields import Form
-from activelearn.web.view import STRIPS, View, is_view_field, predict, read_view
+from activelearn.web.view import STRIPS, View, is_view_field, predict, read_view, window_label
 
 MOST_WAITING = 100
 RESULTS_PER_PAGE = 30
@@ -39,8 +39,8 @@ def count_spoiled(log: Log) -> int:
 def contents(study: Study, reply: Reply) -> dict[str, Any]:
     """The records are the log's own, so fill the template before anything else reads the log."""
     log, typed, summary = log_of(study), reply.typed, study.summary()
-    map_part = _map_part(study, summary, reply)
-    found = risks(snapshot_of(study))
+    map_part, now = _map_part(study, summary, reply), snapshot_of(study)
+    found = risks(now)
     with log.reading():
         space, rule, records = log.settings.space, log.settings.rule, log.records
         seen = versions(log)
@@ -52,8 +52,12 @@ def contents(study: Study, reply: Reply) -> dict[str, Any]:
     corrections = [record for record in settled if str(record.id) in touched]
     results_part = _results_part(settled, typed.get("page", ""))
     last_asked = next((record for record in reversed(records) if record.origin == "ask"), None)
+    going = summary.last_run is not None and summary.last_run.state == "going"
+    # A window takes a second or two, which nobody should wait for between two results.
+    hurried = going or bool(waiting and reply.lines)
     return {
         **map_part,
+        **_window_part(now, typed, hurried, map_part["view_query"]),
         **results_part,
         "reply": reply,
         "place": _place(reply, cards + corrections, results_part["recent"], settled),
@@ -80,7 +84,7 @@ def contents(study: Study, reply: Reply) -> dict[str, Any]:
         "most_waiting": MOST_WAITING,
         "last_batch": batch_of(log, last_asked) if last_asked else [],
         "running": len(records) - len(settled) - len(waiting),
-        "going": summary.last_run is not None and summary.last_run.state == "going",
+        "going": going,
         "simulated": any(record.origin == "run" for record in records),
         "remaining": log.remaining,
         "version": live_version(log.version, summary.last_run),
@@ -109,6 +113,18 @@ def _map_part(study: Study, summary: Summary, reply: Reply) -> dict[str, Any]:
         "map_problem": problem,
         "mistakes": reply.mistakes | mistakes,
         "strips": STRIPS,
+    }
+
+
+def _window_part(now: Snapshot, typed: Form, hurried: bool, query: Form) -> dict[str, Any]:
+    label = window_label(typed, now.map)
+    label = wanted_label(now) if label is None else label
+    answers = Decisions() if hurried else decide(now, label)
+    return {
+        "answers": answers,
+        "classes": now.map.classes,
+        "deferred": hurried and label is not None and bool(now.ids),
+        "picture_query": {**query, "window": fields.encode(label) if answers.window else None},
     }
 
 

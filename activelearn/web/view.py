@@ -12,7 +12,7 @@ from activelearn.maps import Map
 from activelearn.maps.slices.panels import choose_slices
 from activelearn.maps.slices.request import check_at, check_axes
 from activelearn.maps.windows.margins import Margins, check_point, find_margins
-from activelearn.web.fields import Form, Mistakes, Reader, capitalised
+from activelearn.web.fields import Form, Mistakes, Reader, capitalised, encode
 
 AXES = ("x", "y", "z")
 STRIPS = "outcome"  # the value of Up for no second axis; no parameter may have this name
@@ -35,7 +35,12 @@ class Prediction:
 
 
 def is_view_field(name: str) -> bool:
-    return name in AXES or name.startswith("at.")
+    return name in (*AXES, "window") or name.startswith("at.")
+
+
+def window_label(form: Form, map_: Map) -> Label | None:
+    """The outcome whose window was chosen, if one was and it is still on the map."""
+    return next((each for each in map_.classes if encode(each) == form.get("window")), None)
 
 
 def read_view(form: Form, map_: Map) -> View:

@@ -196,6 +196,18 @@ class Boxes:
         """As it would be handed to the user."""
         return self.of(self.ranges(box))
 
+    def tightened(self, box: Array, points: Array) -> Array:
+        """The part of the box that these points span, with room for `ranges` to round inwards."""
+        lifted = self.lift(points)
+        span = np.array([lifted.min(axis=0), lifted.max(axis=0)])
+        for axis in np.flatnonzero(self.ordered):
+            if not (each := component(self.space, self.space.names[axis])).step:
+                ends = each.position(span[:, axis])
+                grains = np.array([10.0 ** -_decimals(each, span[:, axis], x) for x in ends])
+                span[:, axis] = each.to_unit(ends + 0.999 * grains * [-1, 1])
+        span[0, self.dim :], span[:, list(self._choices)] = 0, [[0], [1]]
+        return np.array([np.maximum(box[0], span[0]), np.minimum(box[1], span[1])])
+
     def of(self, ranges: Mapping[str, Any]) -> Array:
         """The box with these ranges."""
         box = self.whole.copy()

@@ -7,8 +7,6 @@ from activelearn.gp import Draws, Posterior
 from activelearn.gp.conditions import Condition
 from activelearn.maps.classifier import Classifier
 
-# A model that was chosen and tuned on the results is too sure of them. Tried out on drawn problems.
-WIDEN = 1.3
 # A few noisy numbers can pass for rough, exact ones, and the level would then count for nothing.
 # Whoever sets a level expects scatter, by these odds. Chosen.
 SCATTER_ODDS = 20.0
@@ -34,5 +32,6 @@ def _expecting_scatter(condition: Condition) -> Condition:
     return replace(condition, accounts=tuple(sorted(weighed, key=lambda each: -each.weight)))
 
 
-def cautious_draws(posterior: Posterior, support: Array, count: int) -> Draws:
-    return Draws(posterior, support, count, widen=WIDEN, truncated=True)
+def cautious_draws(posterior: Posterior, support: Array, count: int, widen: float) -> Draws:
+    """A model that was chosen and tuned on the results is too sure of them, so draws are widened."""
+    return Draws(posterior, support, count, widen=widen, truncated=True)

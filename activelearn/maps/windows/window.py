@@ -26,6 +26,8 @@ from activelearn.wording import show
 MOST_CONFIDENCE = 0.999  # beyond it, the draws are too many
 DRAWS, FAILING = 600, 20  # the least number of draws, and of those expected to fail
 LUCK = 0.1  # the chance that a box which just falls short passes, through the luck of the draws
+WIDEN = 1.1  # tried out on drawn problems
+NEAR_BOUND = 0.05  # of an axis: faces that are nearer are tried at the bound
 BLUR = 0.002  # of an axis: a boundary that is known more sharply could not be polished against
 SCORES = (1.5, 2.0, 2.6, 3.3, 4.2, 6.0, 9.0, 14.0)  # the family of boxes; tried out
 LEAST_SCORE = 0.3  # of a box that is surely too large
@@ -106,7 +108,7 @@ class _Judge:
         if self.barred(points).any():
             return self.count
         X = self.map.space.domain.features(points)
-        self._draws = self._draws or cautious_draws(self.posterior, X, self.count)
+        self._draws = self._draws or cautious_draws(self.posterior, X, self.count, WIDEN)
         return int((self._draws.labels(X) != self.own).any(axis=1).sum())
 
     def holds(self, search: Search, box: Array) -> bool:
@@ -151,8 +153,15 @@ def _largest(search: Search, judge: _Judge) -> Array | None:
         core = search.core(box)
         if not (found and boxes.share(found[0]) > boxes.share(box) / 2) and holds(core):
             found.append(stretched(core, box))
-    best = max(found, key=boxes.share, default=None)
-    return best if best is not None and boxes.share(best) > 0 else None
+    if not found or not boxes.share(best := max(found, key=boxes.share)):
+        return None
+    wider = np.where(np.abs(best - boxes.whole) < NEAR_BOUND, boxes.whole, best)
+    best = wider if (wider != best).any() and holds(wider) else best
+    if boxes.plain:
+        return best
+    # Under rules, a range may reach past every point that can be made.
+    inside = np.vstack([search.witnesses(best)[0], boxes.cloud[boxes.holds(best, boxes.cloud)]])
+    return boxes.rounded(boxes.tightened(best, inside))
 
 
 def _lacking(search: Search, judge: _Judge) -> str:
