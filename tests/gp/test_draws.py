@@ -3,6 +3,7 @@ import pytest
 from scipy.stats import multivariate_normal
 
 from activelearn import gp
+from activelearn.gp.truncation import normals_within
 
 
 def posterior_of(kind):
@@ -33,3 +34,21 @@ def test_two_signs_agree_as_often_as_the_bivariate_normal_says():
         expected = multivariate_normal(cov=correlation).cdf((mean / sd)[rows])
         first, second = (draws.labels(X[[row]]) for row in rows)  # in separate calls
         assert np.mean(first & second) == pytest.approx(expected, abs=0.03)
+
+
+def test_normals_within_walls_agree_with_rejection():
+    rng = np.random.default_rng(0)
+    walls, offsets = rng.normal(size=(6, 3)), np.full(6, 1.2)
+    free = rng.normal(size=(100_000, 3))
+    kept = free[(free @ walls.T + offsets > 0).all(axis=1)]
+    found = normals_within(walls, offsets, 4000, rng)
+    assert (found @ walls.T + offsets > -1e-9).all()
+    assert found.mean(axis=0) == pytest.approx(kept.mean(axis=0), abs=0.05)
+    assert found.std(axis=0) == pytest.approx(kept.std(axis=0), abs=0.05)
+
+
+def test_truncated_draws_keep_every_exact_label():
+    posterior = posterior_of("labels").single()
+    data = posterior.fits[0].data
+    draws = gp.Draws(posterior, data.X, 300, widen=2, truncated=True)
+    assert (draws.labels(data.X) == (data.y > 0)).all()

@@ -49,6 +49,7 @@ class Boxes:
         )
         free = np.array([name not in self.held for name in space.names])
         self.ordered = self.domain.ordered & free
+        self.movable = np.append(self.ordered, np.zeros(len(self._owners) - self.dim, bool))
         self.smooth = self.ordered & [(each.levels or FINE) >= FINE for each in parameters]
         rng = np.random.default_rng(0)
         self.cloud = self.domain.cloud(CLOUD, rng)

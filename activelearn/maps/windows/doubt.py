@@ -1,4 +1,4 @@
-"""The doubt behind a promise. It is more cautious than the map's, in two stated ways."""
+"""The doubt behind a promise. It is more cautious than the map's."""
 
 from dataclasses import replace
 
@@ -33,5 +33,5 @@ def _expecting_scatter(condition: Condition) -> Condition:
 
 
 def cautious_draws(posterior: Posterior, support: Array, count: int, widen: float) -> Draws:
-    """A model that was chosen and tuned on the results is too sure of them, so draws are widened."""
+    """They are widened, as a model that was chosen and tuned on the results is too sure."""
     return Draws(posterior, support, count, widen=widen, truncated=True)

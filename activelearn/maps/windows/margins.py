@@ -18,7 +18,7 @@ NODES = 49  # along a line, and again across the interval each time that it is r
 FINE_NODES = 1025  # on which the map's own change is sought; the results mark narrower regions
 REFINEMENTS = 4  # at most, each about tenfold
 DRAWS = 800  # so that 20 lie in each tail
-WIDEN = 1.6  # tried out on drawn problems
+WIDEN = 1.6  # of the draws; tried out on drawn problems
 TAIL = 0.025
 ON_LINE = 1e-9  # a result that is nearer to the line lies on it
 

@@ -20,6 +20,7 @@ SPOTS = 384  # on a box, from which the worst climb
 CLIMBERS, MOVES = 24, 8
 ROUNDS = 3  # of finding the worst points, and moving the faces against them
 REACH = 0.2  # of an axis: the most that a face moves outwards in a round
+KEPT = 0.15  # of its distance from the middle: the least that a face keeps in a round
 NUDGE = 0.004  # of an axis, for slopes
 SLACK = 0.25  # of a score, that a polished box may fall short by
 
@@ -155,7 +156,7 @@ class Search:
             spots = np.unique(np.concatenate([spots, worst]), axis=0)
             before, box = box, self._pushed(box, spots, anchor, least)
             if np.abs(box - before).max() < NUDGE and scores.min() >= least - SLACK:
-                return box
+                break
         if valid := [box for score, box in tried if score >= least - SLACK]:
             return max(valid, key=self.boxes.share)
         return max(tried, key=lambda each: each[0])[1]
@@ -168,6 +169,7 @@ class Search:
         inside = boxes.makeable(box, boxes.place(box, np.full((1, 2, boxes.dim), 0.5), anchor))
         anchor = inside[0] if len(inside) else anchor
         core = boxes.around(anchor)[:, axes]
+        core += KEPT * (sides - core)
         outer = np.clip(sides + np.array([[-REACH], [REACH]]), 0, 1)
         bounds = np.array([np.append(outer[0], core[1]), np.append(core[0], outer[1])])
         size = np.tile(np.ptp(sides, axis=0) + 5 * NUDGE, 2)  # the unit of each face's moves

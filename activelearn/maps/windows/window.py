@@ -26,11 +26,11 @@ from activelearn.wording import show
 MOST_CONFIDENCE = 0.999  # beyond it, the draws are too many
 DRAWS, FAILING = 600, 20  # the least number of draws, and of those expected to fail
 LUCK = 0.1  # the chance that a box which just falls short passes, through the luck of the draws
-WIDEN = 1.1  # tried out on drawn problems
+WIDEN = 1.1  # of the draws; tried out on drawn problems
 NEAR_BOUND = 0.05  # of an axis: faces that are nearer are tried at the bound
 BLUR = 0.002  # of an axis: a boundary that is known more sharply could not be polished against
 SCORES = (1.5, 2.0, 2.6, 3.3, 4.2, 6.0, 9.0, 14.0)  # the family of boxes; tried out
-LEAST_SCORE = 0.3  # of a box that is surely too large
+STRETCH = 0.08  # of its width: how much further each face is tried, if the first box holds
 HALVINGS = 5  # between a box that holds and one that fails
 WITNESSES = 500  # points of a box on which draws are judged
 BEYOND_DOUBT = 6.0  # a score from which a point is not worth judging
@@ -130,22 +130,19 @@ def _largest(search: Search, judge: _Judge) -> Array | None:
 
     def stretched(inner: Array, outer: Array) -> Array:
         for _ in range(HALVINGS):
-            middle = (inner + outer) / 2
-            middle[:, boxes.dim :] = inner[:, boxes.dim :]  # a choice has no halfway
+            middle = np.where(boxes.movable, (inner + outer) / 2, inner)
             inner, outer = (middle, outer) if holds(middle) else (inner, middle)
         return boxes.rounded(inner)
 
     failed: list[Array] = []
     found = []
     for least in (each for each in SCORES if each < surest):
-        box = search.like(failed[-1], least) if failed else None
-        if box is None or boxes.share(box) < boxes.share(failed[-1]) / 2:
-            box = max([search.largest(least), *[box] * (box is not None)], key=boxes.share)
+        box = search.like(failed[-1], least) if failed else search.largest(least)
+        if failed and boxes.share(box) < boxes.share(failed[-1]) / 2:
+            box = max(box, search.largest(least), key=boxes.share)
         if holds(box):
-            outer = failed[-1] if failed else search.like(box, LEAST_SCORE)
-            found.append(
-                boxes.rounded(outer) if not failed and holds(outer) else stretched(box, outer)
-            )
+            beyond = box + (STRETCH * np.ptp(box, axis=0) + 2 * BLUR) * [[-1], [1]]
+            found.append(stretched(box, failed[-1] if failed else np.clip(beyond, 0, 1)))
             break
         failed.append(box)
     # Where the score is flat, the family jumps. A box that failed may then do better, shrunk.
@@ -179,13 +176,15 @@ def _lacking(search: Search, judge: _Judge) -> str:
     )
     where = f"the best place{f', near {place},' if place else ''}"
     over = f" over all of the {' and '.join(boxes.covered)} asked for" if boxes.covered else ""
-    mends = ["run more experiments there" if sure > 0.05 else "look beyond the bounds"]
+    if sure >= judge.confidence:
+        return f"the map is sure of {where} and of too little round it. Run more experiments there."
+    mends = ["run more experiments there" if sure > 0.05 else "widen the bounds"]
     mends += ["ask for less in `at`"] * (
         len(boxes.held) + len(boxes.covered) > len(map_.space.fixed)
     )
     mends += ["lower the level"] * bool(judge.level) + ["lower the confidence"] * (sure > 0.6)
     return (
-        f"the map is only {sure:.0%} sure that even {where} {claim}{over}, and a window needs "
+        f"the map is {sure:.0%} sure that {where} {claim}{over}. A window needs "
         f"{show(100 * judge.confidence)}% for all its points at once. "
         f"{', or '.join(mends).capitalize()}."
     )
