@@ -158,6 +158,10 @@ if __name__ == "__main__":
         for problem, seed in islice(problems(families, first), each)
     ]
     print(tabulate(rows).to_string())
+    by_family = (
+        {**row, "kind": row["problem"].split("-")[0]} for row in rows if "exact" in row["kind"]
+    )
+    print("The exact problems, by family:", tabulate(by_family).to_string(), sep="\n")
     widths, held = np.transpose(list(critical_values(range(first, first + 10))))
     print(
         f"One parameter: {held.mean():.0%} hold, and the widest is {widths.max():.4%} of the axis"

@@ -38,7 +38,7 @@ def normals_within(walls: Array, offsets: Array, count: int, rng: np.random.Gene
     walls, offsets = walls / lengths[:, None], offsets / lengths
     places = np.zeros((count, walls.shape[1]))
     for _ in range(TRAJECTORIES):
-        speeds: Array = rng.standard_normal(places.shape)
+        speeds = rng.standard_normal((count, walls.shape[1]))
         left = np.full(count, np.pi / 2)
         for _ in range(MOST_BOUNCES):
             if not len(rows := np.flatnonzero(left > 0)):

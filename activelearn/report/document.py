@@ -49,10 +49,12 @@ def render(
         summary, trials = summarise(log, now.map), [record.trial() for record in log.records]
     map_ = now.map
     mapped, divided = bool(summary.shares), len(summary.shares) > 1
-    picture = narrow = curve = None
+    picture = narrow = curve = cut = None
     answers = decisions.decide(now, window, point)
     marked = answers.window, answers.margins.point if answers.margins else None
     if summary.problem is None:
+        if any(marked) and now.settings.free_dim > 2:  # the map's own slices may miss the point
+            cut, marked = data_url(map_figure(now, axes, None, None, *marked)), (None, None)
         figure = map_figure(now, axes, at, None, *marked)
         picture = data_url(figure)
         if len(figure.axes) > 1:  # side by side, panels are too small for a phone
@@ -73,6 +75,7 @@ def render(
         study=study,
         summary=summary,
         answers=answers,
+        cut=cut,
         trials=trials,
         picture=picture,
         narrow=narrow,

@@ -117,14 +117,16 @@ def _map_part(study: Study, summary: Summary, reply: Reply) -> dict[str, Any]:
 
 
 def _window_part(now: Snapshot, typed: Form, hurried: bool, query: Form) -> dict[str, Any]:
-    label = window_label(typed, now.map)
-    label = wanted_label(now) if label is None else label
+    chosen = window_label(typed, now.map)
+    label = wanted_label(now) if chosen is None else chosen
     answers = Decisions() if hurried else decide(now, label)
+    # With more parameters it takes a slice of its own, in place of the overview.
+    drawn = answers.window and (chosen is not None or now.settings.free_dim <= 2)
     return {
         "answers": answers,
         "classes": now.map.classes,
         "deferred": hurried and label is not None and bool(now.ids),
-        "picture_query": {**query, "window": fields.encode(label) if answers.window else None},
+        "picture_query": {**query, "window": fields.encode(label) if drawn else None},
     }
 
 
