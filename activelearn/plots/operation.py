@@ -12,7 +12,7 @@ from activelearn.arrays import Array
 from activelearn.errors import ActiveLearnError
 from activelearn.maps import Map
 from activelearn.maps.slices.panels import Slices, choose_slices
-from activelearn.maps.slices.planes import is_coarse
+from activelearn.maps.slices.planes import Triangle, is_coarse
 from activelearn.maps.windows.boxes import Boxes
 from activelearn.plots.layout import KeyEntry
 from activelearn.plots.panel import Panel
@@ -32,8 +32,11 @@ def draw_window(panel: Panel, boxes: Boxes, window: Window) -> list[KeyEntry]:
     inside = panel.survey(lambda unit: boxes.holds(box, unit), space.encode(window.centre)) > 0
     if not (inside := inside & panel.visible).any():
         return []
-    if not panel.is_strip:  # so that the outline closes along the frame
-        inside[[0, 1, -2, -1]] = inside[:, [0, 1, -2, -1]] = False
+    # The outline closes just within the frame.
+    inside[[0, 1, -2, -1]] = inside[:, [0, 1, -2, -1]] = False
+    if isinstance(panel.plane, Triangle):
+        y, x = (np.linspace(0, 1, count) for count in inside.shape)
+        inside &= panel.plane.covers(*np.meshgrid(x, y), overhang=0)
     field = panel.field(inside, everywhere=True)
     if field[2].min() < 0.5 < field[2].max():
         outline = panel.ax.contour(*field, levels=[0.5], colors=WINDOW, linewidths=2, zorder=4.9)

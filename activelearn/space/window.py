@@ -45,10 +45,9 @@ def promise(window: Window) -> str:
     claim = f"the outcome is {window.label}"
     if window.level is not None:
         claim = f"at least {show(100 * window.level)}% of experiments give {window.label}"
-    held = any(len(span) == 2 and span[0] == span[1] for span in window.ranges.values())
     return (
         f"With {show(100 * window.confidence)}% confidence, {claim} everywhere in this window. "
-        f"It is {percent(window.share)} of the space{' at the values that are held' * held}."
+        f"It is {percent(window.share)} of the space."
     )
 
 

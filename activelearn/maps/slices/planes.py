@@ -160,8 +160,8 @@ class Triangle:
         points = np.tile(self.anchor, (len(x), 1))
         return with_amounts(self.space, points, dict(zip(self.axes, parts, strict=True)))
 
-    def covers(self, x: Array, y: Array) -> Array:
-        return np.asarray((_weights(x, y) >= -_OVERHANG).all(axis=0))
+    def covers(self, x: Array, y: Array, overhang: float = _OVERHANG) -> Array:
+        return np.asarray((_weights(x, y) >= -overhang).all(axis=0))
 
     def position(self, side: int, fraction: Array) -> Array:
         return np.asarray(fraction * HEIGHT if side else fraction)

@@ -63,7 +63,7 @@ def find_window(
         centre = boxes.centre(box, inside if len(inside) else search.witnesses(box)[0])
     ranges, level = boxes.ranges(box), judge.level
     words = tuple(_words(map_.space, name, ranges[name], centre[name]) for name in ranges)
-    remarks = _remarks(map_, posterior, label, level)
+    remarks = _remarks(judge, boxes)
     share, label = boxes.share(box), map_.classes[judge.code]
     return Window(label, ranges, centre, share, float(confidence), level, remarks, words)
 
@@ -190,15 +190,17 @@ def _lacking(search: Search, judge: _Judge) -> str:
     )
 
 
-def _remarks(map_: Map, posterior: Posterior, label: Any, level: float | None) -> tuple[str, ...]:
-    space, remarks = map_.space, []
+def _remarks(judge: _Judge, boxes: Boxes) -> tuple[str, ...]:
+    map_, space, remarks = judge.map, boxes.space, []
+    if held := [name for name in boxes.held if name not in space.fixed]:
+        remarks.append(f"That share is of what is left with {' and '.join(held)} held.")
     rules = [f"have {space.mixture}"] * bool(space.mixture)
     rules += [f"meet {text}" for text in space.constraints]
     rules += ["are candidates"] * space.has_candidates
     if rules:
         remarks.append(f"This holds for the points in it that {' and '.join(rules)}.")
-    if posterior.noisy and level is None:
-        remarks.append(scatter_warning(label))
+    if judge.posterior.noisy and judge.level is None:
+        remarks.append(scatter_warning(map_.classes[judge.code]))
     return (*remarks, *[SECOND_OPINION] * (not map_.classifier.has_posterior))
 
 
