@@ -65,7 +65,7 @@ def weighted_cloud(
         walkers, levels = start, 0
         for sds in (PLAUSIBLE, 0.0):
             walkers, levels, arrived = _descend(depth_of(code, sds), walkers, levels, rng)
-            if levels and arrived:
+            if levels and (arrived or sds):  # out of reach, the search's end shows how far
                 aimed += _normals(walkers)
             if not arrived:
                 break

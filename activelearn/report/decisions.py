@@ -29,7 +29,8 @@ def decide(now: Snapshot, label: Any = None, point: Mapping[str, Any] | None = N
     """The window of `label`, or of the wanted one, and the margins at `point`, or at its centre."""
     if now.problem or not now.ids:
         return Decisions()
-    label = wanted_label(now) if label is None else label
+    if label is None and _usual_case(now.settings.space) is None:
+        label = wanted_label(now)
     if point:
         return _decide(now, label, point)
     if label not in (kept := _KEPT.setdefault(now, {})):
@@ -40,7 +41,7 @@ def decide(now: Snapshot, label: Any = None, point: Mapping[str, Any] | None = N
 def _decide(now: Snapshot, label: Any, point: Mapping[str, Any] | None) -> Decisions:
     found = None if label is None else window_or_reason(now, label)
     window, missing = (None, found) if isinstance(found, str) else (found, None)
-    point = point or (window.centre if window else None)
+    point = point or (window.centre if window else _usual_case(now.settings.space))
     return Decisions(window, missing, margins_at(now, point) if point else None, risks(now))
 
 
@@ -54,6 +55,13 @@ def risks(now: Snapshot) -> tuple[Estimate, ...]:
 
 def risk_notes(found: Iterable[Estimate]) -> list[str]:
     return list(dict.fromkeys(note for each in found for note in each.notes))
+
+
+def _usual_case(space: Space) -> dict[str, Any] | None:
+    """The medians, if every parameter scatters, so that there is no set point to choose."""
+    point = {space.names[k]: each.median for k, each in space.domain.distributed.items()}
+    point |= space.fixed
+    return point if len(point) == space.dim and not space.misfits(point) else None
 
 
 def wanted_label(now: Snapshot) -> Any:

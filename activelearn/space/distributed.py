@@ -135,6 +135,10 @@ class Distributed(Real):
         values[under >= 0.5] = frozen.isf(over[under >= 0.5])
         return np.asarray(np.clip(values, first, last))
 
+    @property
+    def median(self) -> float:
+        return float(f"{self.quantiles(np.zeros(1))[0]:.12g}")
+
     @cached_property
     def _table(self) -> Array:
         """The unit coordinates of `SCORES`."""
@@ -150,6 +154,12 @@ class Distributed(Real):
         from scipy.special import ndtri
 
         return self.at_scores(ndtri(uniform))
+
+    def below(self, unit: Array) -> Array:
+        """The share of the distribution under these unit coordinates."""
+        from scipy.special import ndtr
+
+        return np.asarray(np.interp(unit, self._table, ndtr(SCORES)))
 
     def widened(self, uniform: Array, reach: float) -> Array:
         """Normal scores up to `reach`: even in themselves or, between two ends, in the value."""
@@ -196,6 +206,7 @@ def _named(given: Any) -> tuple[str, dict[str, float]]:
             "A distribution must be one that scipy.stats names, called with its numbers, such as "
             f"scipy.stats.norm(10, 0.5) or scipy.stats.gumbel_r(1300, 270), not {given!r}."
         )
+    family = known
     names = [*(family.shapes or "").replace(",", " ").split(), "loc", "scale"]
     numbers = {"loc": 0, "scale": 1} | dict(zip(names, given.args, strict=False)) | given.kwds
     for name, value in numbers.items():

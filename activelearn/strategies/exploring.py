@@ -58,6 +58,8 @@ def farthest(view: View, places: Array, n: int, metric: Array | float = 1.0) -> 
 def explore(view: View, n: int, rng: np.random.Generator) -> Array:
     """The centres of the largest empty balls."""
     if len(set(view.labels.tolist())) < 2:
+        if len(corners := _worst_cases(view)[:n]):
+            return np.vstack([corners, explore(view.with_pending(corners), n - len(corners), rng)])
         reach = 1.0  # an outcome that is still unseen most often lies at an extreme
     else:
         # Half of a ball on a face lies outside, so a call there rules out half as much.
@@ -65,6 +67,17 @@ def explore(view: View, n: int, rng: np.random.Generator) -> Array:
     places = open_places(view, rng, n, reach)
     safe = places[view.safe(places)]
     return farthest(view, safe if len(safe) >= max(n, len(places) // 10) else places, n)
+
+
+def _worst_cases(view: View) -> Array:
+    """All that scatters low at once, and all high, if not yet tried: no random point comes near."""
+    domain = view.domain
+    if not domain.distributed:
+        return view.points[:0]
+    design = np.full((2, domain.dim), 0.5)
+    design[:, list(domain.distributed)] = [[0], [1]]
+    corners = domain.spread(domain.widened(design))
+    return view.fresh(corners) if len(corners) else corners
 
 
 class Exploration:

@@ -20,6 +20,7 @@ CLOUD, REFERENCES = 1024, 160  # points that seek the boundary, and that stand f
 MOST_PLANNED = 256  # the cost is cubic in a batch; the rest of a larger one is spread
 DECAY = 3  # the gain of a call on the boundary falls about as this power of the calls made
 TAIL = 1.5  # sds: past this, a Gaussian overstates the doubt that exact labels leave
+AGAINST_EXPLORING = 0.3  # the worth of a gain that is a share of the rarest class
 ELSEWHERE = 96  # candidates off the boundary, if outcomes scatter
 STRETCH = 0.15  # of their distance from the centre, by which candidates are pushed to the faces
 
@@ -122,7 +123,7 @@ def _plan(view: View, posterior: Posterior, n: int, rng: np.random.Generator) ->
         # Hidden regions are sought out to the tails, and count against the rarest class.
         places = view.domain.wide_sample(CLOUD, rng)
         chances = cloud.weights @ single.chances(view.domain.features(cloud.points))
-        decay *= 0.3 / max(chances.min(), 1e-12)
+        decay *= AGAINST_EXPLORING / max(chances.min(), 1e-12)
     exploration = Exploration(view, places)
     own_gains = [reduction.gains()[: len(rows)] for rows, reduction in reductions]
     for _ in range(planned):

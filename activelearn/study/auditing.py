@@ -236,7 +236,7 @@ def _question(settings: Settings) -> object:
     return (
         ranges,
         region,
-        settings.space.correlation,
+        space.get("correlation"),
         rule.threshold,
         specs,
         affecting("map", settings.spec()),

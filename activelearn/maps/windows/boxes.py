@@ -122,8 +122,11 @@ class Boxes:
     def smooth_share(self, box: Array, blur: float) -> float:
         """In proportion to `share`, but with no jumps as the faces of `smooth` axes move."""
         low, high = box[:, : self.dim][:, self.smooth]
-        volume = float(np.prod(np.abs(high - low) + 1e-9))
-        if self.plain and not self.domain.distributed:
+        sides = box[:, : self.dim].copy()
+        for axis, each in self.domain.distributed.items():
+            sides[:, axis] = each.below(sides[:, axis])
+        volume = float(np.prod(np.ptp(sides[:, self.smooth], axis=0) + 1e-9))
+        if self.plain:
             return volume
         wider = box.copy()
         wider[:, np.flatnonzero(self.smooth)] += [[-blur], [blur]]

@@ -1,0 +1,208 @@
+"""`probability` against closed forms."""
+
+import json
+
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.integrate import quad
+
+from activelearn import ActiveLearnError, Choice, Integer, Mixture, Study, StudyWarning, sheets
+from activelearn.cli import main
+from activelearn.report import render
+
+Z, TAIL = stats.norm(), stats.norm.sf
+
+
+def run(space, oracle, budget=16, batch_size=4, **options):
+    study = Study(space, budget=budget, **options)
+    study.run(oracle, batch_size=batch_size)
+    return study
+
+
+def check(estimate, truth, within=0.04):
+    assert estimate.value == pytest.approx(truth, rel=within)
+    assert estimate.low <= truth <= estimate.high < (1 + 4 * within) * estimate.low
+
+
+@pytest.fixture(scope="module")
+def beam():
+    """It fails where the load exceeds the strength, which is 4 sds away on average."""
+    space = {"strength": stats.norm(50, 3), "load": stats.norm(30, 4)}
+    return run(space, lambda strength, load: strength - load, threshold=0)
+
+
+def test_a_rare_failure_and_its_complement(beam):
+    check(found := beam.probability("below"), TAIL(4))
+    assert 1 - beam.probability("above").value == pytest.approx(found.value, rel=0.01)
+    assert "1 in 3" in str(found)
+    summary = beam.summary()
+    assert summary.shares["below"] == pytest.approx(TAIL(4), rel=0.08)
+    assert "e-5 of all cases" in str(summary)
+
+
+def test_one_in_ten_million_with_correlation():
+    pearson = 2 * np.sin(np.pi * 0.5 / 6)
+    limit = 5.2 * np.sqrt(3 + 2 * pearson)
+    space, correlation = dict.fromkeys("abc", Z), {("a", "c"): 0.5}
+    study = run(space, lambda a, b, c: a + b + c, threshold=limit, correlation=correlation)
+    check(study.probability("above"), TAIL(5.2))
+    # A parameter that `at` names leaves the copula.
+    check(study.probability("above", at={"a": 5}), TAIL((limit - 5) / np.sqrt(2)))
+
+
+def test_at_answers_for_other_tolerances_values_and_ranges(beam):
+    check(beam.probability("below", at={"load": stats.norm(35, 3)}), TAIL(15 / np.hypot(3, 3)))
+    check(beam.probability("below", at={"strength": 42}), TAIL(3))
+    truth = quad(lambda x: TAIL((x - 30) / 4) / 10, 38, 48)[0]
+    check(beam.probability("below", at={"strength": (38, 48)}), truth)
+    assert beam.probability("below", at={"strength": 40, "load": 45}).value == 1
+    with pytest.warns(StudyWarning, match="2.2.% of what at gives 'load' lies outside"):
+        beam.probability("below", at={"load": stats.norm(46, 4)})
+
+
+@pytest.mark.parametrize(
+    ("label", "at", "words"),
+    [
+        ("belwo", None, "Did you mean 'below'"),
+        ("below", {"lod": 1}, "Did you mean 'load'"),
+        ("below", {"load": 500}, "500 lies outside what was mapped"),
+        ("below", {"load": "high"}, "must be a finite number"),
+        ("below", {"load": stats.norm(0, -1)}, "impossible"),
+        ("below", ["load"], "must be a dict"),
+    ],
+)
+def test_bad_questions(beam, label, at, words):
+    with pytest.raises(ActiveLearnError, match=words):
+        beam.probability(label, at=at)
+
+
+def test_ranges_choices_and_constraints_mix_with_distributions():
+    space = {"load": stats.expon(), "width": (4, 8), "alloy": Choice(["soft", "hard"])}
+
+    def margin(load, width, alloy):
+        return width + 2 * (alloy == "hard") - load
+
+    study = run(space, margin, 24, threshold=0, constraints=["width < 6"])
+    soft = (np.exp(-4) - np.exp(-6)) / 2
+    check(study.probability("below"), soft * (1 + np.exp(-2)) / 2)
+    check(study.probability("below", at={"alloy": ["soft"]}), soft)
+    check(study.probability("below", at={"alloy": "hard", "width": 5}), np.exp(-7))
+    with pytest.raises(ActiveLearnError, match="No point was found that meets 'width < 6'"):
+        study.probability("below", at={"width": 7})
+
+
+def test_a_map_of_ranges_answers_for_distributions_given_later():
+    study = run({"x": (0, 10), "y": (0, 10)}, lambda x, y: x + y, threshold=16)
+    check(study.probability("above"), 0.08)
+    at = dict.fromkeys("xy", stats.norm(6, 0.7))
+    check(study.probability("above", at=at), TAIL(4 / np.hypot(0.7, 0.7)))
+
+
+def test_a_mixture_and_a_finite_space():
+    space, mixture = dict.fromkeys("abc", (0, 1)), Mixture(list("abc"), 1)
+    study = run(space, lambda a, b, c: a, threshold=0.9, mixture=mixture)
+    check(study.probability("above"), 0.1**2)
+    study = run({"n": Integer(1, 10)}, lambda n: n > 7, 10)
+    assert study.probability(True).value == pytest.approx(0.3)
+
+
+def test_two_separate_ways_to_fail():
+    study = run({"a": Z, "b": Z}, lambda a, b: {"x": a + b}, specs=["-5 < x < 5.5"])
+    check(study.probability("fail"), TAIL(5 / np.sqrt(2)) + TAIL(5.5 / np.sqrt(2)))
+
+
+def test_three_labels():
+    study = run({"a": Z}, lambda a: "low" if a < -3 else "high" if a > 2 else "fine", 36, 4)
+    check(study.probability("low"), TAIL(3), 0.1)
+    check(study.probability("high"), TAIL(2), 0.1)
+
+
+def test_scatter_of_the_outcome_is_included():
+    rng = np.random.default_rng(0)
+    study = run({"a": Z}, lambda a: a + rng.normal(), 200, 100, threshold=3)
+    found = study.probability("above")
+    assert TAIL(3) * 4 < found.low < TAIL(3 / np.sqrt(2)) < found.high < 3 * found.low
+
+
+def test_the_interval_holds_the_models_doubt():
+    held, widths = [], []
+    for seed in range(8):
+        study = run({"a": Z, "b": Z}, lambda a, b: a + b > 3, 20, 10, seed=seed)
+        found = study.probability(True)
+        held.append(found.low <= TAIL(3 / np.sqrt(2)) <= found.high)
+        widths.append(found.high / found.low)
+    assert sum(held) >= 7
+    assert 1.3 < np.median(widths) < 10
+
+
+def test_with_no_failure_seen_there_is_a_bound():
+    space = {"a": Z, "b": Z}
+    labels = [run(space, lambda a, b: "pass", n).probability("fail") for n in (8, 40)]
+    assert 0 < labels[1].high < labels[0].high < 0.6
+    assert labels[1].high > 1 - 0.05 ** (1 / 40)  # never better than that of random calls
+    numbers = run(space, lambda a, b: a + b, threshold=50).probability("above")
+    assert 0 < numbers.high < 1e-6
+    for found in (*labels, numbers):
+        assert not found.seen
+        assert "at most" in str(found)
+    with pytest.raises(ActiveLearnError, match="no result"):
+        Study(space, budget=5).probability("fail")
+
+
+@pytest.mark.parametrize("model", ["svm", "knn"])
+def test_other_models_say_what_their_interval_leaves_out(model):
+    study = run({"a": Z, "b": Z}, lambda a, b: a + b > 4, 60, 10, model=model)
+    found = study.probability(True)
+    assert found.value == pytest.approx(TAIL(4 / np.sqrt(2)), rel=0.5)
+    assert found.low < TAIL(4 / np.sqrt(2)) < found.high
+    assert "leaves out this model's own error" in str(found)
+
+
+def test_a_target_stops_the_run_once_the_rare_class_is_known():
+    study = Study({"a": Z, "b": Z}, budget=100)
+    summary = study.run(lambda a, b: a + b > 5, batch_size=10, target_error=0.2)
+    assert summary.stopped == "target"
+    assert study.probability(True).value == pytest.approx(TAIL(5 / np.sqrt(2)), rel=0.2)
+
+
+def test_an_audit_draws_from_the_distributions_and_its_sheet_can_be_told():
+    study = run({"a": stats.lognorm(2, scale=1e-6)}, lambda a: a > 1e-4, 8)
+    audit = study.audit(n=200)
+    values = [study.trials[i - 1].params["a"] for i in audit.ids]
+    assert stats.kstest(values, stats.lognorm(2, scale=1e-6).cdf).pvalue > 0.01
+    assert len(sheets.tell(study, sheets.export(study, format="csv").data).added) == 0
+
+
+def test_the_report_opens_with_it(beam):
+    page = render(beam)
+    assert page.index(beam.probability("below").headline) < page.index("<h2>The map")
+    assert "distributed as norm(loc=50, scale=3)" in page
+
+
+def test_a_window_is_the_largest_by_the_distributions(beam):
+    # The best corner halves the 20 between the means in proportion to the sds, about.
+    found = beam.window("above")
+    assert found.share == pytest.approx(stats.norm.cdf(20 / 7) ** 2, abs=0.003)
+
+
+def test_the_command(tmp_path, capsys):
+    (tmp_path / "model.py").write_text("def f(a, b):\n    return a + b\n")
+    (path := tmp_path / "study.toml").write_text(
+        'budget = 10\nthreshold = 6\ncorrelation = [["a", "b", 0.5]]\n[parameters]\n'
+        'a = { distribution = "normal", mean = 0, sd = 1 }\n'
+        'b = { distribution = "normal", mean = 1, sd = 1 }\n[oracle]\nfunction = "model.py:f"\n'
+    )
+
+    def printed(command, *words):
+        with pytest.raises(SystemExit, match="0"):
+            main([command, str(path), *words])
+        return capsys.readouterr().out
+
+    printed("run")
+    rare, common = json.loads(printed("probability", "--json"))["probabilities"]
+    assert (rare["label"], common["label"]) == ("above", "below")
+    truth = TAIL(5 / np.sqrt(2 + 4 * np.sin(np.pi / 12)))
+    assert rare["value"] == pytest.approx(truth, rel=0.04)
+    words = printed("probability", "above", "--at", "a=normal(mean=2, sd=0.5)", "--at", "b=4")
+    assert words.startswith(("The probability of above is 50", "The probability of above is 49"))
