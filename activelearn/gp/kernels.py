@@ -16,14 +16,19 @@ FAMILIES = {"rbf": 1.0, "matern52": 1.6, "matern32": 2.2}
 BIAS = 0.3  # the variance of an intercept; tried out
 TRENDS = (1e-4, 1e7)  # past these, a change of trend or trust no longer shows
 TRUST = 10.0  # the usual variance of a guess's part, over that of the rest; tried out
+PATCH = 0.45  # usual scales, over which the multiple of a guess varies; tried out
 
 
 class Guess(Protocol):
     """A known function g of the features, of size about 1, that the latent may resemble."""
 
-    def __call__(self, X: Array) -> Array: ...
+    unevenness: float  # the variance by which the latent's multiple of g varies over the space
 
-    def gradient(self, X: Array) -> Array: ...
+    def basis(self, X: Array) -> Array:
+        """(m, q): g, and then other functions h by which it may be wrong."""
+
+    def gradient(self, X: Array, weights: Array) -> Array:
+        """(m, d): of basis @ weights."""
 
 
 def usual_scale(dim: int, family: str = "rbf") -> float:
@@ -35,8 +40,8 @@ def usual_scale(dim: int, family: str = "rbf") -> float:
 class Kernel:
     """k(x, x') = (S(|z - z'|) + BIAS + trend (1 + z.z')^2) / (1 + trend), in its coordinates z.
 
-    S is the squared exponential or a Matérn function (R&W eq. 4.9 and 4.17). With a guess g, it is
-    (k + trust g(x) g(x')) / (1 + trust): g is a basis function of unknown weight (R&W eq. 2.40).
+    S is the squared exponential or a Matérn function (R&W eq. 4.9 and 4.17). With any `trust` in a
+    guess, it is mixed with the guess's covariance: see `GuidedGram`.
     """
 
     family: str
@@ -90,15 +95,22 @@ class Placed:
         return self.kernel.coordinates.moves(self.X, self.z)
 
     @cached_property
-    def g(self) -> Array:
+    def guess(self) -> Guess:
         assert self.kernel.guess
-        return self.kernel.guess(self.X)
+        return self.kernel.guess
+
+    @cached_property
+    def basis(self) -> Array:
+        return self.guess.basis(self.X)
 
     @property
     def variance(self) -> Array:
         quadratic, trend = (1 + np.einsum("ij,ij->i", self.z, self.z)) ** 2, self.kernel.trend
         own, trust = (1 + BIAS + trend * quadratic) / (1 + trend), self.kernel.trust
-        return np.asarray((own + trust * self.g**2) / (1 + trust) if trust else own)
+        if not trust:
+            return np.asarray(own)
+        guided = (self.basis**2).sum(axis=1) + self.guess.unevenness * self.basis[:, 0] ** 2
+        return np.asarray((own + trust * guided) / (1 + trust))
 
 
 class Gram:
@@ -155,25 +167,34 @@ class Gram:
 
 
 class GuidedGram(Gram):
-    """(1 - share) k + share g g', for share = trust / (1 + trust)."""
+    """(k + trust G) / (1 + trust), for G(x, x') = g g' (1 + unevenness S(x, x')) + h . h'.
+
+    So g and h are basis functions of unknown weight (R&W eq. 2.40), and that of g varies by a
+    squared exponential S of a fixed scale.
+    """
 
     def __init__(self, a: Placed, b: Placed) -> None:
         self.a, self._b, self._own = a, b, Gram(a, b)
         self._share = a.kernel.trust / (1 + a.kernel.trust)
-        self.matrix = np.outer(self._share * a.g, b.g)
-        self.matrix += (1 - self._share) * self._own.matrix
+        self._scale = PATCH * usual_scale(a.X.shape[1])
+        self._patches = _smooth("rbf", a.X / self._scale, b.X / self._scale)[0]
+        self._patches *= a.guess.unevenness * b.basis[:, 0]
+        self._guided = a.basis @ b.basis.T + a.basis[:, :1] * self._patches
+        self.matrix = self._share * self._guided + (1 - self._share) * self._own.matrix
 
     def gradient(self, weights: Array) -> Array:
-        assert self.a.kernel.guess
-        guided = self.a.kernel.guess.gradient(self.a.X) * (self._b.g @ weights)
+        X, guess, multiple = self.a.X, self.a.guess, (self._patches @ weights)[:, None]
+        rise = (self._patches @ (weights[:, None] * self._b.X) - multiple * X) / self._scale**2
+        guided = guess.gradient(X, weights @ self._b.basis) + self.a.basis[:, :1] * rise
+        guided += multiple * guess.gradient(X, np.eye(self.a.basis.shape[1])[0])
         return np.asarray(self._share * guided + (1 - self._share) * self._own.gradient(weights))
 
     def sensitivity(self, weights: Array) -> Array:
-        by_trust = self._share * (self.a.g * (self._b.g @ weights) - self.matrix @ weights)
+        by_trust = self._share * (self._guided @ weights - self.matrix @ weights)
         return np.insert((1 - self._share) * self._own.sensitivity(weights), -1, by_trust, axis=1)
 
     def traces(self, outer: Array) -> Array:
-        by_trust = self._share * (self.a.g @ outer @ self.a.g - np.vdot(outer, self.matrix))
+        by_trust = self._share * np.vdot(outer, self._guided - self.matrix)
         return np.insert((1 - self._share) * self._own.traces(outer), -1, by_trust)
 
 

@@ -1,6 +1,6 @@
 """Another study's map, seen from this study's space."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -9,8 +9,8 @@ import numpy as np
 from activelearn.arrays import Array
 from activelearn.gp import Modelled, Posterior
 from activelearn.gp.conditions import Condition
-from activelearn.gp.guess import Depth, Side
-from activelearn.space import Choice, Parameter, Space
+from activelearn.gp.guess import Carried, Depth, Side
+from activelearn.space import Choice, Parameter, Real, Space
 from activelearn.space.parameters import is_number
 
 if TYPE_CHECKING:
@@ -47,13 +47,13 @@ class Guess:
 
     def codes(self, unit: Array) -> Array:
         """Its own classes, at points of this study's unit cube."""
-        return self.map.codes(self._carried(unit))
+        return self.map.codes(self._placed(unit))
 
     def values(self, name: str, X: Array) -> Array | None:
         """What rises with its prediction of this number, at this study's features."""
         if (number := self._number(name)) is None or number.regression is None:
             return None
-        return number.regression.accounts[0].fit.latents[0].mean(self._passage(X)[0])
+        return number.regression.accounts[0].fit.latents[0].mean(self._carry(X).X)
 
     @cached_property
     def _posterior(self) -> Posterior | None:
@@ -91,28 +91,32 @@ class Guess:
     def _depth(self, sides: list[Side], centred: bool = False) -> Depth | None:
         domain = self._space.domain
         probes = domain.features(domain.wide_sample(PROBES, np.random.default_rng(0)))
-        return Depth(sides, self._passage, probes, centred) if sides and self._shared else None
+        return Depth(sides, self._carry, probes, centred) if sides and self._shared else None
 
-    def _carried(self, unit: Array) -> Array:
+    def _placed(self, unit: Array) -> Array:
         carried = np.tile(self._held, (len(unit), 1))
         for here, there, ours, theirs in self._shared:
             carried[:, there] = _converted(unit[:, here], ours, theirs, self._held[there])
         return carried
 
-    def _passage(self, X: Array) -> tuple[Array, Callable[[Array], Array]]:
+    def _carry(self, X: Array) -> Carried:
         ours, theirs = self._space.domain, self.map.space.domain
-        unit = ours.from_features(X)
+        unit, free, slopes = ours.from_features(X), np.ones(X.shape, dtype=bool), {}
+        for here, there, one, other in self._shared:
+            if isinstance(one, Real) and isinstance(other, Real):
+                column, row = (
+                    ours.feature_axes.searchsorted(here),
+                    theirs.feature_axes.searchsorted(there),
+                )
+                slopes[column, row], free[:, column] = _slope(unit[:, here], one, other)
 
         def back(gradient: Array) -> Array:
-            slopes = (self._carried(unit + STEP) - self._carried(unit - STEP)) / (2 * STEP)
             found = np.zeros(X.shape)
-            for here, there, _, _ in self._shared:
-                if ours.ordered[here] and theirs.ordered[there]:
-                    along = gradient[:, theirs.feature_axes == there] * slopes[:, [there]]
-                    found[:, ours.feature_axes == here] = along
+            for (column, row), slope in slopes.items():
+                found[:, column] = gradient[:, row] * slope
             return found
 
-        return theirs.features(self._carried(unit)), back
+        return Carried(theirs.features(self._placed(unit)), back, free)
 
 
 def _side(condition: Condition, sign: int = 1) -> Side:
@@ -129,6 +133,18 @@ def _converted(unit: Array, ours: Parameter, theirs: Parameter, otherwise: float
     if ours == theirs:
         return np.asarray(np.clip(unit, 0, 1))
     return theirs.to_unit(np.clip(ours.position(unit), *theirs.position([0, 1])))
+
+
+def _slope(unit: Array, ours: Real, theirs: Real) -> tuple[Array | float, Array | bool]:
+    """Of their unit axis along ours, and whether the value is within their bounds."""
+    if ours == theirs:
+        return 1.0, np.abs(unit - 0.5) <= 0.5 + STEP
+    values, within = ours.position(unit), theirs.position([-STEP, 1 + STEP])
+    there = _converted(unit, ours, theirs, 0.5)
+    rises = [
+        e.position(u + STEP) - e.position(u - STEP) for e, u in ((ours, unit), (theirs, there))
+    ]
+    return rises[0] / rises[1], (within[0] <= values) & (values <= within[1])
 
 
 def _place(value: Any, theirs: Parameter, otherwise: float) -> float:

@@ -3,22 +3,30 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
+from sklearn.gaussian_process.kernels import RBF
 
 from activelearn import Choice, Real, Study
 from activelearn.gp.hypothesis import Data, Hypothesis
 from activelearn.gp.inference import infer
-from activelearn.gp.kernels import Kernel
+from activelearn.gp.kernels import PATCH, Kernel, usual_scale
 from activelearn.gp.likelihoods import Labels, Noise, Numbers
 from activelearn.gp.priors import log_prior
 from activelearn.study import snapshot_of
 
 
 class Wave:
+    unevenness = 0.3
+
     def __call__(self, X):
         return np.sin(5 * X[:, 0]) - X[:, 1]
 
-    def gradient(self, X):
-        return np.column_stack([5 * np.cos(5 * X[:, 0]), -np.ones(len(X))])
+    def basis(self, X):
+        return np.column_stack([self(X), X[:, 1] ** 2])
+
+    def gradient(self, X, weights):
+        return np.column_stack(
+            [5 * np.cos(5 * X[:, 0]) * weights[0], 2 * X[:, 1] * weights[1] - weights[0]]
+        )
 
 
 X = np.random.default_rng(0).random((9, 2))
@@ -32,7 +40,9 @@ def guided(likelihood):
 
 def test_a_guess_is_a_basis_function():
     kernel, g = replace(Kernel.usual(2, trust=3.0), guess=Wave()), Wave()(X)
-    assert kernel(X, X) == pytest.approx((Kernel.usual(2)(X, X) + 3 * np.outer(g, g)) / 4)
+    uneven = 1 + 0.3 * RBF(PATCH * usual_scale(2))(X)
+    expected = np.outer(g, g) * uneven + np.outer(X[:, 1], X[:, 1]) ** 2
+    assert kernel(X, X) == pytest.approx((Kernel.usual(2)(X, X) + 3 * expected) / 4)
     assert kernel.place(X).variance == pytest.approx(kernel(X, X).diagonal())
 
 
@@ -65,17 +75,23 @@ def test_doubt_about_the_trust_is_how_far_refitting_would_move_the_mean():
 
 def test_the_slope_of_a_guess_is_carried_across_scales_orders_and_choices():
     theirs = {"c": Choice(["p", "q", "r"]), "y": (0, 2), "x": Real(1, 10, log=True), "z": (0, 1)}
-    other = Study(theirs, budget=30, specs=["u > 1", "v < 3"])
+    other = Study(theirs, budget=30, specs=["u > 1"])
     for trial in other.ask(30):
         c, y, x, z = trial.params.values()
-        other.tell(trial.id, {"u": y + np.log(x) - z + (c == "q"), "v": x * y / 3})
+        other.tell(trial.id, {"u": y * np.log(x) - z + (c == "q")})
     study = Study(
         {"x": (2, 20), "w": (0, 1), "c": Choice(["q", "s"]), "y": (0, 1)}, budget=9, guess=other
     )
     depth = snapshot_of(study).results.guess.between("good", "bad")
     points = study.space.domain.features(study.space.domain.sample(12, np.random.default_rng(0)))
+    weights = np.array([1.0, 2.0, 0.0, 0.0, -1.0])
+    gradient = depth.gradient(points, weights)
     for axis in 0, 1, 3:
         step = 1e-4 * np.eye(4)[axis]
-        expected = (depth(points + step) - depth(points - step)) / 2e-4
-        assert depth.gradient(points)[:, axis] == pytest.approx(expected, abs=0.02)
-    assert np.abs(depth.gradient(points)[:, [0, 3]]).max(axis=0).min() > 0.1
+        expected = (depth.basis(points + step) - depth.basis(points - step)) / 2e-4
+        assert depth.gradient(points, np.eye(5)[0])[:, axis] == pytest.approx(
+            expected[:, 0], abs=0.01
+        )
+        within = points[:, 0] < 8 / 18
+        assert gradient[within, axis] == pytest.approx(expected[within] @ weights, abs=0.02)
+    assert np.abs(gradient[within][:, [0, 3]]).max(axis=0).min() > 0.1
