@@ -1,6 +1,6 @@
 """Map the ignition of a hydrogen blend, with pure hydrogen as the guess. Needs Cantera.
 
-The guess takes a mechanism of 10 species. The blend has 5% methane, and takes one of 53.
+The guess takes a mechanism of 10 species. The blend has 20% methane, and takes one of 53.
 
     python examples/blend.py              # 25 calls, and a picture
     python examples/blend.py --compare    # then the error with and without the guess
@@ -67,12 +67,12 @@ def main() -> None:
     hydrogen = Study(SPACE, budget=args.cheap)
     hydrogen.run(vessel("h2o2.yaml", "H2:1"))
 
-    blend = vessel("gri30.yaml", "H2:0.95, CH4:0.05")
+    blend = vessel("gri30.yaml", "H2:0.8, CH4:0.2")
     study = Study(SPACE, budget=args.budget, guess=hydrogen)
     print(study.run(blend))
 
     figure = study.plot()
-    title = f"Hydrogen with 5% methane, mapped with {args.budget} simulations"
+    title = f"Hydrogen with 20% methane, mapped with {args.budget} simulations"
     figure.axes[0].set_title(title, loc="left")
     figure.savefig(args.output, dpi=150)
     print(f"The picture is in {args.output}")

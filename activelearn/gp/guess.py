@@ -81,7 +81,8 @@ class Depth:
         depth = self._joined(own := values / self._units)
         deciding = softmax(-np.abs(self._signs * own - depth) / BLUR, axis=0)
         slope = np.einsum("km,kme->me", deciding * self._signs / self._units, slopes)
-        return np.column_stack([depth - self._offset, SHIFT * carried.back(slope)]) / self._scale
+        basis = np.column_stack([depth - self._offset, SHIFT * carried.back(slope)])
+        return np.asarray(basis / self._scale)
 
     def _joined(self, values: Array) -> Array:
         parts = np.split(values, np.cumsum([len(pieces) for _, _, pieces in self._sides])[:-1])

@@ -36,11 +36,11 @@ class Agreement:
     trust: float | None
 
     def __str__(self) -> str:
-        lines = [f"The guess is {described(self.name, self.results)}, not counted here."]
+        lines = [f"The guess is {described(self.name, self.results)}, which are not counted here."]
         if self.right is not None:
             line = f"It predicted {self.right:,} of {counted(self.tested, 'result')}"
             if self.share is not None:
-                line += f", and agrees with the map on {percent(self.share)} of it"
+                line += f", and matches {percent(self.share)} of the map"
             lines.append(f"{line}.")
         if self.correlations:
             each = ", ".join(

@@ -10,7 +10,7 @@ from activelearn.designs.distances import nearest
 from activelearn.errors import ActiveLearnError, warn
 from activelearn.maps import Map
 from activelearn.strategies.exploring import explore, open_places
-from activelearn.strategies.guided import from_guess, split_seed
+from activelearn.strategies.guided import from_guess
 from activelearn.strategies.lookahead import lookahead
 from activelearn.strategies.registry import proposer
 from activelearn.strategies.repeating import repeats
@@ -43,16 +43,16 @@ def next_points(
     baseline = isinstance(strategy, str) and strategy in DESIGNS
     if baseline:
         design, seed_size = strategy, max(budget, len(view.tried) + n)
-    guided = 0
-    if map_.results.guess and not baseline:
-        seed_size, guided = split_seed(seed_size, map_.space.dim)
+    guess = None if baseline else map_.results.guess
+    guided = (seed_size + 1) // 2 if guess else 0  # the rest of the seed fills the space
+    seed_size -= guided
     missing = seed_size - int(map_.space.within(view.tried).sum())
 
     def choose(view: View, n: int, missing: int) -> Array:
         chosen = _from_design(view, design, seed_size, missing, seed, rng)[:n]
-        if len(chosen) < n and guided:
+        if len(chosen) < n and guess:
             wanted = missing + guided - len(chosen)
-            more = from_guess(view.with_pending(chosen), n - len(chosen), wanted, rng)
+            more = from_guess(view.with_pending(chosen), guess, n - len(chosen), wanted, rng)
             chosen = np.vstack([chosen, more])
         if len(chosen) < n and len(view.points) and not baseline:
             proposed = _from_strategy(view.with_pending(chosen), n - len(chosen), strategy, rng)

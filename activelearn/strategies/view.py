@@ -9,7 +9,6 @@ from scipy.spatial import KDTree
 from activelearn.arrays import Array
 from activelearn.maps import Map
 from activelearn.maps.classifier import Classifier
-from activelearn.maps.guess import Guess
 from activelearn.space import Domain
 
 SAME = 1e-9  # points nearer than this are one point
@@ -50,10 +49,6 @@ class View:
     def model(self) -> Classifier:
         """Has `predict` and `predict_proba`, and is fitted when they are first called."""
         return self._map.classifier
-
-    @property
-    def _guess(self) -> Guess | None:
-        return self._map.results.guess
 
     @cached_property
     def tried(self) -> Array:

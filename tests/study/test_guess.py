@@ -1,9 +1,11 @@
 import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 from matplotlib.text import Text
-from scipy.stats import qmc
+from scipy.stats import norm, qmc
 
 from activelearn import ActiveLearnError, Choice, Real, Study, StudyWarning, sheets
 from activelearn.config import StudyFile
@@ -151,6 +153,34 @@ def test_a_level_is_mapped_with_it(formula):
     study = Study(SQUARE, budget=96, guess=formula, level={"gel": 0.9})
     study.run(lambda x, y: rough(x, y + 0.1 * rng.normal()), batch_size=8)
     assert wrong(study, lambda x, y: rough(x, y - 0.128)) < 0.07
+
+
+def test_a_small_probability_is_found_with_it():
+    def margin(x, y, bias=0.0):
+        return x + 0.6 * np.sin(2.5 * y) - bias
+
+    space = {"x": norm(0, 1), "y": norm(0, 1)}
+    other = surveyed(margin, {"x": (-6, 6), "y": (-5, 5)}, 96, threshold=3)
+    study = mapped(lambda x, y: margin(x, y, 0.3) > 3, other, 24, space)
+    truth = norm.expect(lambda y: norm.sf(3 - margin(0, y, 0.3)))
+    found = study.probability(True)
+    assert found.low < truth < found.high
+    assert found.value == pytest.approx(truth, rel=0.35)
+
+
+@pytest.mark.parametrize("model", ["svm", "knn"])
+def test_other_models_take_it_too(formula, model):
+    study = mapped(real, formula, model=model)
+    assert wrong(study, real) < {"svm": 0.05, "knn": 0.25}[model]
+    assert (study.summary().guess.trust is None) == (model == "knn")
+
+
+def test_a_stored_study_keeps_its_guess(tmp_path):
+    shutil.copy(Path(__file__).parents[1] / "fixtures" / "guessed.db", tmp_path)
+    study = Study.load(tmp_path / "guessed.db")
+    found = study.summary().guess
+    assert (found.name, found.results, found.tested) == ("formula", 32, 10)
+    assert wrong(study, real) < 0.05
 
 
 def test_the_first_calls_find_a_small_region_that_it_knows_of():
