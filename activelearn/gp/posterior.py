@@ -50,6 +50,13 @@ class Posterior:
     def noisy(self) -> bool:
         return any(each.noisy for each in self.conditions)
 
+    @cached_property
+    def trust(self) -> float:
+        """The chance that a guess helps, averaged over the conditions."""
+        accounts = [account for each in self.conditions for account in each.accounts]
+        guided = sum(each.weight for each in accounts if each.pieces[0].kernel.trust)
+        return min(guided / len(self.conditions), 1.0)
+
     @property
     def aim(self) -> tuple[int, float] | None:
         """The level, unless outcomes are exact, in which case it changes nothing."""

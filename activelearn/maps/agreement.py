@@ -74,7 +74,8 @@ def agreement(map_: Map) -> Agreement | None:
                 share = (
                     float(np.mean(matched[guessed] == mapped)) if len(map_.classes) > 1 else None
                 )
-            correlations, trust = _correlations(guess, map_), _trust(map_)
+            correlations, posterior = _correlations(guess, map_), map_.classifier.posterior
+            trust = posterior.trust if posterior and map_.classifier.has_posterior else None
     size = len(guess.map.results.measured)
     return Agreement(guess.name, size, right, len(results.points), share, correlations, trust)
 
@@ -106,11 +107,3 @@ def _correlations(guess: Guess, map_: Map) -> dict[str, float]:
         if predicted is not None and np.ptp(predicted) > 0:
             found[name] = float(spearmanr(predicted, values).statistic)
     return found
-
-
-def _trust(map_: Map) -> float | None:
-    if not map_.classifier.has_posterior or (posterior := map_.classifier.posterior) is None:
-        return None
-    accounts = [account for each in posterior.conditions for account in each.accounts]
-    guided = sum(each.weight for each in accounts if each.pieces[0].kernel.trust)
-    return float(guided / len(posterior.conditions))

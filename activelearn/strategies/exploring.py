@@ -18,6 +18,7 @@ CLOUD = 1500  # places to choose from
 HIDDEN = 0.3  # regions to expect, for each factor of e in their size
 SMALLEST = 0.015  # of the space: none is hunted that is smaller than this, or than one call's share
 CLOSING = 0.35  # of the budget: a region found this late could no longer be mapped
+FORESEEN = 0.9  # of those regions: a guess that is trusted would have shown them
 WITH_ISLANDS = 3  # times as many are expected, once the map has separate regions of one class
 DEEPEST = 48  # the places, farthest from any call, whose worth is counted
 
@@ -100,6 +101,8 @@ class Exploration:
         view, none = self._view, self._cloud[:0]
         if 0 < view.remaining <= CLOSING * (len(view.tried) + view.remaining):
             return none
+        if posterior := view.model.posterior:
+            gain /= 1 - FORESEEN * posterior.trust
         hidden = self._volume(self._clearance)
         if HIDDEN * WITH_ISLANDS * hidden.max() ** 2 <= gain:
             return none
