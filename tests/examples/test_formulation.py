@@ -1,3 +1,4 @@
+import itertools
 import runpy
 import shutil
 from pathlib import Path
@@ -19,10 +20,16 @@ def test_six_sheets_find_the_tablets_that_pass_95_times_in_100(tmp_path):
         sheets.tell(study, sheet)
     rng = np.random.default_rng(0)
     recipes = rng.uniform([5, 1, 1], [25, 6, 8], (1000, 3))
-    hardness, minutes, friability = pretend["measure"](
-        *np.tile(recipes.T[:, None], (1, 500, 1)), rng
-    )
-    chance = np.mean((abs(hardness - 110) <= 30) & (minutes <= 12) & (friability <= 0.8), axis=0)
+
+    def chance_of(recipes, batches):
+        hardness, minutes, wear = pretend["measure"](
+            *np.tile(recipes.T[:, None], (1, batches, 1)), rng
+        )
+        return np.mean((abs(hardness - 110) <= 30) & (minutes <= 12) & (wear <= 0.8), axis=0)
+
+    chance = chance_of(recipes, 500)
     chosen = study.predict(recipes) == "pass"
     assert np.mean(chosen != (chance >= 0.95)) < 0.08
     assert chance[chosen].mean() > 0.95
+    corners = np.array(list(itertools.product(*study.window("pass").ranges.values())))
+    assert chance_of(corners, 4000).min() > 0.95

@@ -124,6 +124,7 @@ def test_scatter_needs_a_level():
     assert bold.ranges["x"][0] < careful.ranges["x"][0]
     assert 0.4 + 0.1645 < careful.ranges["x"][0] < 0.7
     assert "at least 95% of experiments give above" in str(careful)
+    assert "under 95% of experiments give above" in str(study.window("below"))
 
 
 def test_another_model_says_whose_doubt_it_is():

@@ -199,7 +199,12 @@ def _remarks(judge: _Judge, boxes: Boxes) -> tuple[str, ...]:
     rules += ["are candidates"] * space.has_candidates
     if rules:
         remarks.append(f"This holds for the points in it that {' and '.join(rules)}.")
-    if judge.posterior.noisy and judge.level is None:
+    if judge.posterior.aim and judge.level is None and (level := map_.results.level):
+        remarks.append(
+            f"Outcomes scatter, so this means only that under {show(100 * level[1])}% of "
+            f"experiments give {level[0]}, and that it is the likeliest of the others."
+        )
+    elif judge.posterior.noisy and judge.level is None:
         remarks.append(scatter_warning(map_.classes[judge.code]))
     return (*remarks, *[SECOND_OPINION] * (not map_.classifier.has_posterior))
 
