@@ -96,6 +96,8 @@ def run(
         say(f"To go on: {command('run', study)}")
     elif summary.stopped == "target":
         say(f"To check the estimate with random calls: {command('audit', study, '-n', 59)}")
+    if summary.whole == ALL_CASES:
+        say(f"For each outcome's probability: {command('probability', study)}")
     say(f"To see the map: {command('plot', study, '-o', study.with_suffix('.png'))}")
 
 

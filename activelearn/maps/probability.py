@@ -53,6 +53,8 @@ def probabilities(
         )
         none = f"None of the {counted(len(map_.results.points), 'result')} is {label}. {basis}"
         said = notes if label in seen else (none, *notes)
+        if len(possible) == 1:
+            said = (f"No other outcome has been seen. {basis}", *notes)
         found.append(Estimate(label, float(value), float(low), float(high), label in seen, said))
     _warn_of_unmapped(scenario, min(each.high for each in found))
     return found

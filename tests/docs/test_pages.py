@@ -93,6 +93,8 @@ def test_the_readme_leads_to_every_page():
         ("formulation.md", "toml", "formulation/study.toml"),
         ("simulators.md", "toml", "rlc/study.toml"),
         ("simulators.md", "spice", "rlc/deck.cir"),
+        ("yield.md", "toml", "yield/study.toml"),
+        ("yield.md", "spice", "yield/deck.cir"),
     ],
 )
 def test_a_walk_through_shows_its_example(page, language, example):

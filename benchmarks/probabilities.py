@@ -1,0 +1,69 @@
+"""Check `probability` against brute force, on problems that fail where a response is 0 or less.
+
+python benchmarks/probabilities.py [SEEDS] [FIRST]    # for each problem, from this seed; 3 and 10
+"""
+
+import sys
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from activelearn import Study
+
+Z, ROOT = stats.norm(), np.sqrt(2)
+STEEL = [stats.lognorm(0.1, scale=2e11), stats.gumbel_r(4300, 1170), stats.norm(2, 0.02)]
+
+# Each response, its inputs and its budget.
+PROBLEMS = {
+    "parabola": (lambda a, b: 2.5 - (a + b) / ROOT + 0.1 * (a - b) ** 2, [Z] * 2, 25),
+    "narrow valley": (lambda a, b: 2 - b + 256 * a**4, [Z] * 2, 40),
+    "two lobes": (lambda a, b: 3 - a * b, [Z] * 2, 30),
+    "four lobes": (lambda a, b: 12.5 - np.abs(a * b), [Z] * 2, 45),
+    "either of two": (lambda a, b: np.minimum(8 - a**2 - b, 6 - a / 5 - b), [Z] * 2, 40),
+    "wedge and disc": (
+        lambda a, b: np.minimum(
+            np.maximum(3 - a**2 + b**3, 2 - a - 8 * b), (a + 3) ** 2 + (b + 3) ** 2 - 4
+        ),
+        [Z] * 2,
+        60,
+    ),
+    "long tails": (lambda a, b, c: a * b / c - 1e-3, [*map(stats.lognorm, (1.2, 0.8, 1))], 35),
+    "cantilever": (
+        lambda modulus, load, length, depth: 0.09 - 40 * load * length**3 / (modulus * depth**3),
+        [*STEEL, stats.weibull_min(20, scale=0.07)],
+        40,
+    ),
+}
+
+
+def truth(response, inputs, n=4_000_000, wider=1.9):
+    """From normal scores that are drawn wider, and weighted back. It is good to about 1%."""
+    scores = np.random.default_rng(0).normal(0, wider, (len(inputs), n))
+    weights = wider ** len(inputs) * np.exp(-(scores**2).sum(axis=0) * (1 - wider**-2) / 2)
+    values = [
+        np.where(z < 0, each.ppf(Z.cdf(z)), each.isf(Z.sf(z)))
+        for each, z in zip(inputs, scores, strict=True)
+    ]
+    return float(np.mean(weights * (response(*values) <= 0)))
+
+
+def estimate(response, inputs, budget, seed):
+    study = Study(dict(zip("abcd", inputs, strict=False)), budget=budget, seed=seed, threshold=0)
+    study.run(lambda **params: float(response(*params.values())), progress=False)
+    return study.probability("below")
+
+
+if __name__ == "__main__":
+    seeds, first = [*map(int, sys.argv[1:]), *(3, 10)[len(sys.argv) - 1 :]]
+    rows = []
+    for name, (response, inputs, budget) in PROBLEMS.items():
+        true = truth(response, inputs)
+        for seed in range(first, first + seeds):
+            found = estimate(response, inputs, budget, seed)
+            error, held = 100 * abs(found.value / true - 1), found.low <= true <= found.high
+            rows.append((name, true, budget, error, held, found.high / max(found.low, 1e-300)))
+    table = pd.DataFrame(rows, columns=["problem", "truth", "calls", "error %", "held", "high/low"])
+    print(table.groupby("problem", sort=False).mean().to_string(float_format="{:.3g}".format))
+    print(f"Mean error {table['error %'].mean():.1f}%, worst {table['error %'].max():.1f}%.")
+    print(f"The interval held the truth in {table['held'].sum()} of {len(table)} runs.")
