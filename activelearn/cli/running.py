@@ -57,7 +57,7 @@ def run(
     flags = {"--workers": workers, "--scheduler": scheduler, "--target-error": target_error}
     with resumable(_again("run", study, flags)):
         from activelearn.config import StudyFile
-        from activelearn.study import check_present, check_target
+        from activelearn.study import ALL_CASES, check_present, check_target
         from oracles import Person
 
         file = StudyFile.read(study)
