@@ -20,7 +20,11 @@ CLOUD, REFERENCES = 1024, 160  # points that seek the boundary, and that stand f
 MOST_PLANNED = 256  # the cost is cubic in a batch; the rest of a larger one is spread
 DECAY = 3  # the gain of a call on the boundary falls about as this power of the calls made
 TAIL = 1.5  # sds: past this, a Gaussian overstates the doubt that exact labels leave
-AGAINST_EXPLORING = 0.3  # the worth of a gain that is a share of the rarest class
+# Under distributions, a gain on the boundary is a share of the rarest class, and one of exploring
+# a share of the space out to the tails. This is the rate between them.
+AGAINST_EXPLORING = 0.3
+RAREST = 1e-12  # the least size of a class in that ratio; chosen, far below any stated chance
+DENSER = 4  # times the points that seek a rare class's boundary, whose slab is thinner
 ELSEWHERE = 96  # candidates off the boundary, if outcomes scatter
 STRETCH = 0.15  # of their distance from the centre, by which candidates are pushed to the faces
 
@@ -90,8 +94,8 @@ def lookahead(view: View, n: int, rng: np.random.Generator) -> Array:
 
 
 def _cloud(view: View, posterior: Posterior, n: int, rng: np.random.Generator) -> Cloud:
-    if view.domain.distributed:  # a thinner slab needs more points
-        return weighted_cloud(posterior, view.domain, 4 * n, rng)
+    if view.domain.distributed:
+        return weighted_cloud(posterior, view.domain, DENSER * n, rng)
     return Cloud.even(view.domain.cloud(n, rng))
 
 
@@ -105,9 +109,8 @@ def _into_the_unseen(view: View, posterior: Posterior, rng: np.random.Generator)
     # Held within reach of double precision, so that the surest place stands out.
     scores = posterior.scores(X)
     promise = posterior.probabilities(X, np.arcsinh(scores))[:, 1]
-    return places[promise > 0.5][
-        np.argsort(-promise[promise > 0.5])[: 0 if len(view.pending) else 1]
-    ]
+    best = np.argsort(-promise)[: 0 if len(view.pending) else 1]
+    return places[best[promise[best] > 0.5]]  # where that outcome is more likely than not
 
 
 def _plan(view: View, posterior: Posterior, n: int, rng: np.random.Generator) -> Array:
@@ -123,7 +126,7 @@ def _plan(view: View, posterior: Posterior, n: int, rng: np.random.Generator) ->
         # Hidden regions are sought out to the tails, and count against the rarest class.
         places = view.domain.wide_sample(CLOUD, rng)
         chances = cloud.weights @ single.chances(view.domain.features(cloud.points))
-        decay *= AGAINST_EXPLORING / max(chances.min(), 1e-12)
+        decay *= AGAINST_EXPLORING / max(chances.min(), RAREST)
     exploration = Exploration(view, places)
     own_gains = [reduction.gains()[: len(rows)] for rows, reduction in reductions]
     for _ in range(planned):
