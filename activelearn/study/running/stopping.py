@@ -61,6 +61,9 @@ class Target:
         least = max(LEAST_RESULTS, LEAST_PER_PARAMETER * now.settings.free_dim, seed_size - errored)
         if answered < least or not _knows_every_class(earliest, results):
             return False
+        # A number tells of the boundary from either side, and a label only from its own.
+        if np.bincount(earliest.labels).min() < LEAST_PER_CLASS and not _of_numbers(now):
+            return False
         for back, stage in enumerate(stages):
             if not self._met_by(now.map_of(stage)):
                 # No stop is possible until this miss is older than all the checks.
@@ -74,5 +77,11 @@ class Target:
 
 
 def _knows_every_class(then: "Results", now: "Results") -> bool:
-    same = len(then.classes) == len(now.classes) > 1
-    return same and int(np.bincount(then.labels).min()) >= LEAST_PER_CLASS
+    return len(then.classes) == len(now.classes) > 1
+
+
+def _of_numbers(now: Snapshot) -> bool:
+    if not now.results.numbers:
+        return False
+    classifier = now.map.classifier
+    return classifier.has_posterior and not classifier.label_fits()
