@@ -42,10 +42,12 @@ def percent(share: float) -> str:
     return f"{share:.2%}" if min(share, 1 - share) < 0.01 else f"{share:.1%}"
 
 
-def chance(value: float) -> str:
-    """To three digits of itself or, near 1, of what it leaves."""
-    if 0 < value < 1e-4:
+def chance(value: float, beside: float | None = None) -> str:
+    """To three digits of itself or, near 1, of what it leaves; in the notation of `beside`."""
+    if value in (0, 1):
+        return f"{value:.0%}"
+    if value < 1e-6 or (value if beside is None else beside) < 1e-4:
         return f"{value:.2e}".replace("e-0", "e-")
-    if not 0.9 < value < 1:
-        return f"{100 * value:.3g}%"
+    if value <= 0.9:
+        return f"{100 * value:.{-math.floor(math.log10(value))}f}%"
     return f"{100 * value:.{min(-math.floor(math.log10(1 - value)), 9)}f}%"

@@ -11,7 +11,7 @@ from activelearn.cli.results import AsJson, StudyPath, held, view_study
 from activelearn.errors import ActiveLearnError
 
 if TYPE_CHECKING:
-    from activelearn.space import Window
+    from activelearn.space import Space, Window
     from activelearn.study import Study
 
 commands = typer.Typer()
@@ -50,7 +50,8 @@ def probability(
     from activelearn.study import probabilities, snapshot_of
 
     opened = view_study(study)
-    drawn = {name: _drawn(name, x) for name, x in held(opened.space, at, spans=True).items()}
+    given = held(opened.space, at, spans=True)
+    drawn = {name: _drawn(opened.space, name, x) for name, x in given.items()}
     if label is None:
         found = probabilities(snapshot_of(opened), drawn)
     else:
@@ -110,14 +111,20 @@ def margins(
     print(margins_heading(found, space), *lines, *found.remarks, sep="\n")
 
 
-def _drawn(name: str, given: Any) -> Any:
+def _drawn(space: "Space", name: str, given: Any) -> Any:
     """`normal(mean=10, sd=2)` stands for the study file's keys."""
     from activelearn.config.schema import check_parameter
+    from activelearn.space import Choice
 
-    call = re.fullmatch(r"(\w+)\s*\((.*=.*)\)", given) if isinstance(given, str) else None
-    if not call:
+    call = re.fullmatch(r"(\w+)\s*\((.*)\)", given) if isinstance(given, str) else None
+    if not call or isinstance(space.parameters.get(name), Choice):
         return given
-    pairs = (part.partition("=") for part in call[2].split(","))
+    pairs = [part.partition("=") for part in call[2].split(",")]
+    if not all(equals for _, equals, _ in pairs):
+        raise ActiveLearnError(
+            f"--at {name}={given}: name each number as a study file does, such as "
+            "'normal(mean=10, sd=2)'."
+        )
     keys = {key.strip(): typed(value.strip(), ()) for key, _, value in pairs}
     return check_parameter(name, {"distribution": call[1], **keys})
 

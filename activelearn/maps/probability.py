@@ -146,7 +146,7 @@ def _warn_of_unmapped(scenario: Scenario, rarest: float) -> None:
         if share > max(min(UNMAPPED[0], UNMAPPED[1] * rarest), 10 * LEAST):
             own: Any = scenario.space.parameters[name]
             warn(
-                f"{chance(share)} of what at gives {name!r} lies outside what was mapped, "
+                f"{chance(share)} of the values asked for {name!r} lie outside what was mapped, "
                 f"{own.low:g} to {own.show(own.high)}. The model can only guess there. "
                 "Widen the parameter in the study, and make more calls."
             )

@@ -74,6 +74,8 @@ def _unlikely_labels(map_: Map) -> Iterator[Suspect]:
     by_labels, place = bool(classifier.label_fits()), places(points)
     if by_labels or not map_.random:
         margins[classifier.alone] = -np.inf
+    # A map of exact numbers differs from a result only if that is within rounding of a limit.
+    on_limit = classifier.has_posterior and not by_labels
     unlikely = ~lone & (chances < (UNLIKELY if by_labels else UNLIKELY_BY_NUMBERS))
     for row in np.lexsort((chances, np.minimum(margins, -1))).tolist():
         here = np.flatnonzero(place == place[row])
@@ -81,7 +83,7 @@ def _unlikely_labels(map_: Map) -> Iterator[Suspect]:
         mapped = None if codes[row] == labels[row] else int(codes[row])
         opposed = bool(margins[row] < -1)
         if not map_.random and not rivals:
-            if mapped is not None or opposed:
+            if (mapped is not None and not on_limit) or opposed:
                 yield Suspect(row, mapped, rivals, opposed)
         elif (opposed or unlikely[row]) and len(rivals) + 1 == len(here) < SETTLED:
             yield Suspect(row, mapped, rivals, opposed, None if opposed else float(chances[row]))

@@ -91,6 +91,7 @@ def plot_map(
     grid = {place: figure.add_axes((0, 0, 1, 1)) for place in places}
     titles = captions.panel_titles(slices, text.ems(width, 9))
     key: dict[str, Any] = {}
+    of_layers: list[dict[str, Any]] = [{} for _ in layers]  # so that like entries stay together
     crowded = tagged = False
     # Where outcomes scatter, each prediction takes many draws, and no boundary is sharp.
     halvings = HALVINGS - (len(slices.axes) > 1 and map_.random)
@@ -98,8 +99,8 @@ def plot_map(
         panel = Panel(ax, slices.planes[index], count == 1, slices.section.points, halvings)
         panel.frame()
         with one_thread():
-            for layer in layers:
-                key.update(layer(panel, map_))
+            for layer, own in zip(layers, of_layers, strict=True):
+                own.update(layer(panel, map_))
         panel.trim()
         if window and boxes:
             key.update(operation.draw_window(panel, boxes, window))
@@ -125,6 +126,7 @@ def plot_map(
             ax.set_ylabel("")
             ax.tick_params(labelleft=False)
 
+    key = {name: handle for own in (*of_layers, key) for name, handle in own.items()}
     entries = [*(group.key(tagged) for group in marks), *key.items()]
     caption = captions.caption(map_, slices, key, of_calls, number is None)
     if crowded:

@@ -29,15 +29,12 @@ class Estimate:
 
     @property
     def headline(self) -> str:
-        start, low, high = (
-            f"The probability of {self.label} is",
-            chance(self.low),
-            chance(self.high),
-        )
+        start = f"The probability of {self.label} is"
         if self.value < LEAST or (self.low < LEAST and not self.seen):
-            return f"{start} at most {high}, with 95% confidence."
+            return f"{start} at most {chance(self.high)}, with 95% confidence."
         if self.value > 1 - LEAST:
-            return f"{start} at least {low}, with 95% confidence."
+            return f"{start} at least {chance(self.low)}, with 95% confidence."
+        low, high = chance(self.low, self.value), chance(self.high, self.value)
         odds = f", or 1 in {float(f'{1 / self.value:.2g}'):,.0f}" if self.value < 0.05 else ""
         return f"{start} {chance(self.value)}{odds} (95% interval: {low} to {high})."
 

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from activelearn.wording import percent, show
+from activelearn.wording import chance, percent, show
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Window:
     remarks: tuple[str, ...] = ()
     # Each parameter's range and set point, with its unit.
     _words: tuple[tuple[str, str, str], ...] = field(default=(), repr=False, compare=False)
+    _weighted: bool = field(default=False, repr=False, compare=False)  # by distributions
 
     def __str__(self) -> str:
         rows = [("parameter", "range", "set point"), *self._words]
@@ -38,16 +39,19 @@ class Window:
 
     def to_dict(self) -> dict[str, Any]:
         """The attributes, ready for JSON."""
-        return {name: value for name, value in asdict(self).items() if name != "_words"}
+        return {name: value for name, value in asdict(self).items() if name[0] != "_"}
 
 
 def promise(window: Window) -> str:
     claim = f"the outcome is {window.label}"
     if window.level is not None:
         claim = f"at least {show(100 * window.level)}% of experiments give {window.label}"
+    size = f"is {percent(window.share)} of the space"
+    if window._weighted:
+        size = f"holds {chance(window.share)} of all cases"
     return (
         f"With {show(100 * window.confidence)}% confidence, {claim} everywhere in this window. "
-        f"It is {percent(window.share)} of the space."
+        f"It {size}."
     )
 
 

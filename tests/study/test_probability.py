@@ -9,7 +9,10 @@ from scipy.integrate import quad
 
 from activelearn import ActiveLearnError, Choice, Integer, Mixture, Study, StudyWarning, sheets
 from activelearn.cli import main
+from activelearn.maps.suspects import suspects
 from activelearn.report import render
+from activelearn.space import Estimate
+from activelearn.study import snapshot_of
 
 Z, TAIL = stats.norm(), stats.norm.sf
 
@@ -57,7 +60,7 @@ def test_at_answers_for_other_tolerances_values_and_ranges(beam):
     truth = quad(lambda x: TAIL((x - 30) / 4) / 10, 38, 48)[0]
     check(beam.probability("below", at={"strength": (38, 48)}), truth)
     assert beam.probability("below", at={"strength": 40, "load": 45}).value == 1
-    with pytest.warns(StudyWarning, match="2.2.% of what at gives 'load' lies outside"):
+    with pytest.warns(StudyWarning, match="2.2.% of the values asked for 'load' lie outside"):
         beam.probability("below", at={"load": stats.norm(46, 4)})
 
 
@@ -166,6 +169,13 @@ def test_a_target_stops_the_run_once_the_rare_class_is_known():
     assert study.probability(True).value == pytest.approx(TAIL(5 / np.sqrt(2)), rel=0.2)
 
 
+def test_with_numbers_one_failure_is_enough_for_a_target():
+    study = Study({"a": Z, "b": Z}, budget=100, threshold=7)
+    study.run(lambda a, b: a + b, batch_size=5, target_error=0.1)
+    assert len(study.trials) <= 45
+    check(study.probability("above"), TAIL(7 / np.sqrt(2)))
+
+
 def test_an_audit_draws_from_the_distributions_and_its_sheet_can_be_told():
     study = run({"a": stats.lognorm(2, scale=1e-6)}, lambda a: a > 1e-4, 8)
     audit = study.audit(n=200)
@@ -184,6 +194,29 @@ def test_a_window_is_the_largest_by_the_distributions(beam):
     # The best corner halves the 20 between the means in proportion to the sds, about.
     found = beam.window("above")
     assert found.share == pytest.approx(stats.norm.cdf(20 / 7) ** 2, abs=0.003)
+    assert "% of all cases." in str(found)
+
+
+@pytest.mark.parametrize(
+    ("figures", "words"),
+    [
+        ((0.0334, 0.0328, 0.034), "3.34%, or 1 in 30 (95% interval: 3.28% to 3.40%)"),
+        ((4e-5, 4e-6, 1.07e-4), "4.00e-5, or 1 in 25,000 (95% interval: 4.00e-6 to 1.07e-4)"),
+        ((2e-4, 5e-5, 1e-3), "0.0200%, or 1 in 5,000 (95% interval: 0.00500% to 0.100%)"),
+        ((0.5, 0, 1), "50.0% (95% interval: 0% to 100%)"),
+    ],
+)
+def test_an_estimate_is_written_in_one_notation(figures, words):
+    assert str(Estimate("fail", *figures)) == f"The probability of fail is {words}."
+
+
+def test_a_number_within_rounding_of_its_limit_deserves_no_repeat():
+    study = Study({"x": (0, 1)}, budget=20, threshold=0.5)
+    for x in np.linspace(0, 1, 10):
+        study.add({"x": x}, x)
+    for step in (-1e-7, 1e-7):  # each on the other side by its last digits
+        study.add({"x": 0.5 + step}, 0.5 - step)
+    assert not suspects(snapshot_of(study).map)
 
 
 def test_the_command(tmp_path, capsys):
@@ -206,3 +239,6 @@ def test_the_command(tmp_path, capsys):
     assert rare["value"] == pytest.approx(truth, rel=0.04)
     words = printed("probability", "above", "--at", "a=normal(mean=2, sd=0.5)", "--at", "b=4")
     assert words.startswith(("The probability of above is 50", "The probability of above is 49"))
+    with pytest.raises(SystemExit, match="1"):
+        main(["probability", str(path), "--at", "a=normal(2, 0.5)"])
+    assert "name each number" in capsys.readouterr().err

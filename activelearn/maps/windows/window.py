@@ -65,7 +65,8 @@ def find_window(
     words = tuple(_words(map_.space, name, ranges[name], centre[name]) for name in ranges)
     remarks = _remarks(judge, boxes)
     share, label = boxes.share(box), map_.classes[judge.code]
-    return Window(label, ranges, centre, share, float(confidence), level, remarks, words)
+    weighted = bool(boxes.domain.distributed)
+    return Window(label, ranges, centre, share, float(confidence), level, remarks, words, weighted)
 
 
 def scatter_warning(label: Any) -> str:
