@@ -36,6 +36,12 @@ class Data:
     def __len__(self) -> int:
         return len(self.y)
 
+    @cached_property
+    def contradictory(self) -> bool:
+        """Whether some replicates differ."""
+        outcomes = np.column_stack([self.X, self.y])
+        return len(np.unique(outcomes, axis=0)) > len(np.unique(self.X, axis=0))
+
     def take(self, chosen: Array) -> "Data":
         X, y, rows, keys = self.X[chosen], self.y[chosen], self.rows[chosen], self.keys[chosen]
         return Data(X, y, rows, keys, self.guess)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from activelearn.arrays import Array
-from activelearn.gp import corners, directions, rivals
+from activelearn.gp import corners, directions, outliers, rivals
 from activelearn.gp.conditions import Account, Condition
 from activelearn.gp.hypothesis import Data
 from activelearn.gp.inference import Fit
@@ -39,7 +39,8 @@ FOR_NUMBERS = (
 LONG_BORDER = 30  # labels for each feature
 HAIR = 1e-3  # of the unit cube
 MARGIN = 3.0  # nats by which the numbers must beat exact labels, or may trail noisy ones
-RARE_MARGIN = 10.0  # they may trail by more in a tail, which labels alone place poorly
+NOISY_MARGIN = 7.0  # noisy numbers may trail by more: their labels can be bent to look exact
+RARE_MARGIN = 10.0  # and so may any in a tail, which labels alone place poorly
 SLIP = 0.01  # so that no single label decides the contest
 
 Fits = list[tuple[float, Fit]]
@@ -74,6 +75,7 @@ class Modelled:
     conditions: tuple[Condition, ...]
     regression: Condition | None
     unmodelled: float  # the chance of keeping those of its limits that no condition stands for
+    left_out: tuple[outliers.Outlying, ...] = ()  # of the regression
 
     @property
     def set_aside(self) -> bool:
@@ -98,13 +100,12 @@ def fit_number(number: Measured, met: int, memo: Memo, retune: bool) -> tuple[Mo
     X, header = number.X, [[each.value, each.sign] for each in number.bounds]
     memo = dict(memo) if memo.get("bounds") == header else {"bounds": header}
     rows, centre, regression = np.arange(len(X)), number.bounds[0].value, None
+    slips: list[outliers.Outlying] = []
     excess = np.append(number.values, [each.value for each in number.bounds]) - centre
     largest = 2 * np.abs(excess[np.isfinite(excess)]).max()
     values = np.clip(number.values, centre - largest, centre + largest)
     if len(X) > X.shape[1] + 2 and len(np.unique(values)) > 2:
-        first = rivals.plainest(X.shape[1], rivals.warps(values, centre)[0])
-        data, earlier = Data.of(X, values, rows, number.guess), memo.get("numbers")
-        fits, memo["numbers"] = update(data, first, FOR_NUMBERS, earlier, retune)
+        fits, slips = _regress(Data.of(X, values, rows, number.guess), centre, memo, retune)
         accounts = tuple(_within(*each, number.bounds) for each in fits)
         regression = Condition(met, 1 - met, accounts, tuple(b.index for b in number.bounds))
         retune = memo["numbers"]["tuned_at"] == len(X)
@@ -126,8 +127,33 @@ def fit_number(number: Measured, met: int, memo: Memo, retune: bool) -> tuple[Mo
     if regression and by_labels and (retune or "set_aside" not in memo):
         memo["set_aside"] = bool(lead <= 0)
     if regression and not (by_labels and memo["set_aside"]):
-        return Modelled(number, (regression,), regression, 1.0), memo
-    return Modelled(number, tuple(by_labels), regression, float(unmodelled)), memo
+        return Modelled(number, (regression,), regression, 1.0, tuple(slips)), memo
+    return Modelled(number, tuple(by_labels), regression, float(unmodelled), tuple(slips)), memo
+
+
+def _regress(
+    data: Data, centre: float, memo: Memo, retune: bool
+) -> tuple[Fits, list[outliers.Outlying]]:
+    """Without the slips, if the other numbers scatter. In an exact response, a peak is real."""
+
+    def fitted(part: Data, name: str) -> Fits:
+        first = rivals.plainest(part.X.shape[1], rivals.warps(part.y, centre)[0])
+        fits, memo[name] = update(part, first, FOR_NUMBERS, memo.get(name), retune)
+        return fits
+
+    fits, known = fitted(data, "numbers"), np.isin(data.keys, memo.pop("slips", []))
+    named = {each.row for each in outliers.outlying(fits[0][1], len(data))}
+    suspect = outliers.lone(data, named | set(data.rows[known].tolist()))
+    while suspect.any() and len(np.unique(data.y[~suspect])) > 2:
+        others = fitted(data.take(~suspect), "other numbers")
+        if others[0][1].hypothesis.exact:
+            break
+        slips = outliers.gross(others[0][1], data.take(suspect))
+        if len(slips) == suspect.sum():
+            memo["slips"] = data.keys[suspect].tolist()
+            return others, slips
+        suspect = np.isin(data.rows, [each.row for each in slips])
+    return fits, []
 
 
 def _within(weight: float, fit: Fit, bounds: tuple[Bound, ...]) -> Account:
@@ -151,7 +177,9 @@ def _lead(account: Account, side: int, labels: Fit, rare: bool) -> float:
     ours = np.where(pinned, 1, ndtr(labels.data.y[there] * (means / sds)[here]))
     chances = SLIP + (1 - 2 * SLIP) * np.array([ours, np.exp(-labels.surprise[there])])
     by_numbers, by_labels = -np.log(chances).sum(axis=1)
-    if rare or not labels.hypothesis.exact or not numbers.hypothesis.exact:
-        return float(by_labels - by_numbers + (RARE_MARGIN if rare else MARGIN))
+    if rare or not numbers.hypothesis.exact:
+        return float(by_labels - by_numbers + (RARE_MARGIN if rare else NOISY_MARGIN))
+    if not labels.hypothesis.exact:
+        return float(by_labels - by_numbers + MARGIN)
     # A few labels leave less than the margin to be gained. Half of what they leave will do.
     return float(by_labels - by_numbers - min(MARGIN, by_labels / 2))

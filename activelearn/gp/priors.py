@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from activelearn.arrays import Array, diagonal_of
-from activelearn.gp.hypothesis import Hypothesis
+from activelearn.gp.hypothesis import Data, Hypothesis
 from activelearn.gp.kernels import TRUST, Kernel, usual_scale
 from activelearn.gp.likelihoods import Numbers
 
@@ -20,7 +20,7 @@ GUESS = (math.log(TRUST), 2.0)  # the log of the trust
 SHARED_SD, AXIS_SD, TAILS = 0.9, 0.9, 3
 # Nats that each must earn before it is believed.
 LABEL_NOISE_COST, NUMBER_NOISE_COST, UNEVEN_COST = 3.0, 2.0, 1.0
-RARE_COST, PIECE_COST = 2.0, 0.7
+RARE_COST, PIECE_COST, RULED_OUT = 2.0, 0.7, 100.0
 BEND_COST, BLEND_COST = 1.0, 0.2  # a blend pays for each of its entries
 
 Term = tuple[float, Array, Array]  # a log density, its gradient, and minus its Hessian at the mode
@@ -42,11 +42,17 @@ def log_prior(hypothesis: Hypothesis) -> Term:
     return sum(values) - cost, np.concatenate(gradients), diagonal_of(precisions)
 
 
-def rarity(hypothesis: Hypothesis, y: Array) -> float:
-    """What it costs to put a whole class down to noise. Slips seldom invent an outcome."""
-    if hypothesis.exact or isinstance(hypothesis.likelihood, Numbers):
+def implausibility(hypothesis: Hypothesis, data: Data) -> float:
+    """Nats against an account of labels, beyond what its likelihood says.
+
+    Slips seldom invent a whole class. And no exact oracle contradicts itself, though the jitter
+    would let it do so on the boundary.
+    """
+    if isinstance(hypothesis.likelihood, Numbers):
         return 0.0
-    return RARE_COST * (min(np.count_nonzero(y > 0), np.count_nonzero(y < 0)) < 3)
+    if hypothesis.exact:
+        return RULED_OUT * data.contradictory
+    return RARE_COST * (min(np.count_nonzero(data.y > 0), np.count_nonzero(data.y < 0)) < 3)
 
 
 def _cost(kernel: Kernel) -> float:

@@ -11,7 +11,7 @@ import numpy as np
 from activelearn.arrays import Array
 from activelearn.gp.hypothesis import Hypothesis
 from activelearn.gp.inference import Fit, infer
-from activelearn.gp.priors import Term, log_prior, rarity
+from activelearn.gp.priors import Term, implausibility, log_prior
 
 # All tried out.
 STEPS = 8  # fits in one climb, and as many again for each blend
@@ -33,7 +33,8 @@ class Candidate:
     @property
     def height(self) -> float:
         """The log posterior density of theta, up to a constant."""
-        return self.fit.log_evidence + self.prior[0] - rarity(self.fit.hypothesis, self.fit.data.y)
+        fit = self.fit
+        return fit.log_evidence + self.prior[0] - implausibility(fit.hypothesis, fit.data)
 
     @cached_property
     def slope(self) -> tuple[Array, Array]:

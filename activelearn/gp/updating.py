@@ -80,6 +80,7 @@ def update(
         fit, new = kept[0].refit(data.take(seen | all_fit)), ~seen[seen | all_fit]
         due = retune or len(kept) < len(memo["kept"])
         due = due or new.sum() >= max(BATCH, BATCH_SHARE * len(data))
+        due = due or (fit.hypothesis.exact and fit.data.contradictory)
         due = due or (fit.surprise[new] - 1).sum() > SURPRISE
         rounds = int(due or not 1 / GROWTH < len(data) / memo["tuned_at"] < GROWTH)
     ranked, dormant = [(0.0, fit)], kept[1:]

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
 
 from activelearn.arrays import Array, one_thread
-from activelearn.gp.likelihoods import Numbers
+from activelearn.gp.outliers import outlying
 from activelearn.maps.map import Map
 
 # Sds on the wrong side, had the result been left out. A fit that takes every label as exact has
@@ -17,16 +16,13 @@ STRONG, STRONG_IF_EXACT = 2.0, 1.0
 # are wrong, it names most of those, and few others. Numbers explain their own labels.
 UNLIKELY, UNLIKELY_BY_NUMBERS = 1 / 3, 0.02
 SETTLED = 3  # results at one point, which then measure the scatter there; chosen
-FALSE_ALARMS = 0.05  # the chance that any number is called outlying, if all scatter normally
-MAD_EFFICIENCY = 0.37  # of the median absolute deviation, against the sd, for normal values
-UNEVEN = 1.5  # how much more a raw miss must stand out, as scatter may really vary; tried out
-FAR_OUT = 2.5  # sds of the fit itself, which an outlier has widened; tried out
 
 
 class Outlier(NamedTuple):
     name: str
     value: float
     expected: float  # from the other results
+    left_out: bool  # of the map
 
 
 class Suspect(NamedTuple):
@@ -90,34 +86,13 @@ def _unlikely_labels(map_: Map) -> Iterator[Suspect]:
 
 
 def outlying_numbers(map_: Map) -> Iterator[tuple[float, int, Outlier]]:
-    """Each with its score and its row.
-
-    Leave-one-out residuals (R&W eq. 5.12) are held against their own median, so that several
-    outliers cannot hide each other. The threshold is Bonferroni's, over all the measurements.
-    """
+    """Each with its score and its row."""
     results, numbers = map_.results, map_.classifier.numbers.numbers
     total = sum(len(each.measured.values) for each in numbers)
     for (name, limits), number in zip(results.numbers.items(), numbers, strict=False):
-        if not number.regression:
-            continue
-        fit, values = number.regression.accounts[0].fit, number.measured.values
-        warp, scores = fit.hypothesis.likelihood, np.sqrt(2 * fit.surprise)
-        assert isinstance(warp, Numbers)
-        threshold = -stdtrit(MAD_EFFICIENCY * len(scores), FALSE_ALARMS / (2 * total))
-        rows = np.flatnonzero(~np.isnan(results.measurements[:, limits[0]]))
-        expected = warp.inverse(fit.latents[0].amplitude * fit.means[0])
-        misses = np.abs(fit.data.y - expected)
-        # A warp or uneven noise may have been chosen to excuse an outlier, so raw misses count too.
-        robust = np.maximum(_robust(scores), _robust(misses) / UNEVEN)
-        for at in np.flatnonzero((scores > FAR_OUT) & (robust > threshold)):
-            own = fit.data.rows[at]
-            # In an exact response a miss is a feature, unless it dwarfs all the rest.
-            if fit.hypothesis.exact and misses[at] <= np.ptp(np.delete(fit.data.y, at)):
-                continue
-            outlier = Outlier(name, float(values[own]), float(expected[at]))
-            yield float(robust[at]), int(rows[own]), outlier
-
-
-def _robust(sizes: Array) -> Array:
-    """In sds, as estimated from their median."""
-    return np.asarray(sizes * ndtri(0.75) / max(float(np.median(sizes)), 1e-100))
+        if number.regression:
+            rows = np.flatnonzero(~np.isnan(results.measurements[:, limits[0]]))
+            for each in (*number.left_out, *outlying(number.regression.accounts[0].fit, total)):
+                value = float(number.measured.values[each.row])
+                ignored = each.left_out and not number.set_aside
+                yield each.score, int(rows[each.row]), Outlier(name, value, each.expected, ignored)

@@ -24,7 +24,8 @@ def repeats(now: Snapshot) -> dict[int, str]:
     for row, mapped, rivals, opposed, chance, outliers in suspects(now.map):
         sentences = [
             f"Its {name} is {show(value)}, where the other results suggest about {expected:.3g}."
-            for name, value, expected in outliers
+            + " The map leaves it out." * left_out
+            for name, value, expected, left_out in outliers
         ]
         if mapped is not None and now.map.aim:
             sentences.append(f"The likeliest outcome here is {now.map.classes[mapped]}.")

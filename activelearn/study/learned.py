@@ -114,13 +114,16 @@ def _of_numbers(scatter: dict[str, float | None], set_aside: tuple[str, ...]) ->
 def _of_outliers(map_: "Map") -> list[str]:
     from activelearn.maps.suspects import outlying_numbers
 
-    found = [f"{each.name} {show(each.value)}" for _, _, each in outlying_numbers(map_)]
+    found = [
+        f"{each.name} {show(each.value)}{' (left out of the map)' * each.left_out}"
+        for _, _, each in outlying_numbers(map_)
+    ]
     if not found:
         return []
     return [
         f"Far from what the other results suggest: {', '.join(found[:MOST_NAMED])}"
-        f"{', ...' * (len(found) > MOST_NAMED)}. One mistyped number can inflate the scatter and "
-        "spoil the map, so check these. The report names their trials."
+        f"{', ...' * (len(found) > MOST_NAMED)}. Check these for typing mistakes, or repeat them. "
+        "The report names their trials."
     ]
 
 

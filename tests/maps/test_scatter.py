@@ -154,6 +154,53 @@ def test_mistyped_numbers_are_named_though_their_labels_are_right():
     assert set(reasons) == {8, 21} and reasons[8].startswith("Its h is")
 
 
+def viscosity(X):
+    return 20 + 18 * X[:, 0] + 7 * X[:, 1] ** 2
+
+
+@pytest.mark.parametrize("factor", [10, 0.1, -1])
+def test_a_mistyped_number_is_left_out_of_the_map(factor):
+    rng = np.random.default_rng(3)
+    X, probes = rng.random((36, 2)), rng.random((500, 2))
+    values = viscosity(X) + rng.normal(size=36)
+    values[11] *= factor
+    study = told(X, values.tolist(), threshold=35, level={"below": 0.9})
+    truth = ndtr(35 - viscosity(probes)) > 0.9
+    assert np.mean((study.predict(probes) == "below") != truth) < 0.04
+    assert 0.7 < study.summary().learned.scatter["value"] < 1.4
+    assert "(left out of the map)" in str(study.summary())
+    assert findings.repeats(snapshot_of(study))[12].count("The map leaves it out.") == 1
+
+
+def test_a_peak_stays_in_the_map_if_it_is_exact_or_a_repeat_confirms_it():
+    rng = np.random.default_rng(3)
+    X = rng.random((36, 2))
+    X[12] = X[11] = 0.2
+    for rows, scatter in (np.arange(36) != 12, 0), (np.arange(36), 1):
+        values = viscosity(X) + scatter * rng.normal(size=36) + 200 * (X[:, 0] == 0.2)
+        study = told(X[rows], values[rows].tolist(), threshold=35)
+        assert study.predict([[0.2, 0.2]]).tolist() == ["above"]
+        assert "left out" not in str(study.summary())
+
+
+def test_a_smooth_noisy_number_is_kept_though_its_labels_look_exact():
+    rng = np.random.default_rng(4)
+    study = Study(SQUARE, budget=36, seed=4, specs=["v < 35"], level={"pass": 0.9})
+    summary = study.run(
+        lambda x, y: {"v": viscosity(np.array([[x, y]]))[0] + rng.normal()}, batch_size=6
+    )
+    assert summary.learned.random and not summary.learned.set_aside
+
+
+def test_one_contradiction_on_the_boundary_shows_that_outcomes_scatter():
+    X = np.array([[x, y] for x in np.linspace(0, 1, 6) for y in np.linspace(0, 1, 6)])
+    for row in 15, 20:
+        study = told(X, (X[:, 0] > 0.5).tolist())
+        assert not study.summary().learned.random
+        study.add({"x": X[row, 0], "y": X[row, 1]}, bool(X[row, 0] < 0.5))
+        assert study.summary().learned.random
+
+
 def test_replicates_that_disagree_are_no_slips():
     rng = np.random.default_rng(0)
     X = np.repeat(np.linspace(0, 1, 8), 5)[:, None]
