@@ -4,6 +4,8 @@ import math
 import unicodedata
 from collections.abc import Sequence
 
+ALL_CASES = "all cases"  # what shares are of, where parameters have distributions
+
 
 def same_text(a: object, b: object) -> bool:
     """Whether both are one text, though ü may be one character or u and its dots (Unicode NFC)."""

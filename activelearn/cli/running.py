@@ -11,6 +11,7 @@ import typer
 from activelearn.cli.console import command, deliver, resumable, say, typed
 from activelearn.cli.decisions import Confidence, Covered, promised_window
 from activelearn.errors import ActiveLearnError
+from activelearn.wording import ALL_CASES
 
 if TYPE_CHECKING:
     from activelearn.config import StudyFile
@@ -57,7 +58,7 @@ def run(
     flags = {"--workers": workers, "--scheduler": scheduler, "--target-error": target_error}
     with resumable(_again("run", study, flags)):
         from activelearn.config import StudyFile
-        from activelearn.study import ALL_CASES, check_present, check_target
+        from activelearn.study import check_present, check_target
         from oracles import Person
 
         file = StudyFile.read(study)

@@ -29,6 +29,7 @@ FOR_LABELS: tuple[Proposer, ...] = (
 )
 FOR_NUMBERS = (
     rivals.other_trust,
+    rivals.fine_detail,
     rivals.other_number_noises,
     rivals.other_warps,
     *COORDINATES,

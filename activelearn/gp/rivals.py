@@ -6,12 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from activelearn.arrays import Array
+from activelearn.gp.coordinates import Coordinates
 from activelearn.gp.hypothesis import Hypothesis
 from activelearn.gp.inference import Fit, infer
-from activelearn.gp.kernels import FAMILIES, TRUST, Kernel
+from activelearn.gp.kernels import FAMILIES, TRUST, Kernel, usual_scale
 from activelearn.gp.likelihoods import Labels, Noise, Numbers
 
 UNSURPRISING = 1.8  # nats: a label 1 sd on the wrong side, -log Phi(-1)
+RIPPLE = 0.1  # of the unit cube: the length scale from which fine detail is sought; tried out
 
 
 def plainest(dim: int, likelihood: Labels | Numbers, trust: float = 0.0) -> Hypothesis:
@@ -65,6 +67,18 @@ def other_number_noises(fit: Fit) -> Iterator[Fit]:
         smooth = replace(plain.kernels[0], coordinates=plain.kernels[0].coordinates.stretched(2.0))
         yield infer(replace(plain, kernels=(smooth,)).with_noise(3e-3), fit.data)
     yield infer(now.with_noise(1e-4 * now.exact), fit.data)
+
+
+def fine_detail(fit: Fit) -> Iterator[Fit]:
+    """What passes for scatter may be ripples on a trend: along one feature, or along all."""
+    now, dim = fit.hypothesis, fit.data.X.shape[1]
+    if not now.exact:
+        usual, rivals = usual_scale(dim), []
+        for scales in (*np.where(np.eye(dim), RIPPLE, usual), np.full(dim, usual / 3)):
+            kernel = Kernel("rbf", Coordinates(tuple(scales.tolist())), 3.0, now.kernels[0].trust)
+            rival = Hypothesis((kernel,), (Noise(1e-3),), now.likelihood)
+            rivals.append(infer(rival, fit.data))
+        yield max(rivals, key=lambda each: each.log_evidence)
 
 
 def uneven_noise(fit: Fit) -> Iterator[Fit]:

@@ -5,7 +5,7 @@ from activelearn.space.domain import Domain
 from activelearn.space.estimate import Estimate
 from activelearn.space.mixture import Mixture
 from activelearn.space.parameters import Choice, Integer, Parameter, Real
-from activelearn.space.space import Space
+from activelearn.space.space import Space, whole_of
 from activelearn.space.window import Window
 
 __all__ = [
@@ -19,4 +19,5 @@ __all__ = [
     "Real",
     "Space",
     "Window",
+    "whole_of",
 ]

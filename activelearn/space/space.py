@@ -26,7 +26,7 @@ from activelearn.space.parameters import (
 from activelearn.space.region import Region
 from activelearn.space.rules import SUM_LEEWAY, Rules
 from activelearn.space.tables import as_array, columns_of, require_all
-from activelearn.wording import show
+from activelearn.wording import ALL_CASES, show
 
 MOST_PARAMETERS = 20
 
@@ -349,3 +349,10 @@ def refuse_scatter(rules: Rules) -> None:
             raise ActiveLearnError(
                 f"{name!r} has a distribution, so it never equals one value. Use < or >."
             )
+
+
+def whole_of(space: Space) -> str:
+    """What its shares are of, in words."""
+    if space.domain.distributed:
+        return ALL_CASES
+    return "the candidates" if space.has_candidates else "the space"

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from activelearn.wording import chance, percent, show
+from activelearn.wording import ALL_CASES, chance, percent, show
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Window:
     remarks: tuple[str, ...] = ()
     # Each parameter's range and set point, with its unit.
     _words: tuple[tuple[str, str, str], ...] = field(default=(), repr=False, compare=False)
-    _weighted: bool = field(default=False, repr=False, compare=False)  # by distributions
+    _whole: str = field(default="the space", repr=False, compare=False)  # that `share` is of
 
     def __str__(self) -> str:
         rows = [("parameter", "range", "set point"), *self._words]
@@ -46,12 +46,10 @@ def promise(window: Window) -> str:
     claim = f"the outcome is {window.label}"
     if window.level is not None:
         claim = f"at least {show(100 * window.level)}% of experiments give {window.label}"
-    size = f"is {percent(window.share)} of the space"
-    if window._weighted:
-        size = f"holds {chance(window.share)} of all cases"
+    share = (chance if window._whole == ALL_CASES else percent)(window.share)
     return (
         f"With {show(100 * window.confidence)}% confidence, {claim} everywhere in this window. "
-        f"It {size}."
+        f"It holds {share} of {window._whole}."
     )
 
 

@@ -18,7 +18,6 @@ from activelearn.study.running.interview import check_present as check_present
 from activelearn.study.running.oracle_checks import check_oracle as check_oracle
 from activelearn.study.running.stopping import check_target as check_target
 from activelearn.study.snapshot import Snapshot as Snapshot
-from activelearn.study.summary import ALL_CASES as ALL_CASES
 from activelearn.study.summary import Summary
 from activelearn.study.summary import share_of as share_of
 from activelearn.study.summary import summarise as summarise

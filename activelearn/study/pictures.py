@@ -7,10 +7,10 @@ from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
 from activelearn.errors import ActiveLearnError
-from activelearn.space import Window
+from activelearn.space import Window, whole_of
 from activelearn.study.auditing import Audit
 from activelearn.study.snapshot import Snapshot
-from activelearn.study.summary import Summary, whole_of
+from activelearn.study.summary import Summary
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

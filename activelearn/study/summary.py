@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from activelearn.log import Label, Log
 from activelearn.log.runs import Ending, LastRun, cause, last_run
-from activelearn.space import Choice, Real, Space
+from activelearn.space import Choice, Real, Space, whole_of
 from activelearn.study.auditing import Audit, verdicts
 from activelearn.study.learned import Learned, learned
-from activelearn.wording import chance, counted, percent
+from activelearn.wording import ALL_CASES, chance, counted, percent
 
 if TYPE_CHECKING:
     from activelearn.maps import Map
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from activelearn.maps.shortlist import Shortlist
 
 MOST_CHOICES_NAMED = 6  # chosen to fit a line
-ALL_CASES = "all cases"  # the whole, where parameters have distributions
 
 
 @dataclass(frozen=True)
@@ -204,12 +203,6 @@ def summarise(log: Log, map_: "Map") -> Summary:
         guess=None if problem else agreement(map_),
         last_run=last_run(log),
     )
-
-
-def whole_of(space: Space) -> str:
-    if space.domain.distributed:
-        return ALL_CASES
-    return "the candidates" if space.has_candidates else "the space"
 
 
 def _unseen(space: Space, dispersion: float | None, gap: "Gap | None") -> str:

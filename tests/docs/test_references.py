@@ -48,7 +48,7 @@ LIMITS = {
     "Problems shown": "activelearn.sheets.problems.MOST_SHOWN",
     "Trials asked": "activelearn.web.actions.MOST_ASKED",
     "Waiting trials": "activelearn.web.page.MOST_WAITING",
-    "Latest results": "activelearn.web.page.MOST_RECENT",
+    "Latest results": "activelearn.web.page.RESULTS_PER_PAGE",
     "Points of a boundary": "activelearn.maps.boundary_table.MOST_POINTS",
     "Results for which a notebook": "activelearn.study.pictures.MOST_DRAWN",
     "Dimensions": "activelearn.designs.checks.MAX_DIM",

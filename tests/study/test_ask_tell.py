@@ -118,7 +118,7 @@ def test_trials_are_copies(quick):
         ({"outcomes": "gel"}, "different labels"),
         ({"outcomes": [1, 1.0]}, "different labels"),
         ({"specs": ["gain = 4"]}, "gain = 4"),
-        ({"specs": ["1 < gain < 4"]}, "two specs"),
+        ({"specs": ["1 < gain > 4"]}, "1 < gain > 4"),
         ({"specs": ["gain > 4", "gain < 1"]}, "no range"),
     ],
 )

@@ -250,7 +250,7 @@ def test_thinking_holds_no_lock_and_sees_what_was_asked_meanwhile(quick, path):
 def test_format_1_opens_whole(path):
     shutil.copy(Path(__file__).parents[1] / "fixtures" / "format-1.db", path)
     kinds = {kind for (kind,) in execute(path, "SELECT json_extract(event, '$.kind') FROM events")}
-    assert kinds == set(events.KINDS)
+    assert kinds == set(events.KINDS) - {"noted"}  # which its release did not write
     study = Study.load(path)
     space = study.space
     assert (study.budget, study.outcomes, space.title("heat")) == (14, ("set", "sol"), "heat (°C)")

@@ -18,7 +18,7 @@ from activelearn.maps.map import Map
 from activelearn.maps.windows.boxes import Boxes
 from activelearn.maps.windows.doubt import SECOND_OPINION, cautious_draws, cautious_posterior
 from activelearn.maps.windows.search import Search
-from activelearn.space import Choice, Space
+from activelearn.space import Choice, Space, whole_of
 from activelearn.space.parameters import is_number
 from activelearn.space.window import Window
 from activelearn.wording import show
@@ -65,8 +65,8 @@ def find_window(
     words = tuple(_words(map_.space, name, ranges[name], centre[name]) for name in ranges)
     remarks = _remarks(judge, boxes)
     share, label = boxes.share(box), map_.classes[judge.code]
-    weighted = bool(boxes.domain.distributed)
-    return Window(label, ranges, centre, share, float(confidence), level, remarks, words, weighted)
+    whole = whole_of(map_.space)
+    return Window(label, ranges, centre, share, float(confidence), level, remarks, words, whole)
 
 
 def scatter_warning(label: Any) -> str:
