@@ -73,9 +73,13 @@ class Condition:
         """(2, m): that it is met, and that it is not. Unless `observed`, scatter is left out."""
         total = np.zeros((2, len(X)))
         for account in self.accounts:
-            scores = []
+            scores, whole = [], account.fit.latents[0]
             for piece in account.pieces:
-                mean, sd = piece.settled(X)
+                if piece.numeric:  # its limits are all on one function
+                    mean, sd = whole.settled(X)
+                    mean = piece.along(whole, mean) - piece.shift(X)
+                else:
+                    mean, sd = piece.settled(X)
                 scores.append(mean / np.sqrt(sd**2 + observed * piece.noise(X)))
             total += account.weight * account.chances(np.array(scores), observed)
         return total

@@ -21,6 +21,7 @@ class Data:
     rows: Array  # (n,): the place of each among all the observations
     keys: Array  # (n,): by which a memo knows each again
     guess: Guess | None = None
+    expects_scatter: bool = False  # whether the user does
 
     @classmethod
     def of(cls, X: Array, y: Array, rows: Array, guess: Guess | None = None) -> "Data":
@@ -44,7 +45,7 @@ class Data:
 
     def take(self, chosen: Array) -> "Data":
         X, y, rows, keys = self.X[chosen], self.y[chosen], self.rows[chosen], self.keys[chosen]
-        return Data(X, y, rows, keys, self.guess)
+        return replace(self, X=X, y=y, rows=rows, keys=keys)
 
 
 @dataclass(frozen=True)

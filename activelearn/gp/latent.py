@@ -1,6 +1,6 @@
 """The Gaussian posterior of one latent function (R&W eq. 3.60 and 3.61)."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -130,12 +130,20 @@ class Latent:
 
     def settled(self, points: Array) -> tuple[Array, Array]:
         """The mean, and the sd less what `novelty` rules out."""
-        found = []
-        for gram in self._grams(points):
-            moments = self._moments(gram)
-            found.append((moments.mean, moments.sd * np.sqrt(self.novelty(moments) + 1e-12)))
-        mean, sd = np.hstack(found)
-        return mean, sd
+        key, recent = (points.shape, points.tobytes()), self._recently_settled
+        if (both := recent.get(key)) is None:
+            found = []
+            for gram in self._grams(points):
+                moments = self._moments(gram)
+                found.append((moments.mean, moments.sd * np.sqrt(self.novelty(moments) + 1e-12)))
+            recent.clear()
+            recent[key] = both = np.hstack(found)
+        return both[0], both[1]
+
+    @cached_property
+    def _recently_settled(self) -> dict[Hashable, Array]:
+        """Labels, chances and each of a number's limits are asked for at the same points."""
+        return {}
 
     def novelty(self, at: Moments) -> Array:
         """The `novelty` of a label at each point, against the nearest that is known.

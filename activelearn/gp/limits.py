@@ -65,6 +65,7 @@ class Measured:
     values: Array  # (n,)
     bounds: tuple[Bound, ...]
     rare: bool = field(default=False, kw_only=True)  # whether a far tail is what matters
+    expects_scatter: bool = field(default=False, kw_only=True)
     guess: Guess | None = None
 
 
@@ -106,7 +107,9 @@ def fit_number(number: Measured, met: int, memo: Memo, retune: bool) -> tuple[Mo
     largest = 2 * np.abs(excess[np.isfinite(excess)]).max()
     values = np.clip(number.values, centre - largest, centre + largest)
     if len(X) > X.shape[1] + 2 and len(np.unique(values)) > 2:
-        fits, slips = _regress(Data.of(X, values, rows, number.guess), centre, memo, retune)
+        data = Data.of(X, values, rows, number.guess)
+        data = replace(data, expects_scatter=number.expects_scatter)
+        fits, slips = _regress(data, centre, memo, retune)
         accounts = tuple(_within(*each, number.bounds) for each in fits)
         regression = Condition(met, 1 - met, accounts, tuple(b.index for b in number.bounds))
         retune = memo["numbers"]["tuned_at"] == len(X)

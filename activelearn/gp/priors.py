@@ -20,7 +20,7 @@ GUESS = (math.log(TRUST), 2.0)  # the log of the trust
 SHARED_SD, AXIS_SD, TAILS = 0.9, 0.9, 3
 # Nats that each must earn before it is believed.
 LABEL_NOISE_COST, NUMBER_NOISE_COST, UNEVEN_COST = 3.0, 2.0, 1.0
-RARE_COST, PIECE_COST, RULED_OUT = 2.0, 0.7, 100.0
+RARE_COST, PIECE_COST, UNEXPECTED_COST, RULED_OUT = 2.0, 0.7, 4.0, 100.0
 BEND_COST, BLEND_COST = 1.0, 0.2  # a blend pays for each of its entries
 
 Term = tuple[float, Array, Array]  # a log density, its gradient, and minus its Hessian at the mode
@@ -43,13 +43,15 @@ def log_prior(hypothesis: Hypothesis) -> Term:
 
 
 def implausibility(hypothesis: Hypothesis, data: Data) -> float:
-    """Nats against an account of labels, beyond what its likelihood says.
+    """Nats against a hypothesis, beyond what its likelihood says.
 
     Slips seldom invent a whole class. And no exact oracle contradicts itself, though the jitter
-    would let it do so on the boundary.
+    would let it do so on the boundary. A few noisy numbers can pass for rough, exact ones, but
+    whoever sets a level expects scatter.
     """
     if isinstance(hypothesis.likelihood, Numbers):
-        return 0.0
+        rough = hypothesis.exact and hypothesis.kernels[0].family != "rbf"
+        return UNEXPECTED_COST * (rough and data.expects_scatter)
     if hypothesis.exact:
         return RULED_OUT * data.contradictory
     return RARE_COST * (min(np.count_nonzero(data.y > 0), np.count_nonzero(data.y < 0)) < 3)

@@ -12,6 +12,7 @@ import numpy as np
 from activelearn.arrays import Array
 from activelearn.gp import Posterior
 from activelearn.gp.latent import Latent
+from activelearn.gp.posterior import BLOCK
 from activelearn.maps.classifier import Classifier
 from activelearn.maps.rare import Cloud
 from activelearn.space import Domain
@@ -114,7 +115,10 @@ def expected_mistakes(
     points, volumes = cloud
     if classifier.posterior:
         points, volumes = doubtful_points(classifier.posterior, domain, *cloud)
-    shares = classifier.beliefs(points) * (volumes * ~ignored(points))[:, None]
-    np.add.at(mistakes, classifier.predict(points), shares)
+    volumes = volumes * ~ignored(points)
+    for start in range(0, len(points), BLOCK):
+        part = slice(start, start + BLOCK)
+        codes = classifier.predict(points[part])
+        np.add.at(mistakes, codes, classifier.beliefs(points[part]) * volumes[part, None])
     np.fill_diagonal(mistakes, 0)
     return mistakes

@@ -86,9 +86,9 @@ class Classifier:
                 limit = results.limits[place]
                 met = np.array([limit.holds(value) for value in values.tolist()], dtype=bool)
                 bounds[limit.above] = gp.Bound(place, limit.bound, 1 if limit.above else -1, met)
-            rare = bool(self.domain.distributed)
+            known = {"rare": bool(self.domain.distributed), "expects_scatter": bool(results.level)}
             guess = results.guess.of_number(name) if results.guess else None
-            numbers.append(gp.Measured(X[given], values, tuple(bounds.values()), guess, rare=rare))
+            numbers.append(gp.Measured(X[given], values, tuple(bounds.values()), guess, **known))
         names = [results.classes[code] for code in self.present]
         met_code = names.index(results.met) if results.met in names else 1
         return self._fit(gp.Observations(self.X, self.codes, tuple(numbers), met_code))

@@ -107,16 +107,20 @@ class Map:
             return Cloud.even(self.probes)
         return weighted_cloud(self.classifier.posterior, domain, 2 * PROBES, rng)
 
+    @cached_property
+    def _cloud_codes(self) -> Array:
+        return self.codes(self.cloud.points)
+
     def shares(self) -> dict[Any, float]:
         if not len(self.results.points):
             return {}
-        points, weights = self.cloud
-        sizes = np.bincount(self.codes(points), weights / weights.max(), len(self.classes))
+        weights = self.cloud.weights
+        sizes = np.bincount(self._cloud_codes, weights / weights.max(), len(self.classes))
         return dict(zip(self.classes, (sizes / sizes.sum()).tolist(), strict=True))
 
     def _uncommon(self, n: int, rng: np.random.Generator) -> Array:
         """Random points outside the commonest class. Every change of outcome has one end there."""
-        (points, weights), codes = self.cloud, self.codes(self.cloud.points)
+        (points, weights), codes = self.cloud, self._cloud_codes
         odds = weights * (codes != np.bincount(codes, weights).argmax()) + 1e-300
         return np.asarray(rng.choice(points, n, p=odds / odds.sum()))
 

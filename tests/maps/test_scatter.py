@@ -192,6 +192,16 @@ def test_a_smooth_noisy_number_is_kept_though_its_labels_look_exact():
     assert summary.learned.random and not summary.learned.set_aside
 
 
+def test_ripples_on_a_trend_are_not_taken_for_scatter():
+    def response(X):
+        return X[:, 0] + 0.05 * np.sin(25 * X[:, 1])
+
+    X, probes = np.random.default_rng(0).random((2, 90, 2))
+    study = told(X, response(X).tolist(), threshold=0.7)
+    assert not study.summary().learned.random
+    assert np.abs(study.predict_values(probes)["value"] - response(probes)).mean() < 1e-3
+
+
 def test_one_contradiction_on_the_boundary_shows_that_outcomes_scatter():
     X = np.array([[x, y] for x in np.linspace(0, 1, 6) for y in np.linspace(0, 1, 6)])
     for row in 15, 20:

@@ -17,7 +17,7 @@ def points_of(trials):
 
 @pytest.mark.parametrize("model", ["svm", "knn"])
 def test_a_batch_spreads_along_the_whole_boundary(model):
-    study = Study(SQUARE, budget=100, model=model)
+    study = Study(SQUARE, budget=16, model=model)  # the last calls, which do not explore
     for x, y in make_design("sobol", 64, 2):
         study.add({"x": x, "y": y}, disc(x, y))
     offsets = points_of(study.ask(16)) - 0.5

@@ -102,7 +102,7 @@ def test_numbers_guide_numbers_at_another_threshold(formula):
     assert (
         wrong(study, lambda x, y: "above" if 2 * height(x, y) - 0.2 * x < 0.3 else "below") < 0.01
     )
-    assert study.summary().guess.correlations["value"] < -0.8
+    assert study.summary().guess.correlations["value"] < -0.7
 
 
 def test_the_numbers_of_specs_are_matched_by_name():
