@@ -10,6 +10,7 @@ from activelearn.bench.curves import save_curves
 from activelearn.bench.peers import best_peers
 from activelearn.bench.statistics import Comparison, relative_error
 from activelearn.sheets.writing import to_csv
+from activelearn.wording import counted
 
 _CSV_NOTE = (
     "Each table's numbers are also in the folder `tables`, with errors as fractions. Columns that "
@@ -93,6 +94,17 @@ def _headlines(found: Comparison) -> list[str]:
             error += f" (an error of zero leaves out {row.problems - count} of {row.problems})"
         lines.append(
             f"{row.baseline}: {error}; times fewer calls: {tables.ratio_text(row.times_fewer)} "
-            f"(reached on {row.reached} of {row.problems})"
+            f"(reached on {row.reached} of {row.problems}){_verdict(found, row.baseline)}"
         )
     return lines
+
+
+def _verdict(found: Comparison, other: str) -> str:
+    """The paired test of the first method against another: over problems, or over one's seeds."""
+    many = len(found.problems) > 1
+    tests = found.overall_tests if many else found.tests[found.problems[0]]
+    for test in tests[(tests["method"] == found.first) & (tests["other"] == other)].itertuples():
+        words = "no significant difference" if pd.isna(test.better) else f"{test.better} is better"
+        over = counted(test.pairs, "problem" if many else "seed")
+        return f"; {words} (p = {test.p_holm:.2g} over {over})"
+    return ""

@@ -53,9 +53,18 @@ def test_a_worked_comparison(tmp_path):
     ):
         assert line in text
     assert "0.667 times the error" in said
+    assert "no significant difference (p = 1 over 2 problems)" in said
     assert "Too few problems" in said
     assert "Too few seeds" not in said
     assert (tmp_path / "curves.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_opening_says_who_is_better_and_how_surely(tmp_path):
+    said, _ = summarise(runs({"mine": 2, "better": 1, "worse": 3}), tmp_path)
+    _, better, worse, *_ = said.splitlines()
+    # All eight seeds agree, by a chance of 2 / 2**8, and there are three pairs of methods.
+    assert better.endswith("better is better (p = 0.023 over 8 seeds)")
+    assert worse.endswith("mine is better (p = 0.023 over 8 seeds)")
 
 
 def test_names_stay_text(tmp_path):
