@@ -14,12 +14,14 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PROGRAM = typer.main.get_command(app)
 NOT_RUN = "Not run in the tests"  # opens the paragraph before such a block, where readers see it
+SAVED_AS = re.compile(r"Save\s+this\s+as\s+`(.+)`:$")  # ends the paragraph before a file
 
 
 class Block(NamedTuple):
     code: str
     line: int
     runs: bool
+    file: str | None  # the name under which the reader saves it
 
 
 def each_page(pages):
@@ -30,14 +32,15 @@ def tokens(page):
     return MarkdownIt().enable("table").parse(page.read_text(encoding="utf-8"))
 
 
-def is_excuse(token):
-    return token.content.startswith(NOT_RUN)
+def block(fence, before):
+    name = saved[1] if (saved := SAVED_AS.search(before)) else None
+    return Block(fence.content, fence.map[0] + 1, not before.startswith(NOT_RUN), name)
 
 
 def blocks(page, *languages):
     found = tokens(page)
     return [
-        Block(token.content, token.map[0] + 1, i < 2 or not is_excuse(found[i - 2]))
+        block(token, found[i - 2].content)
         for i, token in enumerate(found)
         if token.type == "fence" and token.info in languages
     ]

@@ -1,8 +1,10 @@
 """What the manual shows can be run, typed and followed."""
 
 import re
+import runpy
 import shlex
 import shutil
+import sys
 import tomllib
 from contextlib import nullcontext
 from urllib.parse import unquote, urlsplit
@@ -11,16 +13,17 @@ import pytest
 from docs.pages import PAGES, PROGRAM, ROOT, anchors, blocks, each_page, links
 from matplotlib import pyplot
 
-from activelearn import StudyWarning
+from activelearn import Study, StudyWarning
+from activelearn.cli import main
 from activelearn.config import StudyFile
 from activelearn.config.schema import check_settings
 
 
-def command_lines(page):
+def command_lines(page, program="activelearn"):
     for block in blocks(page, "sh", "bash", "console"):
         for line in block.code.replace("\\\n", " ").splitlines():
-            if found := re.match(r"(?:\$ )?(?:\S*/)?activelearn (.*)", line):
-                yield shlex.split(found[1], comments=True)
+            if found := re.match(rf"(?:\$ )?(?:\S*/)?({program}) (.*)", line):
+                yield shlex.split(found[0].removeprefix("$ "), comments=True)
 
 
 @each_page(page for page in PAGES if blocks(page, "python"))
@@ -34,7 +37,7 @@ def test_python_blocks_run_in_order(page, tmp_path, monkeypatch):
     names = {"__name__": "__main__"}
     for block in found:
         code = compile("\n" * block.line + block.code, page, "exec")
-        if block.runs:
+        if block.runs and not block.file:
             with pytest.warns(StudyWarning) if page.name == "changes.md" else nullcontext():
                 exec(code, names)
     pyplot.close("all")
@@ -61,11 +64,34 @@ def test_study_files_are_accepted(page, tmp_path):
 
 @each_page(page for page in PAGES if list(command_lines(page)))
 def test_command_lines_parse(page):
-    for name, *words in command_lines(page):
+    for _, name, *words in command_lines(page):
         if name not in ("--help", "--version"):
             assert name in PROGRAM.commands
             if not {"--help", "--list"} & set(words):
                 PROGRAM.commands[name].make_context(name, words)  # parses, and runs nothing
+
+
+@each_page(page for page in PAGES if page.name.startswith("tutorial"))
+def test_a_tutorial_can_be_followed_in_an_empty_folder(page, tmp_path, monkeypatch):
+    """For speed, loops, windows and reports are left out, and a benchmark's runs are short."""
+    if blocks(page, "spice") and not shutil.which("ngspice"):
+        pytest.skip("ngspice is not installed")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    for block in blocks(page, "python", "toml", "spice"):
+        (tmp_path / block.file).write_text(block.code, encoding="utf-8")
+    for program, *words in command_lines(page, "activelearn|python"):
+        if program == "python":
+            monkeypatch.setattr(sys, "argv", words)
+            runpy.run_path(words[0], run_name="__main__")
+        elif not {"window", "--window", "report"} & set(words):
+            short = ["--budget", "8", "--seeds", "1"] if words[0] == "bench" else []
+            with pytest.raises(SystemExit) as ended:
+                main([*words, *short])
+            assert ended.value.code == 0, words
+            assert "-o" not in words or (tmp_path / words[words.index("-o") + 1]).exists()
+    for stored in tmp_path.glob("*.db"):
+        assert {trial.state for trial in Study.load(stored).trials} == {"done"}
 
 
 @each_page(PAGES)
@@ -90,9 +116,10 @@ def test_the_readme_leads_to_every_page():
     ("page", "language", "example"),
     [
         ("lab.md", "toml", "lab/study.toml"),
-        ("formulation.md", "toml", "formulation/study.toml"),
-        ("simulators.md", "toml", "rlc/study.toml"),
-        ("simulators.md", "spice", "rlc/deck.cir"),
+        ("tutorial-lab.md", "toml", "formulation/study.toml"),
+        ("tutorial-lab.md", "python", "formulation/pretend.py"),
+        ("tutorial-simulator.md", "toml", "rlc/study.toml"),
+        ("tutorial-simulator.md", "spice", "rlc/deck.cir"),
         ("yield.md", "toml", "yield/study.toml"),
         ("yield.md", "spice", "yield/deck.cir"),
     ],
