@@ -47,6 +47,7 @@ def learning_curve(map_: Map, model: Any) -> list[Checkpoint]:
             continue
         earlier = map_ if n == total else Map(map_.space, then, model, memo)
         if (error := earlier.estimated_error()) is not None:
-            curve.append(Checkpoint(n, error, max(earlier.class_errors().values())))
+            worst = max(earlier.class_errors().values())
+            curve.append(Checkpoint(len(then.measured), error, worst))
         memo = earlier.memo
     return curve

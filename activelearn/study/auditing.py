@@ -116,7 +116,7 @@ def open_audit(log: Log, final_map: Callable[[], "Map"], n: int | None, within: 
             left = [r.id for r in log.records if r.origin == "audit" and r.state == "pending"]
             events += map(Cancelled, left)
             label = None if code is None else map_.classes[code]
-            events.append(AuditOpened(label, len(map_.results.points), settings.spec(), ranges))
+            events.append(AuditOpened(label, len(map_.results.measured), settings.spec(), ranges))
             for i, params in enumerate(drawn):
                 events.append(Created(log.next_id + i, params, "audit", map_.classes[codes[i]]))
         if left:

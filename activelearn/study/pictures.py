@@ -59,7 +59,7 @@ def progress_figure(map_: "Map", model: Any, audits: Sequence[Audit]) -> "Figure
         # Under a level, results that differ from the map are no measure of its error.
         if a.bound is not None and not (a.rates and map_.random)
     ]
-    results = len(map_.results.points)
+    results = len(map_.results.measured)
     return plot_progress(learning_curve(map_, model), bounds, results, whole_of(map_.space))
 
 

@@ -73,6 +73,15 @@ def test_a_level_may_change_at_any_time(tmp_path):
         assert study.summary().shares["below"] == pytest.approx(edge, abs=0.04)
 
 
+def test_an_audit_and_the_learning_curve_count_results_that_have_no_label():
+    study = Study(LINE, budget=9, **TABLET)
+    for i in range(12):
+        study.add({"x": i / 11}, {"hardness": 45 + 10 * i, "wear": 1 if i % 3 else None})
+    assert sum(trial.label is None for trial in study.trials) == 2
+    assert study.plot_progress().axes[0].lines[0].get_xdata()[-1] == 12
+    assert study.audit(n=2).results == 12
+
+
 def test_a_result_without_an_optional_number_has_a_label_only_if_it_fails():
     study = Study(LINE, budget=9, **TABLET)
     answers = [{"wear": None}, {"wear": np.nan}, {}, {"wear": 1}, {"hardness": 70}]
