@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -12,3 +13,8 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
+
+
+def pytest_collection_finish():
+    """The libraries' objects live for ever, so no collection need look at them."""
+    gc.freeze()

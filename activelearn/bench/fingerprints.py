@@ -12,6 +12,7 @@ import sysconfig
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from types import CodeType, FunctionType
@@ -139,7 +140,11 @@ def _loaded_code(thing: Any, module: str) -> Any:
 
 def is_installed(path: Path) -> bool:
     """Whether a path is part of Python, of a library, or of this package."""
+    return any(path.is_relative_to(root) for root in _installed_roots())
+
+
+@cache
+def _installed_roots() -> list[Path]:
     home = Path(__file__).resolve().parents[2]
     places = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
-    roots = [*(Path(place).resolve() for place in places), home / "activelearn", home / "oracles"]
-    return any(path.is_relative_to(root) for root in roots)
+    return [*(Path(place).resolve() for place in places), home / "activelearn", home / "oracles"]

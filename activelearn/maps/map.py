@@ -20,6 +20,7 @@ from activelearn.maps.results import Results
 from activelearn.space import Space
 
 PROBES = 8192  # so that a share's standard error is at most 0.6%
+ERROR_PROBES = 2048  # and as many again for every three parameters; tried out
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -155,8 +156,11 @@ class Map:
         """The expected share of the space for each predicted class (row) and true class."""
         if len(self.classifier.present) < 2 or len(self.results.points) < 2 * self.space.dim + 4:
             return None
+        domain, cloud = self.space.domain, self.cloud
+        if not domain.distributed and len(cloud.points) != domain.size:
+            cloud = Cloud.even(cloud.points[: ERROR_PROBES * min(domain.dim // 3 + 1, 4)])
         with one_thread():
-            return expected_mistakes(self.classifier, self.space.domain, self.cloud, self.errs)
+            return expected_mistakes(self.classifier, domain, cloud, self.errs)
 
     @_on_one_thread
     def doubt(self, unit: Array, codes: Array | None = None) -> Array:

@@ -239,6 +239,7 @@ def test_a_thread_that_ends_after_ctrl_c_is_kept(quick):
         return "late"
 
     with ThreadPoolExecutor(1) as threads:
+        threads.submit(int).result()  # Ctrl-C while it starts its thread would leave that unjoined
         with pytest.raises(KeyboardInterrupt):
             quick(1).run(oracle, executor=threads)
         go.set()

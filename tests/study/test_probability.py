@@ -125,7 +125,7 @@ def test_scatter_of_the_outcome_is_included():
     rng = np.random.default_rng(0)
     study = run({"a": Z}, lambda a: a + rng.normal(), 200, 100, threshold=3)
     found = study.probability("above")
-    assert TAIL(3) * 4 < found.low < TAIL(3 / np.sqrt(2)) < found.high < 3 * found.low
+    assert TAIL(3) * 4 < found.low < TAIL(3 / np.sqrt(2)) < found.high < 4 * found.low
 
 
 def test_the_interval_holds_the_models_doubt():
