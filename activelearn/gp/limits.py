@@ -42,6 +42,7 @@ HAIR = 1e-3  # of the unit cube
 MARGIN = 3.0  # nats by which the numbers must beat exact labels, or may trail noisy ones
 NOISY_MARGIN = 7.0  # noisy numbers may trail by more: their labels can be bent to look exact
 RARE_MARGIN = 10.0  # and so may any in a tail, which labels alone place poorly
+ENDLESS = 1e100  # from which a number counts as infinite, as its square would soon overflow
 SLIP = 0.01  # so that no single label decides the contest
 
 Fits = list[tuple[float, Fit]]
@@ -104,7 +105,7 @@ def fit_number(number: Measured, met: int, memo: Memo, retune: bool) -> tuple[Mo
     rows, centre, regression = np.arange(len(X)), number.bounds[0].value, None
     slips: list[outliers.Outlying] = []
     excess = np.append(number.values, [each.value for each in number.bounds]) - centre
-    largest = 2 * np.abs(excess[np.isfinite(excess)]).max()
+    largest = 2 * np.abs(excess[np.abs(excess) < ENDLESS]).max()
     values = np.clip(number.values, centre - largest, centre + largest)
     if len(X) > X.shape[1] + 2 and len(np.unique(values)) > 2:
         data = Data.of(X, values, rows, number.guess)

@@ -1,10 +1,11 @@
-"""Studies that format 1's release stored in mid-run, each with the memo of its fitted model."""
+"""Studies that were stored in mid-run, each with the memo of its fitted model."""
 
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.stats import spearmanr
 
 from activelearn import Study
 from activelearn.designs import make_design
@@ -51,3 +52,15 @@ def test_a_stored_study_opens_and_goes_on(tmp_path, name, results, oracle, truth
     assert (len(stored), study.run(oracle, calls=4).done) == (results, results + 4)
     assert study.trials[:results] == stored
     assert np.mean(study.predict(PROBES) != [truth(*point) for point in PROBES]) < error
+
+
+def test_a_stored_study_keeps_its_distributions_level_and_notes(tmp_path):
+    study = Study.load(shutil.copy(Path(__file__).parents[1] / "fixtures/scattered.db", tmp_path))
+    summary, trials = study.summary(), study.trials
+    assert (summary.done, summary.learned.level, trials[16].note) == (16, 0.9, "on Monday")
+    assert (trials[3].state, trials[3].label) == ("done", None)  # its optional number is missing
+    # It fails by wear, a tenth of a Gumbel load, above 5.
+    assert study.probability("fail").value == pytest.approx(np.exp(-20 / 3), rel=0.4)
+    drawn = [study.trials[i - 1].params for i in study.audit(n=300).ids]
+    correlation = spearmanr([[each["load"], each["strength"]] for each in drawn]).statistic
+    assert correlation == pytest.approx(0.4, abs=0.15)

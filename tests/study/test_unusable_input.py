@@ -53,7 +53,7 @@ def test_a_result_absurdly_far_away_is_kept_and_changes_no_map(x, high):
     assert study.predict_proba([[x, 0.5]]).sum() == pytest.approx(1)
 
 
-@pytest.mark.parametrize(("x", "value"), [(9e5, 1), (0.9, 1e300), (0.1, -1e300), (0.9, np.inf)])
+@pytest.mark.parametrize(("x", "value"), [(9e5, 1), (0.9, 1e300), (0.1, -1.7e308), (0.9, np.inf)])
 def test_huge_numbers_that_are_fitted_leave_the_map_right(x, value, recwarn):
     study = started(lambda x, y: x - y, threshold=0)
     study.add({"x": x, "y": 0.5}, value)
