@@ -1,9 +1,10 @@
 """Check `probability` against brute force, on problems that fail where a response is 0 or less.
 
-python benchmarks/probabilities.py [SEEDS] [FIRST]    # for each problem, from this seed; 3 and 10
+python benchmarks/probabilities.py [SEEDS] [FIRST]    # for each problem, from this seed; 3 and 20
 """
 
 import sys
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -35,6 +36,8 @@ PROBLEMS = {
         40,
     ),
 }
+# What the oracle returns, and the multiple of the budget that it gets.
+KINDS = {"numbers": 1, "numbers, half the calls": 0.5, "labels": 3}
 
 
 def truth(response, inputs, n=4_000_000, wider=1.9):
@@ -48,22 +51,40 @@ def truth(response, inputs, n=4_000_000, wider=1.9):
     return float(np.mean(weights * (response(*values) <= 0)))
 
 
-def estimate(response, inputs, budget, seed):
-    study = Study(dict(zip("abcd", inputs, strict=False)), budget=budget, seed=seed, threshold=0)
-    study.run(lambda **params: float(response(*params.values())), progress=False)
+def estimate(response, inputs, budget, seed, kind):
+    space, budget = dict(zip("abcd", inputs, strict=False)), round(budget * KINDS[kind])
+    study = Study(space, budget=budget, seed=seed, threshold=None if kind == "labels" else 0)
+
+    def oracle(**params):
+        value = float(response(*params.values()))
+        return ("above" if value > 0 else "below") if kind == "labels" else value
+
+    study.run(oracle, batch_size=4 if kind == "labels" else 1, progress=False)
     return study.probability("below")
 
 
+def tabulate(table, by):
+    groups = table.groupby(by, sort=False)
+    columns = {
+        "runs": groups.size(),
+        "mean error %": groups.error.mean(),
+        "median": groups.error.median(),
+        "worst": groups.error.max(),
+        "held": groups.held.sum(),
+        "median high/low": groups.width.median(),
+    }
+    return pd.DataFrame(columns).to_string(float_format="{:.3g}".format)
+
+
 if __name__ == "__main__":
-    seeds, first = [*map(int, sys.argv[1:]), *(3, 10)[len(sys.argv) - 1 :]]
+    seeds, first = [*map(int, sys.argv[1:]), *(3, 20)[len(sys.argv) - 1 :]]
     rows = []
     for name, (response, inputs, budget) in PROBLEMS.items():
         true = truth(response, inputs)
-        for seed in range(first, first + seeds):
-            found = estimate(response, inputs, budget, seed)
+        for kind, seed in product(KINDS, range(first, first + seeds)):
+            found = estimate(response, inputs, budget, seed, kind)
             error, held = 100 * abs(found.value / true - 1), found.low <= true <= found.high
-            rows.append((name, true, budget, error, held, found.high / max(found.low, 1e-300)))
-    table = pd.DataFrame(rows, columns=["problem", "truth", "calls", "error %", "held", "high/low"])
-    print(table.groupby("problem", sort=False).mean().to_string(float_format="{:.3g}".format))
-    print(f"Mean error {table['error %'].mean():.1f}%, worst {table['error %'].max():.1f}%.")
-    print(f"The interval held the truth in {table['held'].sum()} of {len(table)} runs.")
+            width = found.high / max(found.low, 1e-300)
+            rows.append((f"{name}, {true:.1e}", kind, error, held, width))
+    table = pd.DataFrame(rows, columns=["problem", "kind", "error", "held", "width"])
+    print(tabulate(table, ["problem", "kind"]), tabulate(table, "kind"), sep="\n\n")

@@ -135,6 +135,7 @@ def seconds():
     problem, found = simple(6), {}
     answers = {
         "report": render,
+        "probability": lambda study: study.probability("above"),
         "window": lambda study: study.window("above"),
         "margins": lambda study: study.margins(dict.fromkeys(problem.bounds, 0.5)),
     }
