@@ -27,6 +27,7 @@ MOST_CONFIDENCE = 0.999  # beyond it, the draws are too many
 DRAWS, FAILING = 600, 20  # the least number of draws, and of those expected to fail
 LUCK = 0.1  # the chance that a box which just falls short passes, through the luck of the draws
 WIDEN = 1.1  # of the draws; tried out on drawn problems
+WIDEN_IF_NOISY = 1.6  # as for margins: under scatter, a fit smooths over what it cannot resolve
 NEAR_BOUND = 0.05  # of an axis: faces that are nearer are tried at the bound
 BLUR = 0.002  # of an axis: a boundary that is known more sharply could not be polished against
 SCORES = (1.5, 2.0, 2.6, 3.3, 4.2, 6.0, 9.0, 14.0)  # the family of boxes; tried out
@@ -109,7 +110,8 @@ class _Judge:
         if self.barred(points).any():
             return self.count
         X = self.map.space.domain.features(points)
-        self._draws = self._draws or cautious_draws(self.posterior, X, self.count, WIDEN)
+        widen = WIDEN_IF_NOISY if self.posterior.noisy else WIDEN
+        self._draws = self._draws or cautious_draws(self.posterior, X, self.count, widen)
         return int((self._draws.labels(X) != self.own).any(axis=1).sum())
 
     def holds(self, search: Search, box: Array) -> bool:
