@@ -127,6 +127,18 @@ def test_scatter_needs_a_level():
     assert "under 95% of experiments give above" in str(study.window("below"))
 
 
+def test_a_few_noisy_numbers_are_not_taken_for_exact_ones():
+    def holds(rng):
+        def oracle(x, y):
+            return 0.6 - x**2 - np.sin(2 * y) ** 2 / 2 + rng.normal(0, 0.05)
+
+        study = told(SQUARE, oracle, 16, threshold=0, level={"above": 0.95})
+        up = study.margins({"x": 0, "y": 0}).iloc[1]
+        return up.low <= np.sqrt(0.6 - 0.05 * stats.norm.ppf(0.95)) <= up.high
+
+    assert sum(holds(np.random.default_rng(seed)) for seed in range(12)) >= 9
+
+
 def test_another_model_says_whose_doubt_it_is():
     study = told(SQUARE, lambda x, y: "pass" if x > 0.1 else "fail", model="knn")
     window = study.window("pass")

@@ -1,9 +1,35 @@
 """The doubt behind a promise. It is more cautious than the map's."""
 
+from dataclasses import replace
+
 from activelearn.arrays import Array
 from activelearn.gp import Draws, Posterior
+from activelearn.gp.conditions import Condition
+from activelearn.maps.classifier import Classifier
 
+# The map may still take a few noisy numbers, or their labels, for exact ones, and the level would
+# then count for nothing. A promise expects scatter under a level, by these further odds. Chosen.
+SCATTER_ODDS = 20.0
 SECOND_OPINION = "The doubt is that of the model bayes, since this study's model states none."
+
+
+def cautious_posterior(classifier: Classifier) -> Posterior | None:
+    """The map's own, unless there is a level and a number may well scatter."""
+    posterior = classifier.posterior
+    if not (posterior and posterior.level and any(each.limits for each in posterior.conditions)):
+        return posterior
+    conditions: list[Condition] = []
+    for number in classifier.numbers.numbers:
+        scattering = number.regression and _expecting_scatter(number.regression)
+        conditions += [scattering] if scattering and scattering.noisy else number.conditions
+    return replace(posterior, conditions=tuple(conditions))
+
+
+def _expecting_scatter(condition: Condition) -> Condition:
+    accounts = condition.accounts
+    odds = [each.weight * (1 if each.fit.hypothesis.exact else SCATTER_ODDS) for each in accounts]
+    weighed = (replace(each, weight=x / sum(odds)) for each, x in zip(accounts, odds, strict=True))
+    return replace(condition, accounts=tuple(sorted(weighed, key=lambda each: -each.weight)))
 
 
 def cautious_draws(posterior: Posterior, support: Array, count: int, widen: float) -> Draws:

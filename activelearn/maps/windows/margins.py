@@ -11,7 +11,7 @@ from activelearn.errors import ActiveLearnError
 from activelearn.maps.map import Map
 from activelearn.maps.slices.planes import amounts, component, components, with_amounts
 from activelearn.maps.slices.request import check_at
-from activelearn.maps.windows.doubt import SECOND_OPINION, cautious_draws
+from activelearn.maps.windows.doubt import SECOND_OPINION, cautious_draws, cautious_posterior
 from activelearn.space import Real
 
 NODES = 49  # along a line, and again across the interval each time that it is refined
@@ -131,7 +131,7 @@ class _Line:
     def _interval(self, code: int, change: float) -> tuple[float, float]:
         """The places just before and after the middle 95% of the draws' first changes."""
         classifier, results = self.map.classifier, self.map.results
-        if (posterior := classifier.posterior) is None:
+        if (posterior := cautious_posterior(classifier)) is None:
             return math.nan, math.nan
         told = results.points[:, self.axis]
         on_line = np.abs(self.points(told) - results.points).max(axis=1) < ON_LINE

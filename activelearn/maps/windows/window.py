@@ -16,7 +16,7 @@ from activelearn.errors import ActiveLearnError
 from activelearn.gp import Draws, Posterior
 from activelearn.maps.map import Map
 from activelearn.maps.windows.boxes import Boxes
-from activelearn.maps.windows.doubt import SECOND_OPINION, cautious_draws
+from activelearn.maps.windows.doubt import SECOND_OPINION, cautious_draws, cautious_posterior
 from activelearn.maps.windows.search import Search
 from activelearn.space import Choice, Space, whole_of
 from activelearn.space.parameters import is_number
@@ -50,7 +50,7 @@ def find_window(
     if label not in map_.classes:
         return f"{lead}: no result has been {label}. Run more experiments."
     with one_thread():
-        if (posterior := map_.classifier.posterior) is None:
+        if (posterior := cautious_posterior(map_.classifier)) is None:
             return (
                 f"{lead}: it is the only outcome so far, so nothing shows where it ends. "
                 "An audit can bound how much of the space gives another."
