@@ -169,6 +169,14 @@ def test_a_critical_value_lies_between_the_results_that_bracket_it():
     assert np.log(up.high / up.low) < 1e-3 * np.log(1000)
 
 
+@pytest.mark.parametrize("truth", [0.0556, 0.6244, 0.8992])
+def test_a_critical_value_is_as_sharp_as_its_bracket_from_either_end(truth):
+    study = Study({"x": (0, 1)}, budget=20)
+    study.run(lambda x: x > truth)
+    for margin in study.margins({"x": 0}).iloc[1], study.margins({"x": 1}).iloc[0]:
+        assert truth - 5e-4 < margin.low <= truth <= margin.high < truth + 5e-4
+
+
 def test_nothing_is_promised_from_one_outcome():
     study = told(SQUARE, lambda x, y: "pass", 8, outcomes=["pass", "fail"])
     for label, reason in ("pass", "only outcome so far"), ("fail", "no result has been fail"):

@@ -137,6 +137,10 @@ class _Line:
         on_line = np.abs(self.points(told) - results.points).max(axis=1) < ON_LINE
         on_line &= not posterior.noisy
         same, other = (told[on_line & ((results.labels == code) == each)] for each in (True, False))
+        # With no result off the line, a change between like results would be a region that nothing
+        # hints at. No estimate counts those.
+        before = same[self.sign * (same - np.nan_to_num(change, nan=self.end)) <= 0]
+        settled = np.max(self.sign * before, initial=-np.inf) if on_line.all() else -np.inf
         nodes = self._nodes(
             self.start, self.end, NODES, same, other, np.nan_to_num([change], nan=self.end)
         )
@@ -144,7 +148,8 @@ class _Line:
             X = self.space.domain.features(self.points(nodes))
             draws = cautious_draws(posterior, X, DRAWS, WIDEN)
             wrong = draws.labels(X) != classifier.posterior_code(code)
-            wrong[:, _among(nodes, same)] = False  # an exact result leaves no doubt
+            # An exact result leaves no doubt.
+            wrong[:, _among(nodes, same) | (self.sign * nodes < settled)] = False
             wrong[:, _among(nodes, other)] = True
             firsts = np.where(wrong.any(axis=1), wrong.argmax(axis=1), len(nodes))
             near, far = np.quantile(firsts, [TAIL, 1 - TAIL], method="nearest").tolist()
