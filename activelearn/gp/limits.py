@@ -42,6 +42,7 @@ HAIR = 1e-3  # of the unit cube
 MARGIN = 3.0  # nats by which the numbers must beat exact labels, or may trail noisy ones
 NOISY_MARGIN = 7.0  # noisy numbers may trail by more: their labels can be bent to look exact
 RARE_MARGIN = 10.0  # and so may any in a tail, which labels alone place poorly
+JUMP = 0.5  # of a number's range: so wide a gap across its limit is taken for a jump
 ENDLESS = 1e100  # from which a number counts as infinite, as its square would soon overflow
 SLIP = 0.01  # so that no single label decides the contest
 
@@ -182,9 +183,13 @@ def _lead(account: Account, side: int, labels: Fit, rare: bool) -> float:
     ours = np.where(pinned, 1, ndtr(labels.data.y[there] * (means / sds)[here]))
     chances = SLIP + (1 - 2 * SLIP) * np.array([ours, np.exp(-labels.surprise[there])])
     by_numbers, by_labels = -np.log(chances).sum(axis=1)
-    if rare or not numbers.hypothesis.exact:
+    # A jump across the limit passes for scatter, but scatter would put values near the limit.
+    told, met = numbers.data.y[here], labels.data.y[there] > 0
+    covered = sum(np.ptp(told[each]) for each in (met, ~met) if each.any())
+    jumps = covered < (1 - JUMP) * np.ptp(told)
+    if rare or not (numbers.hypothesis.exact or jumps):
         return float(by_labels - by_numbers + (RARE_MARGIN if rare else NOISY_MARGIN))
-    if not labels.hypothesis.exact:
+    if not (labels.hypothesis.exact or jumps):
         return float(by_labels - by_numbers + MARGIN)
     # A few labels leave less than the margin to be gained. Half of what they leave will do.
     return float(by_labels - by_numbers - min(MARGIN, by_labels / 2))

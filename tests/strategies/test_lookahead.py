@@ -79,6 +79,13 @@ def test_numbers_are_used_only_where_they_help(response, threshold, numeric):
     assert error_of(study, "above", height(*PROBES.T) > 0) < (0.001 if numeric else 0.03)
 
 
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_jump_across_the_limit_does_not_pass_for_scatter(seed):
+    study = Study(SQUARE, budget=40, threshold=0, seed=seed)
+    study.run(lambda x, y: height(x, y) + 5 * np.sign(height(x, y)), batch_size=4)
+    assert uses_numbers(study) == [False]
+
+
 def test_numbers_lead_to_a_region_that_no_label_has_shown():
     study = Study(SQUARE, budget=25, threshold=0.02**2)
     study.run(lambda x, y: (x - 0.63) ** 2 + (y - 0.41) ** 2)
