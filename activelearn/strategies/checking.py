@@ -16,6 +16,7 @@ from activelearn.strategies.view import View
 BEHIND = 1e-3  # of the unit cube
 SUSPECT = -0.7  # sds on the wrong side, had the result been left out
 OVERRULED, FEW = -2.0, 3  # the same under noise, and how many such may be a small region
+STRICTER = 0.5  # sds more for each check made, since those have spoken for the labels
 SHARE, MOST = 0.07, 7  # of the budget, and in all
 
 
@@ -26,13 +27,14 @@ def checks(view: View) -> Array:
     pairs = KDTree(tried).query_pairs(1.01 * BEHIND, output_type="ndarray")
     lengths = np.linalg.norm(np.diff(tried[pairs], axis=1), axis=2)
     repeats = (lengths == 0) & (not view.domain.is_cube)
-    allowed -= int(np.count_nonzero((lengths > 0.99 * BEHIND) | repeats))  # those made so far
+    made = int(np.count_nonzero((lengths > 0.99 * BEHIND) | repeats))
+    allowed -= made
     if allowed <= 0:
         return none
     paired, found = set(pairs.ravel().tolist()), []
     for fit in view.model.label_fits():
         rows, margins, exact = fit.data.rows, fit.margins, fit.hypothesis.exact
-        suspects = np.flatnonzero(margins < (SUSPECT if exact else OVERRULED))
+        suspects = np.flatnonzero(margins < (SUSPECT - STRICTER * made if exact else OVERRULED))
         # A few labels that were put down to noise may be a small region. Many are noise.
         for at in suspects if exact or len(suspects) <= FEW else ():
             if rows[at] in paired:

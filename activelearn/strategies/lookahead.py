@@ -18,7 +18,7 @@ from activelearn.strategies.view import View
 # All tried out.
 CLOUD, REFERENCES = 1024, 160  # points that seek the boundary, and that stand for the error
 MOST_PLANNED = 256  # the cost is cubic in a batch; the rest of a larger one is spread
-DECAY = 3  # the gain of a call on the boundary falls about as this power of the calls made
+SMOOTHNESS = 2  # the derivatives that a boundary is taken to have
 TAIL = 1.5  # sds: past this, a Gaussian overstates the doubt that exact labels leave
 # Under distributions, a gain on the boundary is a share of the rarest class, and one of exploring
 # a share of the space out to the tails. This is the rate between them.
@@ -120,7 +120,10 @@ def _plan(view: View, posterior: Posterior, n: int, rng: np.random.Generator) ->
     candidates, reductions = _survey(view, single, cloud, REFERENCES + 2 * planned, rng)
     open_, once = np.ones(len(candidates), dtype=bool), not view.repeats
     # Exploring is weighed against the last calls on the boundary, the ones that it displaces.
-    decay = (len(view.tried) / (len(view.tried) + view.remaining)) ** DECAY
+    # With exact labels the error falls as n^(-SMOOTHNESS / (d - 1)) (Castro and Nowak, 2008), so
+    # the gain of a call falls by one more power.
+    power = 1 + SMOOTHNESS / max(view.domain.dim - 1, 1)
+    decay = (len(view.tried) / (len(view.tried) + view.remaining)) ** power
     chosen, places = view.points[:0], cloud.points
     if view.domain.distributed:
         # Hidden regions are sought out to the tails, and count against the rarest class.
