@@ -45,14 +45,15 @@ def compare(blend: Oracle, guess: Study, budget: int, checks: int, seeds: int) -
     points = np.column_stack([800 + 400 * unit[:, 0], 10 ** (4 * unit[:, 1] - 2)])
     truth = np.array([blend(*point) for point in points])
     print(f"The guess alone: wrong on {np.mean(guess.predict(points) != truth):.2%}")
-    for calls, known in (budget, guess), (budget, None), (2 * budget, None):
-        errors = []
-        for seed in range(seeds):
-            study = Study(SPACE, budget=calls, seed=seed, guess=known)
-            study.run(blend, progress=False)
-            errors.append(max(np.sum(study.predict(points) != truth), 0.5) / checks)
-        name = f"{calls} calls {'with' if known else 'without'} the guess"
-        print(f"{name}: wrong on {geometric_mean(errors):.2%}")
+    for half in sorted(range(budget, min(budget, 10) - 1, -5)):
+        for calls, known in (half, guess), (2 * half, None):
+            errors = []
+            for seed in range(seeds):
+                study = Study(SPACE, budget=calls, seed=seed, guess=known)
+                study.run(blend, progress=False)
+                errors.append(max(np.sum(study.predict(points) != truth), 0.5) / checks)
+            name = f"{calls} calls {'with' if known else 'without'} the guess"
+            print(f"{name}: wrong on {geometric_mean(errors):.2%}")
 
 
 def main() -> None:

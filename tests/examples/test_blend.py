@@ -14,5 +14,5 @@ def test_the_example_draws_its_map_and_compares(tmp_path, monkeypatch, capsys):
     runpy.run_path(str(Path(__file__).parents[2] / "examples" / "blend.py"))["main"]()
     printed = capsys.readouterr().out
     assert "The guess is a study with 12 results" in printed
-    assert len(re.findall(r"wrong on [\d.]+%$", printed, flags=re.M)) == 4
+    assert len(re.findall(r"wrong on [\d.]+%$", printed, flags=re.M)) == 3
     assert Path("blend.png").read_bytes().startswith(b"\x89PNG")
