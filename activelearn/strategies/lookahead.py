@@ -120,7 +120,7 @@ def _plan(view: View, posterior: Posterior, n: int, rng: np.random.Generator) ->
     candidates, reductions = _survey(view, single, cloud, REFERENCES + 2 * planned, rng)
     open_, once = np.ones(len(candidates), dtype=bool), not view.repeats
     # Exploring is weighed against the last calls on the boundary, the ones that it displaces.
-    # With exact labels the error falls as n^(-SMOOTHNESS / (d - 1)) (Castro and Nowak, 2008), so
+    # With exact labels the error falls as n^(-SMOOTHNESS / (d - 1)) (Castro and Nowak, 2007), so
     # the gain of a call falls by one more power.
     power = 1 + SMOOTHNESS / max(view.domain.dim - 1, 1)
     decay = (len(view.tried) / (len(view.tried) + view.remaining)) ** power
