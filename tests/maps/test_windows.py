@@ -139,6 +139,12 @@ def test_a_few_noisy_numbers_are_not_taken_for_exact_ones():
     assert sum(holds(np.random.default_rng(seed)) for seed in range(12)) >= 9
 
 
+def test_a_window_from_labels_alone_warns_of_its_corners():
+    by_labels = told(SQUARE, lambda x, y: "above" if x > y else "below")
+    assert "corners" in str(by_labels.window("above"))
+    assert not told(SQUARE, lambda x, y: x - y, threshold=0).window("above").remarks
+
+
 def test_another_model_says_whose_doubt_it_is():
     study = told(SQUARE, lambda x, y: "pass" if x > 0.1 else "fail", model="knn")
     window = study.window("pass")

@@ -209,6 +209,13 @@ def _remarks(judge: _Judge, boxes: Boxes) -> tuple[str, ...]:
         )
     elif judge.posterior.noisy and judge.level is None:
         remarks.append(scatter_warning(map_.classes[judge.code]))
+    elif space.domain.dim > 1 and any(
+        each.exact and not each.numeric for each in judge.posterior.pieces
+    ):
+        remarks.append(
+            "That confidence takes the boundary to be smooth. Labels hardly show a sharp bend, "
+            "so keep away from the window's corners, or audit it."
+        )
     return (*remarks, *[SECOND_OPINION] * (not map_.classifier.has_posterior))
 
 
