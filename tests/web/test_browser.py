@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
 
@@ -23,6 +24,7 @@ PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobil
 SPACE = {"salt": (0, 10), "heat": (20, 90)}
 LONG_NAMES = {f"concentration_of_the_additive_number_{i}": (0, 10) for i in range(6)}
 PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="900" height="600"/>'
+DOUBLE_TAP_SECONDS = 0.5  # tried out: Chromium counts taps 0.4 s apart as one double tap
 TOWARDS = """e => e === document.activeElement ? null
     : e.compareDocumentPosition(document.activeElement) & Node.DOCUMENT_POSITION_FOLLOWING
     ? "Shift+Tab" : "Tab"
@@ -34,6 +36,7 @@ class Person:
 
     def __init__(self, browser, way):
         self.way, self.port, self.server, self.faults = way, 0, None, []
+        self.next_tap = 0.0
         self.page = browser.new_page(**(PHONE if way == "phone" else DESKTOP))
         self.page.on("pageerror", lambda error: self.faults.append(error))
         self.page.clock.install()
@@ -92,9 +95,17 @@ class Person:
         if self.way == "keyboard":
             self.reach(button)
             self.page.keyboard.press("Enter")
+        elif self.way == "phone":
+            self.tap(button)
         else:
-            button.tap() if self.way == "phone" else button.click()
+            button.click()
         self.settle()
+
+    def tap(self, button):
+        """One tap. The browser times double taps by the real clock, not by the page's."""
+        time.sleep(max(0, self.next_tap - time.monotonic()))
+        button.tap()
+        self.next_tap = time.monotonic() + DOUBLE_TAP_SECONDS
 
     def settle(self):
         """Wait for the answer, but not for the half second in which it takes no click."""
@@ -257,7 +268,7 @@ def test_a_double_click_is_one_press(person):
         page.mouse.up(click_count=2)
     assert len(presses) == 3
     assert [trial.state for trial in study.trials[:3]] == ["cancelled", "pending", "pending"]
-    # A tap has no count, so the answer itself takes no press for a moment.
+    # A second tap that lands elsewhere has no count, so the answer takes no press for a moment.
     page.evaluate("bench.classList.remove('answered'), bench.offsetTop")
     hit = "bench.classList.add('answered'), document.elementFromPoint(99, 99).id"
     assert page.evaluate(hit) == "bench"
