@@ -1,10 +1,11 @@
 """What the run loop needs of a pool."""
 
+import queue
 import signal
-import threading
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from subprocess import CalledProcessError
 from typing import Any, Literal, NamedTuple
 
@@ -39,7 +40,8 @@ class Pool(ABC):
         self._workers = workers
         self.ended: deque[Finished] = deque()
         self.receipts: dict[int, Receipt | None] = {}
-        self._news = threading.Event()
+        # Not an Event: Ctrl-C can leave its lock held, and a thread that delivers would hang.
+        self._news: queue.SimpleQueue[None] = queue.SimpleQueue()
 
     def slots(self) -> int:
         return self._workers
@@ -53,9 +55,11 @@ class Pool(ABC):
 
     def wait(self) -> None:
         """Block until a call has ended, or it is time to look at `slots` again."""
-        self._news.clear()
+        while not self._news.empty():
+            self._news.get()
         if not self.ended:
-            self._news.wait(0.5)
+            with suppress(queue.Empty):
+                self._news.get(timeout=0.5)
 
     @abstractmethod
     def close(self) -> None:
@@ -65,7 +69,7 @@ class Pool(ABC):
         # For a call that timed out, crashed, or ran where the receipt's folder cannot be seen.
         _keep(call, self.receipts.get(call.key))
         self.ended.append(call)
-        self._news.set()
+        self._news.put(None)
 
 
 def attempt(

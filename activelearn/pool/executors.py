@@ -19,6 +19,7 @@ import psutil
 from activelearn.pool.base import Finished, Pool, attempt, reason
 from activelearn.pool.parcel import Parcel, pack, unseal
 from activelearn.pool.receipts import Receipt
+from activelearn.pool.signals import signals_deferred
 from activelearn.pool.trees import is_alive
 from activelearn.pool.worker import Worker
 
@@ -70,6 +71,7 @@ class FuturePool(Pool):
         self._futures: dict[int, Any] = {}
         self._open = True
 
+    @signals_deferred()
     def submit(self, key: int, params: Mapping[str, Any]) -> None:
         try:
             future = self._futures[key] = self._submit(key, params)
@@ -78,6 +80,7 @@ class FuturePool(Pool):
         else:
             future.add_done_callback(partial(self._collect, key))
 
+    @signals_deferred()
     def close(self) -> None:
         self._open = False
         for future in self._futures.copy().values():

@@ -5,6 +5,11 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from types import FrameType
+from typing import Any
+
+# SIGBREAK is Ctrl-Break on Windows.
+ENDING = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
 
 
 class Signalled(KeyboardInterrupt):
@@ -24,11 +29,41 @@ def orderly_signals() -> Iterator[None]:
     driver = os.getpid()
     with ExitStack() as undo:
         if threading.current_thread() is threading.main_thread():
-            for number in signal.Signals:
-                ours = number.name in ("SIGTERM", "SIGHUP", "SIGBREAK")  # Windows: Ctrl-Break
-                if ours and signal.getsignal(number) == signal.SIG_DFL:
+            for number in ENDING:
+                if signal.getsignal(number) == signal.SIG_DFL:
                     undo.callback(signal.signal, number, signal.signal(number, interrupt))
         try:
             yield
         except Signalled as stop:
             raise SystemExit(128 + stop.args[0]) from None
+
+
+@contextmanager
+def signals_deferred() -> Iterator[None]:
+    """The first signal takes effect after the block. A second does at once, in case that hangs.
+
+    An exception in the middle of an executor's method can leave one of its locks held for good.
+    """
+    handlers: dict[int, Any] = {}
+    deferred: list[int] = []
+
+    def defer(number: int, frame: FrameType | None) -> None:
+        if deferred or os.getpid() != driver:
+            deferred.clear()
+            handlers[number](number, frame)
+        else:
+            deferred.append(number)
+
+    driver = os.getpid()
+    try:
+        with ExitStack() as undo:
+            if threading.current_thread() is threading.main_thread():
+                for number in (signal.SIGINT, *ENDING):
+                    if callable(handler := signal.getsignal(number)):
+                        handlers[number] = handler
+                        undo.callback(signal.signal, number, handler)
+                        signal.signal(number, defer)
+            yield
+    finally:
+        for each in deferred:
+            handlers[each](each, None)

@@ -239,8 +239,31 @@ def test_a_thread_that_ends_after_ctrl_c_is_kept(quick):
         return "late"
 
     with ThreadPoolExecutor(1) as threads:
-        threads.submit(int).result()  # Ctrl-C while it starts its thread would leave that unjoined
         with pytest.raises(KeyboardInterrupt):
             quick(1).run(oracle, executor=threads)
         go.set()
     assert quick(1).trials[0].label == "late"
+
+
+@pytest.mark.parametrize(
+    ("numbers", "ending", "whole"),
+    [
+        ([signal.SIGINT], KeyboardInterrupt, True),
+        ([signal.SIGTERM], SystemExit, True),
+        ([signal.SIGINT, signal.SIGINT], KeyboardInterrupt, False),
+    ],
+)
+def test_only_a_second_signal_cuts_into_the_executor(quick, numbers, ending, whole):
+    submitted = []
+
+    class Interrupted(ThreadPoolExecutor):
+        def submit(self, *args):
+            for number in numbers:
+                signal.raise_signal(number)
+            submitted.append(super().submit(*args))
+            return submitted[-1]
+
+    with Interrupted(1) as threads, pytest.raises(ending):
+        quick(1).run(lambda x: "gel", executor=threads)
+    assert len(submitted) == whole
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
