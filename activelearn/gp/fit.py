@@ -1,7 +1,7 @@
 """The one entry point: observations and a memo in, a posterior and a memo out."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,6 +24,7 @@ class Observations:
     numbers: tuple[Measured, ...] = ()  # if given, they stand for the codes
     met: int = 1  # the code, 0 or 1, of the class that keeps all their limits
     guess: Callable[[int, int], Guess | None] | None = None  # for the border between two codes
+    expects_scatter: bool = False  # whether the user does
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ def fit(observations: Observations, memo: Memo | None = None, retune: bool = Fal
         rows, name = np.flatnonzero((codes == low) | (codes == high)), f"border {low} {high}"
         guess = observations.guess(low, high) if observations.guess else None
         data = Data.of(X[rows], np.where(codes[rows] == high, 1.0, -1.0), rows, guess)
+        data = replace(data, expects_scatter=observations.expects_scatter)
         fits, memo[name] = fit_labels(data, memo.get(name), retune, classes > 2)
         conditions.append(Condition.of(high, low, fits))
     posterior = Posterior(classes, tuple(conditions), neighbours) if conditions else None

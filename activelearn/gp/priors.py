@@ -22,6 +22,9 @@ SHARED_SD, AXIS_SD, TAILS = 0.9, 0.9, 3
 LABEL_NOISE_COST, NUMBER_NOISE_COST, UNEVEN_COST = 3.0, 2.0, 1.0
 RARE_COST, PIECE_COST, UNEXPECTED_COST, RULED_OUT = 2.0, 0.7, 4.0, 100.0
 BEND_COST, BLEND_COST = 1.0, 0.2  # a blend pays for each of its entries
+# Noisy labels hardly tell a flat border from a curved one, and the calls that suit a flat one go
+# to its ends, where they never test it.
+BLURRED_BLEND_COST = 4.0
 
 Term = tuple[float, Array, Array]  # a log density, its gradient, and minus its Hessian at the mode
 
@@ -37,6 +40,8 @@ def log_prior(hypothesis: Hypothesis) -> Term:
             terms.append(_normal(noise.theta[:1], *(NUMBER_NOISE if numeric else LABEL_NOISE)))
             terms.append(_normal(noise.theta[1:], *NOISE_SLOPE))
         cost += _cost(kernel) + UNEVEN_COST * bool(noise.slopes)
+        if kernel.coordinates.blends and not (numeric or hypothesis.exact):
+            cost += BLURRED_BLEND_COST
     terms.append(_normal(hypothesis.likelihood.theta, *LAPSE))
     values, gradients, precisions = zip(*terms, strict=True)
     return sum(values) - cost, np.concatenate(gradients), diagonal_of(precisions)
@@ -46,14 +51,15 @@ def implausibility(hypothesis: Hypothesis, data: Data) -> float:
     """Nats against a hypothesis, beyond what its likelihood says.
 
     Slips seldom invent a whole class. And no exact oracle contradicts itself, though the jitter
-    would let it do so on the boundary. A few noisy numbers can pass for rough, exact ones, but
+    would let it do so on the boundary. A few noisy results can pass for rough, exact ones, but
     whoever sets a level expects scatter.
     """
+    rough = hypothesis.exact and hypothesis.kernels[0].family != "rbf"
+    unexpected = UNEXPECTED_COST * (rough and data.expects_scatter)
     if isinstance(hypothesis.likelihood, Numbers):
-        rough = hypothesis.exact and hypothesis.kernels[0].family != "rbf"
-        return UNEXPECTED_COST * (rough and data.expects_scatter)
+        return unexpected
     if hypothesis.exact:
-        return RULED_OUT * data.contradictory
+        return unexpected + RULED_OUT * data.contradictory
     return RARE_COST * (min(np.count_nonzero(data.y > 0), np.count_nonzero(data.y < 0)) < 3)
 
 

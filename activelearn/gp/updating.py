@@ -102,7 +102,7 @@ def update(
         ranked[0] = 0.0, _in_stages(ranked[0][1], data, passes=1 if seen.any() else 3)
         believed = ranked[:1]
     else:
-        believed = [(lag, _unsure(_moved(each, data))) for lag, each in ranked if lag <= BELIEVED]
+        believed = [(lag, unsure(_moved(each, data))) for lag, each in ranked if lag <= BELIEVED]
     odds = np.exp([-lag for lag, _ in believed])
     return list(zip((odds / odds.sum()).tolist(), (each for _, each in believed), strict=True)), {
         "kept": [each.memo() for each in (*(Remembered.of(f, lag) for lag, f in ranked), *dormant)],
@@ -135,7 +135,8 @@ def _worth_keeping(found: list[Candidate]) -> list[Candidate]:
     ]
 
 
-def _unsure(fit: Fit) -> Fit:
+def unsure(fit: Fit) -> Fit:
+    """With the doubt about its hyperparameters."""
     return replace(fit, latents=fit.unsure(Candidate(fit).slope[1]))
 
 

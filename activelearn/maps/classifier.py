@@ -94,12 +94,11 @@ class Classifier:
         return self._fit(gp.Observations(self.X, self.codes, tuple(numbers), met_code))
 
     def _labels(self) -> gp.Observations:
+        labels = gp.Observations(self.X, self.codes, expects_scatter=bool(self.results.level))
         if not (guess := self.results.guess):
-            return gp.Observations(self.X, self.codes)
+            return labels
         names = [self.results.classes[code] for code in self.present]
-        return gp.Observations(
-            self.X, self.codes, guess=lambda a, b: guess.between(names[a], names[b])
-        )
+        return replace(labels, guess=lambda a, b: guess.between(names[a], names[b]))
 
     def _fit(self, observations: gp.Observations) -> gp.Fitted:
         fitted = gp.fit(observations, self.memo, self._retune)

@@ -8,6 +8,7 @@ import numpy as np
 
 from activelearn.arrays import Array, one_thread
 from activelearn.errors import ActiveLearnError
+from activelearn.gp import Posterior
 from activelearn.maps.map import Map
 from activelearn.maps.slices.planes import amounts, component, components, with_amounts
 from activelearn.maps.slices.request import check_at
@@ -47,9 +48,10 @@ def find_margins(map_: Map, params: Mapping[str, Any]) -> Margins:
     unit = map_.encode(point)
     with one_thread():
         code, rows = int(map_.codes(unit)[0]), []
+        posterior = cautious_posterior(map_.classifier)
         for name, each in space.parameters.items():
             if isinstance(each, Real) and name not in space.fixed:
-                rows += [_Line(map_, unit[0], name, end).margin(code) for end in (0, 1)]
+                rows += [_Line(map_, unit[0], name, end).margin(code, posterior) for end in (0, 1)]
     remarks = []
     if len(map_.classes) < 2:
         remarks.append("It is the only outcome so far, so the map shows no change anywhere.")
@@ -115,7 +117,7 @@ class _Line:
         nodes = nodes[(self.sign * (nodes - first) > 0) & (self.sign * (nodes - last) <= 0)]
         return np.asarray(self.sign * np.unique(self.sign * np.append(first, nodes)))
 
-    def margin(self, code: int) -> Margin:
+    def margin(self, code: int, posterior: Posterior | None) -> Margin:
         told = self.map.results.points[:, self.axis]
         change, outcome = math.nan, math.nan
         nodes = self._nodes(self.start, self.end, FINE_NODES, told)
@@ -125,14 +127,12 @@ class _Line:
                 break
             change, outcome = float(nodes[first]), self.map.classes[codes[first]]
             nodes = self._nodes(nodes[first - 1], change, FINE_NODES)
-        near, far = self._interval(code, change)
+        near, far = self._interval(code, change, posterior) if posterior else (math.nan,) * 2
         return self._in_units(change, near, far, outcome)
 
-    def _interval(self, code: int, change: float) -> tuple[float, float]:
+    def _interval(self, code: int, change: float, posterior: Posterior) -> tuple[float, float]:
         """The places just before and after the middle 95% of the draws' first changes."""
         classifier, results = self.map.classifier, self.map.results
-        if (posterior := cautious_posterior(classifier)) is None:
-            return math.nan, math.nan
         told = results.points[:, self.axis]
         on_line = np.abs(self.points(told) - results.points).max(axis=1) < ON_LINE
         on_line &= not posterior.noisy
