@@ -22,6 +22,7 @@ KINDS = {
     "exact labels": ((*SHAPES, "phases"), 40, 0.0),
     "exact numbers": (SHAPES, 40, 0.0),
     "noisy numbers": (SHAPES[:4], 16, 0.1),
+    "noisy labels": (SHAPES[:4], 80, 0.25),
 }
 LEVEL = 0.9
 BATCHES = 8
@@ -49,12 +50,18 @@ def truth_of(problem, kind):
 def finished(problem, kind, seed):
     budget, rng = KINDS[kind][1] * len(problem.bounds), np.random.default_rng(seed)
     sd, options, oracle = truth_of(problem, kind)[1], {}, problem
+
+    def number(**params):
+        return problem.value(**params) + sd * rng.normal()
+
+    def label(**params):
+        return "above" if number(**params) > problem.threshold else "below"
+
+    options["level"] = {"above": LEVEL} if sd else None
     if "numbers" in kind:
-        options = {"threshold": problem.threshold, "level": {"above": LEVEL} if sd else None}
-
-        def oracle(**params):
-            return problem.value(**params) + sd * rng.normal()
-
+        oracle, options["threshold"] = number, problem.threshold
+    elif sd:
+        oracle = label
     study = Study(problem.bounds, budget=budget, seed=seed, **options)
     study.run(oracle, batch_size=budget // BATCHES, progress=False)
     return study

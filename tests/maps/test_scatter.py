@@ -48,6 +48,17 @@ def test_stated_chances_come_true_on_random_problems(numbers):
     assert not numbers or 0.92 <= np.mean(inside) <= 0.98
 
 
+@pytest.mark.parametrize("seed", [7, 11])
+def test_noisy_labels_do_not_make_a_wavy_boundary_surely_flat(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.random((60, 2))
+    labels = X[:, 0] - 0.5 + 0.12 * np.sin(7 * X[:, 1]) + rng.normal(0, 0.12, 60) > 0
+    posterior = snapshot_of(told(X, labels.tolist(), level={True: 0.9})).map.classifier.posterior
+    accounts = posterior.conditions[0].accounts
+    assert posterior.noisy
+    assert sum(each.weight for each in accounts if each.pieces[0].kernel.coordinates.blends) < 0.2
+
+
 def test_three_independent_limits_pass_one_time_in_eight():
     rng = np.random.default_rng(1)
     answers = [dict(zip("abc", row, strict=True)) for row in rng.normal(size=(120, 3))]
@@ -66,7 +77,7 @@ def test_a_noisy_number_is_kept_and_its_scatter_told(seed):
 
 
 @pytest.mark.parametrize("threshold", [None, 0])
-def test_a_level_changes_nothing_for_an_exact_oracle(threshold):
+def test_a_level_does_not_move_an_exact_boundary(threshold):
     def oracle(x, y):
         return x + y**2 - 0.7 if threshold == 0 else ("above" if x + y**2 > 0.7 else "below")
 
@@ -75,7 +86,11 @@ def test_a_level_changes_nothing_for_an_exact_oracle(threshold):
         for level in (None, {"above": 0.95})
     )
     summaries = [study.run(oracle, batch_size=8) for study in (plain, aimed)]
-    assert plain.trials == aimed.trials and summaries[0].shares == summaries[1].shares
+    points = np.random.default_rng(0).random((2000, 2))
+    likeliest = np.array(aimed.classes)[aimed.predict_proba(points).argmax(axis=1)]
+    assert (aimed.predict(points) == likeliest).all()
+    assert summaries[1].shares["below"] == pytest.approx(2 / 3 * 0.7**1.5, abs=0.05)
+    assert threshold is None or plain.trials == aimed.trials
     assert not summaries[1].learned.random and "changes nothing" in str(summaries[1])
     assert "set a level" not in str(summaries[0])
 

@@ -8,6 +8,7 @@ from activelearn.gp.inference import infer
 from activelearn.gp.kernels import Kernel
 from activelearn.gp.likelihoods import Noise, Numbers
 from activelearn.strategies.lookahead import VarianceReduction
+from oracles.problems import drawn
 
 SQUARE = {"x": (0, 1), "y": (0, 1)}
 PROBES = make_design("sobol", 2**14, 2, seed=9)
@@ -49,6 +50,17 @@ def test_the_estimated_error_is_near_the_true_one_even_when_tiny():
     study = Study(SQUARE, budget=70)
     summary = study.run(lambda x, y: height(x, y) > 0)
     assert 1 / 4 < summary.estimated_error / error_of(study, True, height(*PROBES.T) > 0) < 4
+
+
+def test_the_estimated_error_is_not_too_hopeful_after_few_labels():
+    ratios = []
+    for draw in range(0, 32, 4):
+        problem = drawn("rough", draw)
+        study = Study(problem.bounds, budget=12 * len(problem.bounds))
+        estimate = study.run(problem, batch_size=8).estimated_error
+        points = np.random.default_rng(0).random((2000, len(problem.bounds)))
+        ratios.append(estimate / np.mean(study.predict(points) != problem.label(points)))
+    assert 0.65 < np.exp(np.log(ratios).mean()) < 1.5
 
 
 def test_a_wrong_label_is_checked_and_overruled():

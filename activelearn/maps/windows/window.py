@@ -26,8 +26,9 @@ from activelearn.wording import show
 MOST_CONFIDENCE = 0.999  # beyond it, the draws are too many
 DRAWS, FAILING = 600, 20  # the least number of draws, and of those expected to fail
 LUCK = 0.1  # the chance that a box which just falls short passes, through the luck of the draws
-WIDEN = 1.1  # of the draws; tried out on drawn problems
-WIDEN_IF_NOISY = 1.6  # as for margins: under scatter, a fit smooths over what it cannot resolve
+# Of the draws; tried out on drawn problems. Under scatter, a fit smooths over what it cannot
+# resolve. Labels leave more doubt of their own than numbers do.
+WIDEN, WIDEN_NOISY_LABELS, WIDEN_NOISY_NUMBERS = 1.1, 1.3, 1.6
 NEAR_BOUND = 0.05  # of an axis: faces that are nearer are tried at the bound
 BLUR = 0.002  # of an axis: a boundary that is known more sharply could not be polished against
 SCORES = (1.5, 2.0, 2.6, 3.3, 4.2, 6.0, 9.0, 14.0)  # the family of boxes; tried out
@@ -90,6 +91,9 @@ class _Judge:
         chances = bdtr(np.arange(self.count), self.count, 1 - confidence)
         self.allowed = int(np.sum(chances <= LUCK)) - 1
         self._draws: Draws | None = None
+        numeric = any(each.numeric for each in posterior.pieces)
+        if_noisy = WIDEN_NOISY_NUMBERS if numeric else WIDEN_NOISY_LABELS
+        self._widen = if_noisy if posterior.noisy else WIDEN
 
     def score(self, points: Array) -> Array:
         X = self.map.space.domain.features(points)
@@ -110,8 +114,7 @@ class _Judge:
         if self.barred(points).any():
             return self.count
         X = self.map.space.domain.features(points)
-        widen = WIDEN_IF_NOISY if self.posterior.noisy else WIDEN
-        self._draws = self._draws or cautious_draws(self.posterior, X, self.count, widen)
+        self._draws = self._draws or cautious_draws(self.posterior, X, self.count, self._widen)
         return int((self._draws.labels(X) != self.own).any(axis=1).sum())
 
     def holds(self, search: Search, box: Array) -> bool:
@@ -213,8 +216,8 @@ def _remarks(judge: _Judge, boxes: Boxes) -> tuple[str, ...]:
         each.exact and not each.numeric for each in judge.posterior.pieces
     ):
         remarks.append(
-            "That confidence takes the boundary to be smooth. Labels hardly show a sharp bend, "
-            "so keep away from the window's corners, or audit it."
+            "Labels hardly show a sharp spike or a pocket of another outcome between the "
+            "results, and that confidence leaves them out. An audit of the window checks for them."
         )
     return (*remarks, *[SECOND_OPINION] * (not map_.classifier.has_posterior))
 
