@@ -18,3 +18,4 @@ settings.load_profile("quick")
 def pytest_collection_finish():
     """The libraries' objects live for ever, so no collection need look at them."""
     gc.freeze()
+    gc.set_threshold(20_000)
