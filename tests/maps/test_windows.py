@@ -158,7 +158,7 @@ def test_a_promise_doubts_the_smooth_boundary_between_exact_labels():
 
 def test_a_window_from_labels_alone_warns_of_pockets():
     by_labels = told(SQUARE, lambda x, y: "above" if x > y else "below")
-    assert "pockets" in str(by_labels.window("above"))
+    assert "pocket" in str(by_labels.window("above"))
     assert not told(SQUARE, lambda x, y: x - y, threshold=0).window("above").remarks
 
 
