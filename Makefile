@@ -6,9 +6,7 @@ BIN := .venv/bin
 demo: .venv/installed
 	$(BIN)/activelearn demo
 
-# The linters use one core, so they run beside the tests.
-test: .venv/installed-test
-	$(MAKE) -j 2 lint pytest
+test: lint pytest
 
 lint: .venv/installed-test
 	$(BIN)/ruff check .
@@ -16,8 +14,9 @@ lint: .venv/installed-test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Many tests wait for a browser or a process, so three workers keep two cores busy.
 pytest: .venv/installed-test
-	$(BIN)/pytest -q -n 2 --dist worksteal
+	$(BIN)/pytest -q -n 3 --dist worksteal
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -26,6 +25,8 @@ $(BIN)/python:
 	$(BIN)/python -m pip install -q -e .
 	touch $@
 
+# uv installs the tests' many packages in a tenth of pip's time.
 .venv/installed-test: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -q -e '.[test]'
+	$(BIN)/python -m pip install -q uv
+	$(BIN)/uv pip install -q --python $(BIN)/python -e '.[test]'
 	touch $@ .venv/installed
