@@ -27,6 +27,6 @@ $(BIN)/python:
 
 # uv installs the tests' many packages in a tenth of pip's time.
 .venv/installed-test: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -q uv
-	$(BIN)/uv pip install -q --python $(BIN)/python -e '.[test]'
+	$(BIN)/python -m pip install -q "uv>=0.11"
+	$(BIN)/uv pip install -q --system-certs --python $(BIN)/python -e '.[test]'
 	touch $@ .venv/installed

@@ -2,6 +2,7 @@ import gc
 import os
 import signal
 
+import pytest
 from hypothesis import settings
 
 os.environ["MPLBACKEND"] = "Agg"
@@ -19,3 +20,16 @@ def pytest_collection_finish():
     """The libraries' objects live for ever, so no collection need look at them."""
     gc.freeze()
     gc.set_threshold(20_000)
+
+
+@pytest.fixture(autouse=True)
+def rough_pictures(request, monkeypatch):
+    """Only the tests of plots look at how sharp a boundary is drawn."""
+    if request.path.parent.name != "plots":
+        monkeypatch.setattr("activelearn.plots.figure.HALVINGS", 1)
+
+
+@pytest.fixture
+def rough_probabilities(monkeypatch):
+    """A sampling error of about 3%, for tests whose tolerance is far wider."""
+    monkeypatch.setattr("activelearn.maps.probability.POINTS", 8192)

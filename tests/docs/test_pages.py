@@ -18,6 +18,8 @@ from activelearn.cli import main
 from activelearn.config import StudyFile
 from activelearn.config.schema import check_settings
 
+pytestmark = pytest.mark.usefixtures("rough_probabilities")
+
 
 def command_lines(page, program="activelearn"):
     for block in blocks(page, "sh", "bash", "console"):

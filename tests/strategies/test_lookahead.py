@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from spending import spend
 
 from activelearn import Choice, Integer, Study
 from activelearn.designs import make_design
@@ -86,7 +87,7 @@ def test_a_wrong_label_is_checked_and_overruled():
 )
 def test_numbers_are_used_only_where_they_help(response, threshold, numeric):
     study = Study(SQUARE, budget=40, threshold=threshold)
-    study.run(lambda x, y: response(height(x, y)), batch_size=4)
+    spend(study, lambda x, y: response(height(x, y)), batch_size=4)
     assert uses_numbers(study) == [numeric]
     assert error_of(study, "above", height(*PROBES.T) > 0) < (0.001 if numeric else 0.03)
 
@@ -94,7 +95,7 @@ def test_numbers_are_used_only_where_they_help(response, threshold, numeric):
 @pytest.mark.parametrize("seed", [1, 2])
 def test_a_jump_across_the_limit_does_not_pass_for_scatter(seed):
     study = Study(SQUARE, budget=40, threshold=0, seed=seed)
-    study.run(lambda x, y: height(x, y) + 5 * np.sign(height(x, y)), batch_size=4)
+    spend(study, lambda x, y: height(x, y) + 5 * np.sign(height(x, y)), batch_size=4)
     assert uses_numbers(study) == [False]
 
 
@@ -121,7 +122,7 @@ def test_each_spec_is_modelled_in_its_own_way():
 def test_choices_and_integers_each_get_their_own_boundary():
     edges = {"a": 0.2, "b": 0.5, "c": 0.7}
     study = Study({"x": (0, 1), "n": Integer(1, 3), "c": Choice(list(edges))}, budget=70)
-    study.run(lambda x, n, c: x > edges[c] + 0.05 * n, batch_size=4)
+    spend(study, lambda x, n, c: x > edges[c] + 0.05 * n, batch_size=4)
     for shift in (-0.05, 0.05):
         points = [[edges[c] + 0.05 * n + shift, n, c] for c in edges for n in (1, 2, 3)]
         assert (study.predict(points) == (shift > 0)).all()

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from spending import spend
 
 from activelearn import Choice, Real, Study
 from activelearn.space import Mixture, Space
@@ -26,7 +27,7 @@ def oracle(a, b, c):
 def test_every_point_can_be_made_and_none_repeats(kind, strategy):
     space = SPACES[kind]()
     study = Study(space, budget=24, strategy=strategy)
-    study.run(oracle, batch_size=6)
+    spend(study, oracle, batch_size=6)
     unit = space.encode([trial.params for trial in study.trials])
     assert len(np.unique(unit, axis=0)) == 24
     assert space.domain.contains(unit).all()

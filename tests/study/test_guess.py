@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from matplotlib.text import Text
 from scipy.stats import norm, qmc
+from spending import spend
 
 from activelearn import ActiveLearnError, Choice, Real, Study, StudyWarning, sheets
 from activelearn.config import StudyFile
@@ -41,9 +42,7 @@ def wrong(study, truth):
 
 
 def mapped(oracle, guess, budget=14, space=SQUARE, **options):
-    study = Study(space, budget=budget, guess=guess, **options)
-    study.run(oracle, batch_size=2)
-    return study
+    return spend(Study(space, budget=budget, guess=guess, **options), oracle, batch_size=2)
 
 
 @pytest.fixture(scope="module")
@@ -151,10 +150,11 @@ def test_it_may_lack_a_parameter():
 def test_a_level_is_mapped_with_it(formula):
     rng = np.random.default_rng(0)
     study = Study(SQUARE, budget=96, guess=formula, level={"gel": 0.9})
-    study.run(lambda x, y: rough(x, y + 0.1 * rng.normal()), batch_size=8)
+    spend(study, lambda x, y: rough(x, y + 0.1 * rng.normal()), batch_size=8)
     assert wrong(study, lambda x, y: rough(x, y - 0.128)) < 0.07
 
 
+@pytest.mark.usefixtures("rough_probabilities")
 def test_a_small_probability_is_found_with_it():
     def margin(x, y, bias=0.0):
         return x + 0.6 * np.sin(2.5 * y) - bias

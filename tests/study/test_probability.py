@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from scipy.integrate import quad
+from spending import spend
 
 from activelearn import ActiveLearnError, Choice, Integer, Mixture, Study, StudyWarning, sheets
 from activelearn.cli import main
@@ -18,9 +19,7 @@ Z, TAIL = stats.norm(), stats.norm.sf
 
 
 def run(space, oracle, budget=16, batch_size=4, **options):
-    study = Study(space, budget=budget, **options)
-    study.run(oracle, batch_size=batch_size)
-    return study
+    return spend(Study(space, budget=budget, **options), oracle, batch_size)
 
 
 def check(estimate, truth, within=0.04):
@@ -115,12 +114,14 @@ def test_two_separate_ways_to_fail():
     check(study.probability("fail"), TAIL(5 / np.sqrt(2)) + TAIL(5.5 / np.sqrt(2)))
 
 
+@pytest.mark.usefixtures("rough_probabilities")
 def test_three_labels():
     study = run({"a": Z}, lambda a: "low" if a < -3 else "high" if a > 2 else "fine", 36, 4)
     check(study.probability("low"), TAIL(3), 0.1)
     check(study.probability("high"), TAIL(2), 0.1)
 
 
+@pytest.mark.usefixtures("rough_probabilities")
 def test_scatter_of_the_outcome_is_included():
     rng = np.random.default_rng(0)
     study = run({"a": Z}, lambda a: a + rng.normal(), 200, 100, threshold=3)
@@ -128,6 +129,7 @@ def test_scatter_of_the_outcome_is_included():
     assert TAIL(3) * 4 < found.low < TAIL(3 / np.sqrt(2)) < found.high < 4 * found.low
 
 
+@pytest.mark.usefixtures("rough_probabilities")
 def test_the_interval_holds_the_models_doubt():
     held, widths = [], []
     for seed in range(8):
@@ -139,6 +141,7 @@ def test_the_interval_holds_the_models_doubt():
     assert 1.3 < np.median(widths) < 10
 
 
+@pytest.mark.usefixtures("rough_probabilities")
 def test_a_regression_gets_a_wider_interval_and_the_same_value(monkeypatch):
     study = run({"a": Z, "b": Z}, lambda a, b: max(a, b), 12, threshold=2.5)
     found = study.probability("above")
@@ -149,6 +152,7 @@ def test_a_regression_gets_a_wider_interval_and_the_same_value(monkeypatch):
     assert found.high > 1.02 * plain.high
 
 
+@pytest.mark.usefixtures("rough_probabilities")
 def test_with_no_failure_seen_there_is_a_bound():
     space = {"a": Z, "b": Z}
     labels = [run(space, lambda a, b: "pass", n).probability("fail") for n in (8, 40)]
@@ -164,6 +168,7 @@ def test_with_no_failure_seen_there_is_a_bound():
 
 
 @pytest.mark.parametrize("model", ["svm", "knn"])
+@pytest.mark.usefixtures("rough_probabilities")
 def test_other_models_say_what_their_interval_leaves_out(model):
     study = run({"a": Z, "b": Z}, lambda a, b: a + b > 4, 60, 10, model=model)
     found = study.probability(True)
@@ -172,6 +177,7 @@ def test_other_models_say_what_their_interval_leaves_out(model):
     assert "leaves out this model's own error" in str(found)
 
 
+@pytest.mark.usefixtures("rough_probabilities")
 def test_a_target_stops_the_run_once_the_rare_class_is_known():
     study = Study({"a": Z, "b": Z}, budget=100)
     summary = study.run(lambda a, b: a + b > 5, batch_size=10, target_error=0.2)

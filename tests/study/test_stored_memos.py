@@ -54,6 +54,7 @@ def test_a_stored_study_opens_and_goes_on(tmp_path, name, results, oracle, truth
     assert np.mean(study.predict(PROBES) != [truth(*point) for point in PROBES]) < error
 
 
+@pytest.mark.usefixtures("rough_probabilities")
 def test_a_stored_study_keeps_its_distributions_level_and_notes(tmp_path):
     study = Study.load(shutil.copy(Path(__file__).parents[1] / "fixtures/scattered.db", tmp_path))
     summary, trials = study.summary(), study.trials
