@@ -9,8 +9,15 @@ from typing import Annotated
 
 import typer
 
-from activelearn.cli import batches, bench, decisions, designs, results, running, serve, starting
+from activelearn.cli.batches import commands as batches_commands
+from activelearn.cli.bench import commands as bench_commands
 from activelearn.cli.console import plain_warnings, say
+from activelearn.cli.decisions import commands as decisions_commands
+from activelearn.cli.designs import commands as designs_commands
+from activelearn.cli.results import commands as results_commands
+from activelearn.cli.running import commands as running_commands
+from activelearn.cli.serve import commands as serve_commands
+from activelearn.cli.starting import commands as starting_commands
 from activelearn.errors import ActiveLearnError
 
 app = typer.Typer(
@@ -20,8 +27,17 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (starting, running, batches, results, decisions, serve, designs, bench):
-    app.add_typer(group.commands)
+for group in (
+    starting_commands,
+    running_commands,
+    batches_commands,
+    results_commands,
+    decisions_commands,
+    serve_commands,
+    designs_commands,
+    bench_commands,
+):
+    app.add_typer(group)
 
 
 def _show_version(wanted: bool) -> None:

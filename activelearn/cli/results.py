@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from activelearn.cli import console
+import activelearn.cli.console as console
 from activelearn.cli.console import Output, Overwrite, check_suffix, deliver, say, typed
 from activelearn.errors import ActiveLearnError, writing
 
