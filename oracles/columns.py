@@ -7,8 +7,8 @@ from contextlib import closing, suppress
 from itertools import islice
 
 from oracles.errors import ProgramError, shown
+from oracles.numerals import NO_NUMBER, parse_number
 from oracles.output import Output
-from oracles.values import NO_NUMBER, parse_number
 
 HEADER_WITHIN = 1_000  # lines
 

@@ -5,8 +5,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from oracles.errors import ProgramError, shown
+from oracles.numerals import NO_NUMBER, PRINTED, parse_number
 from oracles.output import Output
-from oracles.values import NO_NUMBER, SPICE_SCALE, parse_number
+from oracles.values import SPICE_SCALE
 
 # What may follow the start of a number: more digits, an exponent, thousands, a power of ten,
 # 1.#INF, an imaginary part or a scale. After a decimal point, an exponent needs no letter: 7.0+12.
@@ -29,7 +30,7 @@ _SPACE = re.compile(r"(?:\\? |\\[st]|\[(?: |\\[st])+\])(?:[*+?{].*)?")
 _DIGITS = re.compile(r"(?:\\d|\[(?!\^).*(?:\\d|0-9).*\])[+*{].*")
 # Any spacing, or none where that joins neither two words nor two numbers.
 _ANY_SPACE = r"(?!(?<=\d)[\d.]|(?<=[^\W\d])[^\W\d])[ \t]*"
-_VALUE = rf"{NO_NUMBER}|[+\-−]?(?:\d+\.?\d*|\.\d+)(?:[EeDdQq][+-]?\d+|(?<=\.\d\d\d)\+\d+)?"
+_VALUE = rf"{NO_NUMBER}|−?{PRINTED}"
 
 
 def compiled(key: str, text: str) -> re.Pattern[str]:
@@ -52,7 +53,7 @@ def last_group(output: Output, pattern: str) -> str:
             + shown(output.end(160).strip())
         )
     lead, tail = _around_group(pattern)
-    if parse_number(match[1]) is not None:
+    if parse_number(match[1], PRINTED) is not None:
         _refuse_part_of_a_number(match, tail)
     if later := _later_iteration(output, match, lead, tail):
         raise ProgramError(
@@ -119,7 +120,7 @@ def _later_iteration(
         loose = re.compile(loose_lead + value + closing, re.MULTILINE)
     except re.error:  # such as a reference back to the group
         return None
-    form, is_number = _form(match), parse_number(match[1]) is not None
+    form, is_number = _form(match), parse_number(match[1], PRINTED) is not None
     # Unlike a unit after the group, a `$` does not say that a longer line holds something else.
     open_ended = named and all(piece == "$" or _SPACE.fullmatch(piece) for piece in tail)
 

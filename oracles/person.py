@@ -7,7 +7,8 @@ from enum import Enum
 from typing import TypeVar
 
 from oracles.errors import shown
-from oracles.values import Label, parse_number
+from oracles.numerals import parse_number
+from oracles.values import Label
 
 T = TypeVar("T")
 

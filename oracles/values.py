@@ -6,30 +6,15 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from oracles.errors import ProgramError, shown
+from oracles.numerals import NO_NUMBER, PRINTED, parse_number
 
 Label: TypeAlias = bool | int | float | str
 
-# Fortran writes 1.5D+03, and drops the letter before three digits: 1.5-100. Fixed-width formats
-# drop it always, as in 7.000+12. But 7.000-12 could as well be a range, or two columns that touch,
-# and 1.5+2, with so few digits, a sum.
-_NUMBER = re.compile(
-    r"([+-]?(?:\d+\.?\d*|\.\d+))(?:[EeDdQq]([+-]?\d+))?"
-    r"|([+-]?\d*\.\d+)([+-]\d{3}|(?<=\d{3})\+\d\d?)",
-    re.ASCII,
-)
-SPICE_SCALE = r"(?:[kuµμnpf]|(?i:meg))\b"  # those that are no unit, as the m of 1.5m may be
-NO_NUMBER = r"(?i:[+-]?(?:[qs]?nan[qs]?(?:\(\w*\))?|inf(?:inity)?|1\.#[a-z]+\d*)(?!\w)|\*{2,})"
-
-
-def parse_number(text: str) -> float | None:
-    match = _NUMBER.fullmatch(text.strip().replace("−", "-"))
-    if match is None:
-        return None
-    return float(f"{match[1] or match[3]}e{match[2] or match[4] or 0}")
+SPICE_SCALE = r"(?:[kmuµμnpf]|(?i:meg))\b"
 
 
 def as_number(value: object) -> float:
-    number = parse_number(str(value)) if isinstance(value, str | int | float) else None
+    number = parse_number(str(value), PRINTED) if isinstance(value, str | int | float) else None
     if number is not None and math.isfinite(number):
         return number
     text, hint = str(value).strip(), ""
@@ -37,7 +22,7 @@ def as_number(value: object) -> float:
         hint = " Its comma could mark decimals, thousands or a list. Try running with LC_ALL=C."
     elif re.fullmatch(r"[+-]?[\d.]+[+-][\d.]+", text):
         hint = " Its sign could mark an exponent, a range or a second number. Print it with an E."
-    elif re.fullmatch(rf"[+-]?[\d.]+(?:{SPICE_SCALE}|m)", text):
+    elif re.fullmatch(rf"[+-]?[\d.]+{SPICE_SCALE}", text):
         hint = " Its letter could mark a unit or a scale. Have the program print plain numbers."
     elif text and not text.strip("*"):
         hint = " Fortran prints stars for a number that is too wide for its format."
@@ -50,7 +35,7 @@ def as_label(value: object, outcomes: Sequence[Label] | None) -> Label:
     """One of `outcomes` if `value` spells it; else a number if it is one; else the text."""
     if not isinstance(value, Label) or not (text := str(value).strip()):
         raise ProgramError(f"The answer {shown(value)} is not a label or a number.")
-    number = parse_number(text)
+    number = parse_number(text, PRINTED)
     truth = {"true": True, "t": True, "false": False, "f": False}.get(text.lower().strip("."))
     for spelling in (text, number, truth):
         for outcome in outcomes or ():

@@ -121,7 +121,7 @@ def test_a_later_line_is_seen_wherever_the_blocks_are_cut(read, monkeypatch):
     [
         *[(DIGITS, n) for n in ("7.000+12", "7.000-12", "7.0-3", "7.+3", "1.5 E+03", "1.5E 03")],
         *[(DIGITS, n) for n in ("1'234", "1\u202f234", "1.5×10^3", "1.5*^3", "10^3", "1.5+2.5j")],
-        *[(DIGITS, n) for n in ("1.5k", "2.2u V", "3MEG")],
+        *[(DIGITS, n) for n in ("1.5k", "1.5m", "2.2u V", "3MEG")],
         (DIGITS + ".*", "7.000+12"),
         (r"(\d+)$", "7.000+12"),
         (r"([-\d.]+)$", "1.5e-3"),

@@ -1,0 +1,34 @@
+"""How a number is spelt: the one grammar for programs' output, typed answers and sheets.
+
+The expressions have no groups, so that they can be parts of others. Their decimal mark is a point.
+"""
+
+import re
+
+_DIGITS = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)"
+# What every language and spreadsheet reads.
+DECIMAL = rf"[+-]?{_DIGITS}(?:[Ee][+-]?[0-9]+)?"
+# Also Fortran's D. It needs a point or a sign, as 2D6 is more often a name.
+NUMBER = rf"(?:[+-]?(?:[0-9]*\.[0-9]+|[0-9]+\.)[Dd][0-9]+|[+-]?{_DIGITS}[Dd][+-][0-9]+|{DECIMAL})"
+# Also what only a program means as a number. Fortran drops the letter before three digits: 1.5-100.
+# Fixed-width formats drop it always, as in 7.000+12. But 7.000-12 could as well be a range, or two
+# columns that touch, and 1.5+2, with so few digits, a sum.
+PRINTED = (
+    r"(?:[+-]?[0-9]*\.[0-9]+(?:[+-][0-9]{3}|(?<=[0-9]{3})\+[0-9]{1,2})"
+    rf"|[+-]?{_DIGITS}[DdQq][+-]?[0-9]+|{DECIMAL})"
+)
+# What programs print in a number's place.
+NO_NUMBER = r"(?i:[+-]?(?:[qs]?nan[qs]?(?:\(\w*\))?|inf(?:inity)?|1\.#[a-z]+\d*)(?!\w)|\*{2,})"
+
+
+def spelt(text: str, grammar: str = NUMBER) -> str | None:
+    """The number as `float` and `Decimal` read it, with all its digits, or None if it is none."""
+    text = text.strip().replace("−", "-")
+    if not re.fullmatch(grammar, text):
+        return None
+    return re.sub(r"[EDdQq]|(?<=[0-9])(?=[+-])", "e", text)
+
+
+def parse_number(text: str, grammar: str = NUMBER) -> float | None:
+    number = spelt(text, grammar)
+    return None if number is None else float(number)
