@@ -1,11 +1,16 @@
 import gc
 import os
 import signal
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 os.environ["MPLBACKEND"] = "Agg"
+# Slow studies without storage are kept there, also by the processes that tests start.
+STATE = tempfile.TemporaryDirectory(prefix="activelearn-state-")
+os.environ["XDG_STATE_HOME"] = STATE.name
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
 
@@ -20,6 +25,16 @@ def pytest_collection_finish():
     """The libraries' objects live for ever, so no collection need look at them."""
     gc.freeze()
     gc.set_threshold(20_000)
+
+
+def pytest_unconfigure():
+    STATE.cleanup()
+
+
+@pytest.fixture(autouse=True)
+def own_state_folder(monkeypatch):
+    """On Windows, the variable is not read."""
+    monkeypatch.setattr("activelearn.log.keeping.user_state_path", lambda *a, **k: Path(STATE.name))
 
 
 @pytest.fixture(autouse=True)

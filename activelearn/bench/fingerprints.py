@@ -1,24 +1,22 @@
 """What decides a run's result, as a digest: settings, versions, and the user's own code."""
 
-import ast
 import hashlib
 import importlib.util
 import io
 import json
 import platform
-import site
 import sys
-import sysconfig
 import uuid
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
 
 import cloudpickle
+
+from activelearn.config import sources
+from activelearn.config.sources import files_of, is_installed
 
 PACKAGES = ("activelearn", "numpy", "scipy", "scikit-learn", "modAL-python", "pandas")
 _CLASS_PLUMBING = ("__dict__", "__weakref__", "__slotnames__", "_abc_impl")
@@ -33,35 +31,7 @@ def digest(*parts: object) -> str:
 
 
 def own_files(path: Path) -> list[Path]:
-    """A Python file, and all that it imports from its folder or other places of the user's.
-
-    `modulefinder` would do, but that it stops at a folder without an `__init__.py`.
-    """
-    places, found, waiting = [path.parent, *_own_places()], {path}, [path]
-    while waiting:
-        file = waiting.pop()
-        for name, level in _imports(file):
-            new = _files_of(name, file.parents[level - 1 : level] if level else places) - found
-            found |= new
-            waiting += new
-    return sorted(found)
-
-
-def _imports(file: Path) -> Iterator[tuple[str, int]]:
-    """Each dotted name that may be a module, with its number of leading dots."""
-    with suppress(SyntaxError, ValueError):  # the import itself reports these
-        for node in ast.walk(ast.parse(file.read_bytes())):
-            if isinstance(node, ast.Import):
-                yield from ((alias.name, 0) for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                yield from ((f"{node.module or ''}.{a.name}", node.level) for a in node.names)
-
-
-def _files_of(name: str, places: Sequence[Path]) -> set[Path]:
-    parts = name.strip(".").split(".")
-    stems = [place.joinpath(*parts[:n]) for place in places for n in range(1, len(parts) + 1)]
-    files = [file for stem in stems for file in (Path(f"{stem}.py"), stem / "__init__.py")]
-    return {file.resolve() for file in files if file.is_file() and not is_installed(file)}
+    return sources.own_files(path, _own_places())
 
 
 def _own_places() -> list[Path]:
@@ -118,7 +88,7 @@ class _Inspector(cloudpickle.Pickler):  # type: ignore[misc]
             return list, (), (thing.__name__, thing.__bases__, members)
         elif isinstance(thing, FunctionType) and thing.__module__ == "__main__":
             for name in thing.__code__.co_names:  # among them, what it imports when called
-                self.paths |= _files_of(name, _own_places())
+                self.paths |= files_of(name, _own_places())
         return super().reducer_override(thing)
 
 
@@ -136,15 +106,3 @@ def _loaded_code(thing: Any, module: str) -> Any:
     if isinstance(thing, tuple):
         return [_loaded_code(item, module) for item in thing]
     return thing if isinstance(thing, str | int | float) else None
-
-
-def is_installed(path: Path) -> bool:
-    """Whether a path is part of Python, of a library, or of this package."""
-    return any(path.is_relative_to(root) for root in _installed_roots())
-
-
-@cache
-def _installed_roots() -> list[Path]:
-    home = Path(__file__).resolve().parents[2]
-    places = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
-    return [*(Path(place).resolve() for place in places), home / "activelearn", home / "oracles"]

@@ -17,8 +17,8 @@ import numpy as np
 
 from activelearn.arrays import one_thread
 from activelearn.bench.cases import Case
-from activelearn.bench.fingerprints import is_installed
 from activelearn.bench.scoring import Truth
+from activelearn.config.sources import is_installed
 from activelearn.designs import DESIGNS, SEQUENCES, seed_design
 from activelearn.errors import ActiveLearnError
 from activelearn.pool import Finished, Pool
@@ -137,6 +137,7 @@ def _measure(case: Case, strategy: Any, model: Any, seed: int, batch_size: int, 
                 model=model,
                 strategy=strategy,
                 design=SEED_DESIGN,
+                storage=False,
                 **case.answers,
             )
             done, thinking = 0, 0.0

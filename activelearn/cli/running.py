@@ -27,6 +27,12 @@ Scheduler = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Make the calls on this Dask scheduler's workers."),
 ]
+OldResultsCount = Annotated[
+    bool,
+    typer.Option(
+        "--old-results-count", help="Confirm that a changed oracle would give the same answers."
+    ),
+]
 
 
 @commands.command()
@@ -50,6 +56,7 @@ def run(
             help="Stop once each class's estimated error is at most this share of the class.",
         ),
     ] = None,
+    old_results_count: OldResultsCount = False,
 ) -> None:
     """Run a study until its budget is spent, or resume it.
 
@@ -76,6 +83,7 @@ def run(
                 batch_size=file.settings.batch_size,
                 retry_errors=retry_errors,
                 target_error=target,
+                old_results_count=old_results_count,
                 **how,
             )
         known = {trial.id: len(trial.history) for trial in before}
@@ -119,6 +127,7 @@ def audit(
     at: Covered = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
+    old_results_count: OldResultsCount = False,
 ) -> None:
     """Check the map with random calls, for an exact bound on its error.
 
@@ -140,7 +149,9 @@ def audit(
         if window is not None:
             say(str(where := promised_window(opened, window, confidence, at)))
         with _calling(file, oracle, workers, scheduler) as how:
-            verdict = opened.audit(oracle, n=n, within=where, **how)
+            verdict = opened.audit(
+                oracle, n=n, within=where, old_results_count=old_results_count, **how
+            )
     if oracle is not None:
         print(verdict)
         return

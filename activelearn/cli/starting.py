@@ -29,7 +29,7 @@ def demo() -> None:
         "frequency": Real(3, 30, log=True, unit="Hz"),
         "amplitude": Real(0, 150, unit="mm"),
     }
-    study = Study(space, budget=100)
+    study = Study(space, budget=100, storage=False)
     print(study.run(inverted_pendulum), flush=True)
     say("")
     save_picture(study.plot, Path("activelearn-demo.png"))

@@ -4,15 +4,16 @@ import hashlib
 import importlib.util
 import sys
 import traceback
+from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from activelearn.config.sources import code_marks
 from activelearn.errors import ActiveLearnError, suggest
 
 
-def load_object(reference: str, folder: Path) -> Any:
-    """The object that `reference` names. The file's path is relative to `folder`."""
+def _locate(reference: str, folder: Path) -> tuple[Path, str]:
     file, _, name = (part.strip() for part in reference.rpartition(":"))
     if not file.endswith(".py") or not name.isidentifier():
         raise ActiveLearnError(
@@ -21,12 +22,18 @@ def load_object(reference: str, folder: Path) -> Any:
     path = (folder / Path(file).expanduser()).resolve()
     if not path.is_file():
         raise ActiveLearnError(f"There is no file {path}. Paths are relative to the study file.")
+    return path, name
+
+
+def load_object(reference: str, folder: Path) -> Any:
+    """The object that `reference` names. The file's path is relative to `folder`."""
+    path, name = _locate(reference, folder)
     module = _import(path)
     if not hasattr(module, name):
         public = [key for key in vars(module) if not key.startswith("_")]
         usable = [key for key in public if not isinstance(getattr(module, key), ModuleType)]
         hint = suggest(name, usable) if usable else "Define it there."
-        raise ActiveLearnError(f"{file} has nothing named {name!r}. {hint}")
+        raise ActiveLearnError(f"{path.name} has nothing named {name!r}. {hint}")
     return getattr(module, name)
 
 
@@ -44,16 +51,29 @@ def load_instance(reference: str, folder: Path) -> Any:
 class FileFunction:
     """A function from the user's file. A worker loads the file for itself."""
 
-    def __init__(self, reference: str, folder: Path) -> None:
+    def __init__(self, reference: str, folder: Path, code: dict[str, str] | None = None) -> None:
         self._source = reference, folder
+        self._code = code or self._read_code()
+
+    def _read_code(self) -> dict[str, str]:
+        path, name = _locate(*self._source)
+        return {"function": name} | code_marks(path)
+
+    @property
+    def fingerprint(self) -> dict[str, str]:
+        own = getattr(load_object(*self._source), "fingerprint", None)  # as a table has
+        return self._code | (dict(own) if isinstance(own, Mapping) else {})
 
     def __call__(self, /, **params: Any) -> Any:
         if not hasattr(self, "_function"):
+            # A worker may start days into the run.
+            if self._read_code() != self._code:
+                raise ActiveLearnError(f"{self._source[0]} was edited while the study ran.")
             self._function = load_object(*self._source)
         return self._function(**params)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), self._source
+        return type(self), (*self._source, self._code)
 
 
 def _import(path: Path) -> ModuleType:

@@ -10,7 +10,7 @@ from activelearn.config.oracle_table import make_program
 from activelearn.config.plugins import FileFunction, load_instance, load_object
 from activelearn.config.reading import read_toml
 from activelearn.config.schema import StudyTable, check_settings
-from activelearn.errors import ActiveLearnError, about, warn
+from activelearn.errors import ActiveLearnError, about
 from activelearn.log.guess import kept_guess
 from activelearn.log.opening import existing_store, note_candidates
 from activelearn.log.settings import OPTIONS
@@ -50,13 +50,11 @@ class StudyFile:
         """
         with about(self.path):
             model, store = self._plugin("model") if fits else "auto", existing_store(self.storage)
-            if store is None and self.storage.exists():
-                warn(f"{self.storage} is empty. If it held results, restore it from a copy.")
             options: dict[str, Any] = {"model": model, "strategy": "boundary"}
             kept, named = kept_guess(store), self.settings.guess
             if kept and named and kept.name == Path(named).stem:  # even if it has grown since
                 options["guess"] = kept
-            return self._study(store and store.copy(), **options)
+            return self._study(store.copy() if store else False, **options)
 
     @property
     def calls_folder(self) -> Path:

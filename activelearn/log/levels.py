@@ -1,6 +1,6 @@
 """The option `level`: one label, and the chance from which the map shows it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -26,6 +26,15 @@ class Level(NamedTuple):
         """With its label spelled as among these, if it is there. A study file's keys are text."""
         found = sorted((x for x in labels if spells(self.label, x)), key=lambda x: x != self.label)
         return self._replace(label=found[0]) if found else self
+
+    def objection(self, seen: Collection[Label]) -> str | None:
+        """Where any label will do, a boundary without this one is the sign of a misspelling."""
+        if len(seen) < 2 or self.label in seen:
+            return None
+        return (
+            f"level names {self.label!r}, which no result has. {suggest(self.label, seen)} "
+            "If it is yet to be found, list every label in outcomes. The results are kept."
+        )
 
 
 def check_level(given: Any, rule: Rule) -> Level | None:

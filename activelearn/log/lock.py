@@ -18,6 +18,16 @@ _running_lock = threading.Lock()
 
 @contextmanager
 def sole_runner(store: Store) -> Iterator[None]:
+    """A study that moves from memory to a file meanwhile is locked there too."""
+    with ExitStack() as held:
+        held.enter_context(_locked(store))
+        store.after_moving.append(lambda: held.enter_context(_locked(store)))
+        held.callback(store.after_moving.clear)
+        yield
+
+
+@contextmanager
+def _locked(store: Store) -> Iterator[None]:
     path = store.beside("lock")
     key = (os.getpid(), path or store)
     refusal = ActiveLearnError(

@@ -15,6 +15,7 @@ from activelearn.errors import ActiveLearnError
 from activelearn.log import events
 from activelearn.log.events import Event
 from activelearn.log.guess import kept_guess
+from activelearn.log.keeping import Keeper
 from activelearn.log.outages import Outages
 from activelearn.log.outcomes import Label, Reading
 from activelearn.log.settings import Settings
@@ -50,8 +51,9 @@ class Log:
     seed_size: int  # of the first design, fixed when the study was made
     tag: str  # tells this study's rows from another's
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, keeper: Keeper | None = None) -> None:
         self.store, self.lock = store, store.lock  # the lock keeps out other threads only
+        self.keeper = keeper
         self._forget()
         self.latest_settings()
 
@@ -64,11 +66,14 @@ class Log:
     @contextmanager
     def writing(self) -> Iterator[list[Event]]:
         """Hold the write lock, and commit the events put in the list together or not at all."""
-        with self.store.transaction(write=True):
-            self._catch_up()
-            new: list[Event] = []
-            yield new
-            self.store.append(event.stored() for event in new)
+        new: list[Event] = []
+        with self.lock:
+            with self.store.transaction(write=True):
+                self._catch_up()
+                yield new
+                self.store.append(event.stored() for event in new)
+            if self.keeper:
+                self.keeper.note(new)
 
     def write(self, new: Iterable[Event]) -> None:
         with self.writing() as pending:
@@ -102,7 +107,10 @@ class Log:
 
     def objection(self) -> str | None:
         """Why the labels so far cannot be mapped, if they cannot."""
-        return self.settings.rule.objection(self.counts)
+        level = self.settings.level_among(self.counts)
+        return self.settings.rule.objection(self.counts) or (
+            level.objection(self.counts) if level and not self.settings.rule.possible else None
+        )
 
     def find(self, trial_id: Any) -> Record:
         if isinstance(trial_id, Trial):
@@ -125,7 +133,7 @@ class Log:
         self.audits: list[AuditRecord] = []
         self.spent = 0
         self.last_call = ""  # when a run last began or ended one
-        self.fingerprint: dict[str, str] = {}
+        self.fingerprint: dict[str, str] = {}  # of the last oracle that had one
         self.outages = Outages()
 
     def _catch_up(self) -> None:
@@ -160,7 +168,7 @@ class Log:
                 for audit in self.audits:
                     audit.relabel(event.relabelled or [])
             case events.OracleChanged():
-                self.fingerprint = event.fingerprint
+                self.fingerprint = event.fingerprint or self.fingerprint
             case events.AuditOpened():
                 then = Settings.from_spec(event.settings, self.settings.space)
                 self.audits.append(AuditRecord(event.within, event.results, then, event.ranges))

@@ -6,11 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from activelearn.errors import ActiveLearnError, StorageError, warn
+from activelearn.errors import ActiveLearnError, warn
 from activelearn.log import changes
 from activelearn.log.events import Configured, Created, Told
 from activelearn.log.guess import Copy
 from activelearn.log.inbox import take_up_if_idle
+from activelearn.log.keeping import Keeper
 from activelearn.log.log import Log
 from activelearn.log.settings import Settings
 from activelearn.log.store import Store
@@ -30,19 +31,15 @@ def open_log(
     Only new settings and waiting answers are written, and no file is made if the settings are
     refused. A new study gets the `seed_size` of its budget and dimension.
     """
-    path = None if storage in (None, ":memory:") or isinstance(storage, Store) else _path(storage)
+    path = storage_path(storage)
     store = storage if isinstance(storage, Store) else existing_store(path)
     if store is None:
-        was_empty = path is not None and os.path.exists(path)  # noqa: PTH110
-        settings, store = settle(None), Store(path)
-        if _create(store, settings, seed_size(settings.budget, settings.free_dim)):
-            if was_empty:
-                warn(
-                    f"{path} was empty, so a new study begins in it. If it held results, "
-                    "restore it from a copy."
-                )
+        settings = settle(None)
+        store = _create(settings, seed_size(settings.budget, settings.free_dim))
+        if path is None or store.move_to(path):
             _warn_of_unasked(settings.space)
-            return Log(store)
+            return Log(store, Keeper(store) if storage is None else None)
+        store = Store(path)  # another process was quicker
     take_up_if_idle(log := Log(store))
     settings = settle(stored := log.latest_settings())
     if settings.changes_from(stored):
@@ -51,10 +48,7 @@ def open_log(
 
 
 def load_log(path: object) -> Log:
-    store = Store(_path(path), create=False)
-    if not store.holds_study():
-        raise StorageError(f"{store.name} is empty: it holds no study. Check the path.")
-    take_up_if_idle(log := Log(store))
+    take_up_if_idle(log := Log(Store(_path(path))))
     return log
 
 
@@ -97,10 +91,14 @@ def note_candidates(log: Log, source: str) -> None:
 
 
 def existing_store(path: Path | None) -> Store | None:
-    if path is None or not os.path.exists(path):  # noqa: PTH110, it never raises
+    return Store(path) if path and os.path.exists(path) else None  # noqa: PTH110, it never raises
+
+
+def storage_path(storage: object) -> Path | None:
+    """The file that `storage` names, if any. SQLite's own word for memory names none."""
+    if storage is None or storage is False or isinstance(storage, Store) or storage == ":memory:":
         return None
-    store = Store(path, create=False)
-    return store if store.holds_study() else None
+    return _path(storage)
 
 
 def _path(storage: object) -> Path:
@@ -109,17 +107,16 @@ def _path(storage: object) -> Path:
     return Path(storage).expanduser().absolute()
 
 
-def _create(store: Store, settings: Settings, seed_size: int) -> bool:
+def _create(settings: Settings, seed_size: int) -> Store:
+    store = Store(None)
     with store.transaction(write=True):
-        if store.holds_study():  # another process was quicker
-            return False
         store.lay_out()
         # The letter keeps spreadsheets from reading the tag as a number.
         store.put("tag", f"s{secrets.token_hex(3)}")
         store.put("seed_size", seed_size)
         _save(store, settings)
         store.append([Configured(settings.spec()).stored()])
-    return True
+    return store
 
 
 def _change(log: Log, new: Settings) -> None:

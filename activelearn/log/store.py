@@ -1,11 +1,13 @@
 """A study's SQLite file: a few named values, and an append-only list of JSON events."""
 
 import json
+import os
+import secrets
 import sqlite3
 import threading
 import weakref
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -37,19 +39,19 @@ def now() -> str:
 class Store:
     """The file at `path`, or memory without one. Every write goes inside `transaction`."""
 
-    def __init__(self, path: Path | None, *, create: bool = True) -> None:
-        self.path = path
-        self.name = str(path or "The study in memory")
+    def __init__(self, path: Path | None) -> None:
         self.lock = threading.RLock()
+        self.after_moving: list[Callable[[], object]] = []
         self._original: Store | None = None
-        with self._explained():
-            if path is not None:
+        self._connect(path)
+
+    def _connect(self, path: Path | None) -> None:
+        name = str(path or "The study in memory")
+        with self._explained(name):
+            if path is not None and not path.is_file():
                 if path.is_dir():
                     raise StorageError(f"{path} is a folder. Name a file, such as study.db.")
-                if create:
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                elif not path.exists():
-                    raise StorageError(f"There is no study at {path}. Check the path.")
+                raise StorageError(f"There is no study at {path}. Check the path.")
             # A path and no URI, in which SQLite refuses the server of a Windows share.
             self._db = sqlite3.connect(
                 path or ":memory:",
@@ -57,7 +59,33 @@ class Store:
                 isolation_level=None,
                 check_same_thread=False,
             )
+        self.path, self.name = path, name
         weakref.finalize(self, self._db.close)
+        if path is not None:
+            self._check()
+
+    def move_to(self, path: Path) -> bool:
+        """From memory to a new file, which appears whole or not at all. False if one is there."""
+        with self.lock, self._explained(str(path)):
+            target = Path(os.path.realpath(path))
+            target.parent.mkdir(parents=True, exist_ok=True)
+            draft = target.with_name(f".{secrets.token_hex(8)}.part")
+            try:
+                with closing(sqlite3.connect(draft)) as file:
+                    self._db.backup(file)
+                if not _claim(draft, target):
+                    return False
+            finally:
+                draft.unlink(missing_ok=True)
+            self._connect(path)
+            for follow in self.after_moving:
+                follow()
+        return True
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether a transaction is open."""
+        return self._db.in_transaction
 
     @property
     def original(self) -> "Store":
@@ -76,7 +104,7 @@ class Store:
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[None]:
         """All or nothing. One that is opened inside another is part of it."""
-        with self.lock, self._explained():
+        with self.lock, self._explained(self.name):
             if self._db.in_transaction:
                 yield
                 return
@@ -87,12 +115,13 @@ class Store:
             finally:
                 self._db.rollback()
 
-    def holds_study(self) -> bool:
-        """True for a study, False for an empty file; anything else is refused."""
+    def _check(self) -> None:
+        """Refuse any file but a whole study's."""
         with self.transaction():
             if self._pragma("application_id") != APPLICATION_ID:
-                if self.path is None or self.path.stat().st_size == 0:
-                    return False
+                if self.path is not None and self.path.stat().st_size == 0:
+                    mend = "Restore it from a copy or, to begin a new study, delete it."
+                    raise StorageError(f"{self.name} is damaged (it is empty). {mend}")
                 raise StorageError(f"{self.name} {_NO_STUDY}")
             version = self._pragma("user_version")
             self._check_whole()
@@ -101,7 +130,6 @@ class Store:
                 f"{self.name} has format {version}, which is newer than this release reads "
                 f"({FORMAT}). Upgrade activelearn to open it."
             )
-        return True
 
     def _check_whole(self) -> None:
         # SQLite reads the missing end of a last page as zeros, and says nothing.
@@ -116,7 +144,7 @@ class Store:
         copy = Store(None)
         copy.name, copy._original = self.name, self
         with self.transaction():
-            self.holds_study()  # takes the lock, or times out: backup would wait for ever
+            self._pragma("page_count")  # takes the lock, or times out: backup would wait for ever
             self._db.backup(copy._db)
         return copy
 
@@ -145,14 +173,28 @@ class Store:
         return int(self._db.execute(f"PRAGMA {name}").fetchone()[0])
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _explained(self, name: str) -> Iterator[None]:
         try:
             yield
         except (json.JSONDecodeError, UnicodeDecodeError) as error:
             raise self.damage("an entry cannot be read") from error
         except (sqlite3.Error, OSError) as error:
-            name = getattr(error, "sqlite_errorname", "")
-            if name.startswith("SQLITE_CORRUPT") or "decode to UTF-8" in str(error):
+            code = getattr(error, "sqlite_errorname", "")
+            if code.startswith("SQLITE_CORRUPT") or "decode to UTF-8" in str(error):
                 raise self.damage(f"{error!s:.60}") from error
             other = f"cannot be used ({error}). Check the path, its permissions and the disk."
-            raise StorageError(f"{self.name} {_TROUBLES.get(name, other)}") from error
+            raise StorageError(f"{name} {_TROUBLES.get(code, other)}") from error
+
+
+def _claim(draft: Path, target: Path) -> bool:
+    """Give the draft this name, unless another process was quicker."""
+    # SQLite would play the journal of a deleted study back into the new one.
+    if (journal := Path(f"{target}-journal")).exists() and not target.exists():
+        journal.unlink(missing_ok=True)
+    try:
+        target.hardlink_to(draft)
+    except OSError:
+        if target.exists():
+            return False
+        draft.rename(target)  # some file systems have no links
+    return True

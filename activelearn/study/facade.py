@@ -9,7 +9,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import MISSING, replace
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import pandas as pd
 
@@ -59,6 +59,8 @@ class Study:
     budget : the number of experiments to spend.
     seed : the same seed and results give the same questions.
     storage : a file that keeps each result as it arrives. The same path resumes the study.
+        Without one, a file is made in your state folder once answers have taken a minute in all.
+        False keeps the study in memory.
     model : a built-in name, or a scikit-learn classifier.
     strategy : a built-in name, or an object with `propose(view, n, rng)`.
     guess : another study that is roughly right, or its file. Its results are copied in, and are
@@ -83,7 +85,7 @@ class Study:
         self,
         space: Mapping[str, Any] | Space,
         *,
-        storage: str | os.PathLike[str] | None = None,
+        storage: str | os.PathLike[str] | Literal[False] | None = None,
         constraints: Iterable[str] = (),
         mixture: Mixture | None = None,
         candidates: Any = None,
@@ -160,6 +162,7 @@ class Study:
         retry_errors: bool = False,
         target_error: float | None = None,
         progress: bool | None = None,
+        old_results_count: bool = False,
     ) -> Summary:
         """Call `oracle(**params)` until the budget is spent, or at most `calls` times.
 
@@ -175,13 +178,16 @@ class Study:
         With `target_error`, a fraction, the run also stops once the estimated error of every
         class, as a share of that class, has stayed at or below it for several checks.
 
+        A program that has changed since the stored results is refused, unless you confirm with
+        `old_results_count` that it would give the same answers.
+
         With an `oracles.Person`, you see each point, pending ones first, and type its outcome.
         """
         calls = None if calls is None else whole_number("calls", calls, least=0)
         batch_size = whole_number("batch_size", batch_size, most=asking.MAX_BATCH)
         target_error = check_target("target_error", target_error)
         enough = Target(self._log, target_error, self._snapshot).reached if target_error else None
-        how = workers, executor, timeout, retries, progress, retry_errors
+        how = workers, executor, timeout, retries, progress, old_results_count, retry_errors
         with runner(self._log, oracle, *how) as do:
             stopped = do(Job(self._ask, enough, calls, batch_size, target_error=target_error))
         return replace(self.summary(), stopped=stopped, target_error=target_error)
@@ -197,6 +203,7 @@ class Study:
         timeout: float | None = None,
         retries: int = 0,
         progress: bool | None = None,
+        old_results_count: bool = False,
     ) -> Audit:
         """Hold the present map against `n` random calls, for an exact bound on its error.
 
@@ -204,13 +211,14 @@ class Study:
         where the map predicts the label `within`.
         Without an oracle they wait as pending trials, and the verdict
         is in `summary` once they are told. An unfinished audit is resumed, and needs no `n`.
-        `workers`, `executor`, `timeout` and `retries` are as in `run`.
+        `workers`, `executor`, `timeout`, `retries` and `old_results_count` are as in `run`.
         """
         n = None if n is None else whole_number("n", n, most=asking.MAX_BATCH)
         if oracle is None:
             index = open_audit(self._log, self._map, n, within)
         else:
-            with runner(self._log, oracle, workers, executor, timeout, retries, progress) as do:
+            how = workers, executor, timeout, retries, progress, old_results_count
+            with runner(self._log, oracle, *how) as do:
                 index = open_audit(self._log, self._map, n, within)
                 do(Job(only=set(self._audit(index).ids)))
         return self._audit(index)

@@ -8,7 +8,7 @@ from typing import Any
 from activelearn.errors import ActiveLearnError, about
 from activelearn.log import Log
 from activelearn.log.guess import Copy, kept_guess
-from activelearn.log.opening import existing_store, replayed
+from activelearn.log.opening import existing_store, replayed, storage_path
 from activelearn.log.store import Store
 from activelearn.space import Choice, Space
 from activelearn.study.snapshot import Snapshot
@@ -20,7 +20,7 @@ def take_guess(given: object, space: Space, storage: Any) -> Copy | None:
     """The copy that the study at `storage` is to hold. The one that it has serves, if it can."""
     if given is None:
         return None
-    own = storage if isinstance(storage, Store) else existing_store(_path(storage))
+    own = storage if isinstance(storage, Store) else existing_store(storage_path(storage))
     kept = kept_guess(own)
     with about("guess"):
         copy = given if isinstance(given, Copy) else _read(given, kept)
@@ -35,15 +35,12 @@ def take_guess(given: object, space: Space, storage: Any) -> Copy | None:
         return _with_memo(copy)
 
 
-def _path(given: object) -> Path | None:
-    return Path(given).expanduser().absolute() if isinstance(given, str | os.PathLike) else None
-
-
 def _read(given: object, kept: Copy | None) -> Copy:
     if isinstance(given, Log):
         return _copied(given)
-    if (path := _path(given)) is None:
+    if not isinstance(given, str | os.PathLike):
         raise ActiveLearnError(f'Give a Study, or its file such as "coarse.db", not {given!r}.')
+    path = Path(given).expanduser().absolute()
     if path.suffix.lower() == ".toml":  # a study file keeps its results beside it
         path = path.with_suffix(".db")
     if store := existing_store(path):
@@ -64,7 +61,7 @@ def _copied(log: Log) -> Copy:
         settings, inner, path = log.settings.spec(), log.settings.copied, log.store.original.path
         bare: dict[str, Any] = {"constraints": [], "mixture": None, "candidates": None}
         return Copy(
-            name=path.stem if path else None,
+            name=path.stem if path and not log.keeper else None,  # only a name that was chosen
             tags=[log.tag, *(inner.tags if inner else ())],
             settings=settings | {"space": settings["space"] | bare},
             results=[[each.params, each.history[-1].outcome] for each in done],

@@ -254,6 +254,7 @@ def test_a_program_from_its_first_mistake_to_its_map(cli):
     assert float(shown["Answer:"]) == trial.value == trial.params["x"]
     assert Path(shown["Folder:"], "deck").read_text() == f"echo {trial.value}"
     Path("deck").write_text("echo {x} # changed")
-    assert "template deck" in cli("run s.toml --workers 2").err
+    assert "template deck" in cli("run s.toml").err and len(Study.load("s.db").trials) == 1
+    assert cli("run s.toml --workers 2 --old-results-count").status == 0
     assert [t.value - t.params["x"] for t in Study.load("s.db").trials] == [0] * 4
     assert len(list(Path("s.calls").iterdir())) == 2

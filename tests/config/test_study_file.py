@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from activelearn import ActiveLearnError, Choice, Integer, Real, StudyWarning
+from activelearn import ActiveLearnError, Choice, Integer, Real
 from activelearn.config import StudyFile
 from activelearn.config.schema import check_settings
 
@@ -148,6 +148,7 @@ def test_a_view_follows_the_file_and_leaves_the_database_alone(read):
 def test_looking_at_an_emptied_database_names_it(read):
     file = read(PLAIN)
     file.storage.touch()
-    with pytest.warns(StudyWarning, match=r"\.db is empty"):
-        assert file.view().trials == []
+    for use in file.view, file.open:
+        with pytest.raises(ActiveLearnError, match=r"\.db is damaged \(it is empty\)"):
+            use()
     assert file.storage.stat().st_size == 0

@@ -150,3 +150,19 @@ def test_a_new_optional_spec_keeps_the_old_numbers(tmp_path):
         new = Study(LINE, budget=9, **TABLET, storage=tmp_path / "s.db")
     assert "still inform the map: trial 2" in str(said[-1].message)
     assert [(t.state, t.label) for t in new.trials] == [("done", "fail"), ("done", None)]
+
+
+def test_a_level_for_a_label_that_never_comes_stops_the_run(quick, path):
+    def oracle(x, y):
+        return "pass" if x > 0.5 else "fail"
+
+    study = quick(level={"pas": 0.9}, storage=path)
+    for use in lambda: study.run(oracle), lambda: study.predict([[0, 0]]):
+        with pytest.raises(
+            ActiveLearnError, match="'pas', which no result has. Did you mean 'pass'"
+        ):
+            use()
+    assert len(study.trials) == 2
+    with pytest.warns(StudyWarning, match="The study now has outcomes"):
+        study = quick(level={"pas": 0.9}, storage=path, outcomes=["pas", "pass", "fail"])
+    assert study.run(oracle, calls=1).done == 3

@@ -1,6 +1,5 @@
 import heapq
 import random
-import warnings
 
 import pytest
 from hypothesis import given, settings
@@ -113,7 +112,7 @@ def test_calls_in_flight_outlast_a_faulty_strategy(quick):
     assert {trial.state for trial in study.trials} == {"done"}
 
 
-def test_an_oracles_check_and_fingerprint(quick, path):
+def test_an_oracles_check(quick, path):
     def oracle(x, y):
         return 1
 
@@ -124,11 +123,3 @@ def test_an_oracles_check_and_fingerprint(quick, path):
     with pytest.raises(ActiveLearnError, match="No placeholder uses y"):
         quick(storage=path).run(oracle)
     assert quick(storage=path).trials == []
-    del oracle.check
-    oracle.fingerprint = {"command": "a", "template deck.cir": "1"}
-    with warnings.catch_warnings(action="error", category=StudyWarning):
-        quick(storage=path).run(oracle, calls=1)
-        quick(storage=path).run(oracle, calls=1)
-    oracle.fingerprint["template deck.cir"] = "2"
-    with pytest.warns(StudyWarning, match=r"since trials 1, 2: template deck\.cir\."):
-        quick(storage=path).run(oracle, calls=1)

@@ -1,6 +1,7 @@
 import random
 import shutil
 import sqlite3
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -87,13 +88,49 @@ def test_a_file_that_is_cut_or_zeroed_anywhere_is_named_or_whole(quick, path):
         assert path.read_bytes() == damaged
 
 
-def test_an_empty_file_can_become_a_study(quick, path):
+def test_an_empty_file_is_damaged(quick, path):
     path.touch()
-    with pytest.raises(StorageError, match="empty"):
-        Study.load(path)
-    with pytest.warns(StudyWarning, match="study.db was empty"):
-        quick(storage=path, budget=7)
-    assert Study.load(path).budget == 7
+    for use in Study.load, lambda p: quick(storage=p), lambda p: quick(guess=p):
+        with pytest.raises(StorageError, match=r"study.db is damaged \(it is empty\).*delete it"):
+            use(path)
+    assert path.read_bytes() == b""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It has no limit on a file's size.")
+@pytest.mark.parametrize("room", [0, 5000])
+def test_a_disk_that_fills_leaves_no_part_of_a_study(quick, path, room):
+    import resource
+
+    quick()  # imports are done
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with pytest.raises(StorageError, match="study.db"):
+        try:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+            quick(storage=path)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert not list(path.parent.iterdir())
+
+
+def test_a_study_is_made_where_there_are_no_links(quick, path, monkeypatch):
+    def refuse(*paths):
+        raise PermissionError
+
+    monkeypatch.setattr(type(path), "hardlink_to", refuse)
+    quick(storage=path, budget=7)
+    assert list(path.parent.iterdir()) == [path] and Study.load(path).budget == 7
+
+
+def test_the_journal_of_a_deleted_study_does_not_reach_the_next(quick, path):
+    quick(storage=path, budget=5)
+    journal, db = path.with_name("study.db-journal"), sqlite3.connect(path)
+    db.execute("PRAGMA synchronous = OFF")  # so that the journal is valid at once
+    db.execute("DELETE FROM meta")
+    left = journal.read_bytes()
+    db.close()
+    path.unlink()
+    journal.write_bytes(left)
+    assert quick(storage=path, budget=7).budget == 7
 
 
 def test_other_bounds_and_budget_go_on(quick, path):
@@ -215,7 +252,6 @@ def test_a_full_disk_shows_the_result_in_hand(quick, path):
     assert study.trials == Study.load(path).trials == [trial]
 
 
-@pytest.mark.filterwarnings("ignore:.*was empty")  # one may find the file that another just made
 @pytest.mark.parametrize("shared", [True, False])
 def test_writers_at_once_lose_nothing(quick, path, shared):
     common = quick(storage=path) if shared else None

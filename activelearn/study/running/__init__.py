@@ -30,6 +30,7 @@ def runner(
     timeout: float | None,
     retries: int,
     progress: bool | None,
+    old_results_count: bool,
     retry_errors: bool = False,
 ) -> Iterator[Callable[[Job], Ending]]:
     """Check the oracle and take the study's lock, and yield a function that does a job."""
@@ -47,7 +48,7 @@ def runner(
         pool = choose_pool(oracle, workers, executor, timeout)
         with orderly_signals(), sole_runner(log.store):
             take_up(log)  # first: those answers came from the earlier oracle
-            note_fingerprint(log, oracle)
+            note_fingerprint(log, oracle, old_results_count)
             yield lambda job: _followed(
                 log, job, partial(Run(log, pool, job, retries, retry_errors).go, progress)
             )

@@ -1,17 +1,19 @@
 """What can be known of an oracle before any budget is spent."""
 
 import inspect
+import json
 import math
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from activelearn.errors import ActiveLearnError, warn
-from activelearn.log import Log
+from activelearn.log import Log, Record
 from activelearn.log.events import OracleChanged
+from activelearn.pool.receipts import plain
 from activelearn.space import Choice, Space
 from activelearn.wording import name_trials
-from oracles import Program
+from oracles import Program, Table
 from oracles.errors import ProgramWarning
 
 
@@ -81,18 +83,37 @@ def _mismatch(function: object, /, *args: object, **keywords: object) -> str | N
     return None
 
 
-def note_fingerprint(log: Log, oracle: object) -> None:
-    """Store what the oracle is made of, and warn of results that came from something else."""
+def note_fingerprint(log: Log, oracle: object, old_results_count: bool) -> None:
+    """Store what the oracle is made of. Refuse to mix its results with those of another."""
     given = getattr(oracle, "fingerprint", None)
     now = {str(k): str(v) for k, v in given.items()} if isinstance(given, Mapping) else {}
     with log.writing() as events:
-        if now != log.fingerprint:
-            events.append(OracleChanged(now))
-        older = [r for r in log.records if r.state == "done" and r.fingerprint not in ({}, now)]
-    if now and older:
-        parts = {part for r in older for part, _ in r.fingerprint.items() ^ now.items()}
-        warn(
-            f"The oracle has changed since {name_trials([r.id for r in older])}: "
-            f"{', '.join(sorted(parts))}. Those results still count. If the change alters the "
-            "answers, undo it or start a new study."
-        )
+        if not now or now == log.fingerprint:
+            return
+        events.append(OracleChanged(now))
+        older = [record.id for record in log.records if _may_differ(record, oracle, now)]
+        if not (older and log.fingerprint):
+            return
+        parts = ", ".join(sorted({part for part, _ in log.fingerprint.items() ^ now.items()}))
+        change = f"The oracle has changed since {name_trials(older)}: {parts}."
+        if not old_results_count:
+            guess = json.dumps(log.store.path.name, ensure_ascii=False) if log.store.path else None
+            raise ActiveLearnError(
+                f"{change} No call was made. If it would still give the same answers, confirm "
+                "that once with --old-results-count, or old_results_count=True in Python. If not, "
+                "undo the change, or start a study of another name with this one as its guess"
+                + (f": guess = {guess}" if guess else ".")
+            )
+    warn(f"{change} Those results still count, as you confirmed.")
+
+
+def _may_differ(record: Record, oracle: object, now: Mapping[str, str]) -> bool:
+    """Whether it is another oracle's result. A table costs nothing to ask again."""
+    if record.state != "done" or record.told[-1].by != "run" or record.fingerprint == now:
+        return False
+    if not isinstance(oracle, Table):
+        return True
+    try:  # as text, in which NaN equals itself
+        return repr(plain(oracle(**record.params))) != repr(record.told[-1].outcome)
+    except LookupError:  # the row is no longer among its candidates
+        return False
