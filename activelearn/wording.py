@@ -1,10 +1,23 @@
 """Small pieces of messages, and of comparing text."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Sequence
 
 ALL_CASES = "all cases"  # what shares are of, where parameters have distributions
+
+_RTL = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff"
+# A name in Hebrew, Arabic or the like, of one word or several.
+RIGHT_TO_LEFT = re.compile(rf"[{_RTL}](?:[ _/'\"\u200b-\u200d-]*[{_RTL}]|\d)*")
+
+
+def in_order(text: str) -> str:
+    """A right-to-left name would draw the numbers and names after it to its left.
+
+    An invisible left-to-right mark on each side stops that (Unicode's bidirectional algorithm).
+    """
+    return RIGHT_TO_LEFT.sub("\u200e\\g<0>\u200e", text)
 
 
 def same_text(a: object, b: object) -> bool:
@@ -17,6 +30,11 @@ def same_text(a: object, b: object) -> bool:
 def fold(text: object) -> str:
     """Text without what people vary unawares: case, spacing and the forms of a character."""
     return " ".join(unicodedata.normalize("NFKC", str(text)).casefold().split())
+
+
+def range_ends(text: str) -> list[str]:
+    """Those of LOW..HIGH. 0...5 may end at 5 or at .5, so it is left whole, and is no number."""
+    return [end.strip() for end in re.split(r"(?<!\.)\.\.(?!\.)", text)]
 
 
 def counted(n: int, noun: str) -> str:

@@ -8,6 +8,7 @@ import typer
 
 from activelearn.cli.console import typed
 from activelearn.cli.results import AsJson, StudyPath, held, view_study
+from activelearn.cli.results import Covered as Covered
 from activelearn.errors import ActiveLearnError
 
 if TYPE_CHECKING:
@@ -18,14 +19,6 @@ commands = typer.Typer()
 
 Confidence = Annotated[
     float, typer.Option(metavar="FRACTION", help="That the whole window is right at once.")
-]
-Covered = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--at",
-        metavar="NAME=VALUE",
-        help="Hold a parameter, or cover LOW..HIGH or the choices A,B. May be repeated.",
-    ),
 ]
 
 
@@ -46,14 +39,13 @@ def probability(
     as_json: AsJson = False,
 ) -> None:
     """Estimate how likely an outcome is, as the parameters scatter."""
-    from activelearn.report.decisions import risk_notes
-    from activelearn.study import probabilities, snapshot_of
+    from activelearn.report.decisions import estimates, risk_notes
 
     opened = view_study(study)
     given = held(opened.space, at, spans=True)
     drawn = {name: _drawn(opened.space, name, x) for name, x in given.items()}
     if label is None:
-        found = probabilities(snapshot_of(opened), drawn)
+        found = estimates(opened, drawn)
     else:
         found = [opened.probability(typed(label, opened.outcomes or opened.classes), at=drawn)]
     if as_json:
@@ -92,15 +84,15 @@ def margins(
     as_json: AsJson = False,
 ) -> None:
     """Say how far each parameter can move before the outcome changes."""
-    from activelearn.report.decisions import margin_words, margins_heading
-    from activelearn.study import margin_table, margins_at, snapshot_of
+    from activelearn.report.decisions import margin_words, margins, margins_heading
+    from activelearn.study import margin_table
 
     opened = view_study(study)
     space = opened.space
     if not at:
         flags = " ".join(f"--at {name}=VALUE" for name in space.names if name not in space.fixed)
         raise ActiveLearnError(f"Give the operating point: {flags}")
-    found = margins_at(snapshot_of(opened), held(space, at))
+    found = margins(opened, held(space, at))
     if as_json:
         table = margin_table(found).astype(object)
         rows = table.where(table.notna(), None).to_dict("records")
@@ -125,8 +117,12 @@ def _drawn(space: "Space", name: str, given: Any) -> Any:
             f"--at {name}={given}: name each number as a study file does, such as "
             "'normal(mean=10, sd=2)'."
         )
-    keys = {key.strip(): typed(value.strip(), ()) for key, _, value in pairs}
-    return check_parameter(name, {"distribution": call[1], **keys})
+    keys: dict[str, Any] = {"distribution": call[1]}
+    for key, _, value in pairs:
+        if key.strip() in keys:
+            raise ActiveLearnError(f"--at {name}={given} gives {key.strip()} twice. Give it once.")
+        keys[key.strip()] = typed(value.strip(), ())
+    return check_parameter(name, keys)
 
 
 def promised_window(
@@ -141,12 +137,11 @@ def promised_window(
 def _window(
     study: "Study", label: str | None, confidence: float, at: list[str] | None
 ) -> "Window | str":
-    from activelearn.report.decisions import wanted_label
-    from activelearn.study import snapshot_of, window_or_reason
+    from activelearn.report.decisions import wanted_label, window_or_why_not
+    from activelearn.study import snapshot_of
 
-    now = snapshot_of(study)
-    wanted: Any = wanted_label(now) if label is None else typed(label, study.classes)
+    wanted: Any = wanted_label(snapshot_of(study)) if label is None else typed(label, study.classes)
     if wanted is None:
         labels = ", ".join(map(str, study.classes)) or "there are no results yet"
         raise ActiveLearnError(f"Name the outcome that the window is for, after STUDY: {labels}.")
-    return window_or_reason(now, wanted, confidence, held(study.space, at, spans=True))
+    return window_or_why_not(study, wanted, held(study.space, at, spans=True), confidence)

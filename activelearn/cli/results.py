@@ -10,6 +10,7 @@ import typer
 import activelearn.cli.console as console
 from activelearn.cli.console import Output, Overwrite, check_suffix, deliver, say, typed
 from activelearn.errors import ActiveLearnError, writing
+from activelearn.wording import range_ends
 
 if TYPE_CHECKING:
     from activelearn.space import Space
@@ -26,6 +27,14 @@ Axes = Annotated[
 At = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME=VALUE", help="Hold a parameter at a value. May be repeated."),
+]
+Covered = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--at",
+        metavar="NAME=VALUE",
+        help="Hold a parameter, or cover LOW..HIGH or the choices A,B. May be repeated.",
+    ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 WindowOf = Annotated[
@@ -73,11 +82,12 @@ def plot(
         )
     check_suffix(output, console.PICTURE_SUFFIXES)
     opened = view_study(study)
+    holds = held(opened.space, at, spans=window is not None)
     draw = partial(
         opened.plot,
         _names(axes),
-        held(opened.space, at),
-        window=None if window is None else promised_window(opened, window),
+        {name: x for name, x in holds.items() if not isinstance(x, tuple)},
+        window=None if window is None else promised_window(opened, window, at=at),
         point=held(opened.space, point, "--point") or None,
         number=number,
     )
@@ -98,7 +108,7 @@ def report(
     output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="A .html file.")],
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="The heading.")] = None,
     axes: Axes = None,
-    at: At = None,
+    at: Covered = None,
     window: WindowOf = None,
     point: Point = None,
 ) -> None:
@@ -112,7 +122,7 @@ def report(
         opened,
         title=title,
         axes=_names(axes),
-        at=held(opened.space, at),
+        at=held(opened.space, at, spans=True),
         window=None if window is None else typed(window, opened.classes),
         point=held(opened.space, point, "--point") or None,
     )
@@ -173,7 +183,9 @@ def held(
             raise ActiveLearnError(f"{flag} gives {name!r} twice. Give it once.")
         parameter = space.parameters.get(name)
         choices = parameter.values if isinstance(parameter, Choice) else ()
-        parts = text.split("," if choices else "..") if spans and text not in choices else [text]
+        parts = [text]
+        if spans and text not in choices:
+            parts = text.split(",") if choices else range_ends(text)
         found = tuple(typed(part.strip(), choices) for part in parts)
         values[name] = found if len(found) > 1 else found[0]
     return values

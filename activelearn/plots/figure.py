@@ -23,6 +23,7 @@ from activelearn.plots.numbers import CURVE_ROWS, NumberPicture
 from activelearn.plots.panel import HALVINGS, Panel
 from activelearn.plots.style import INK
 from activelearn.space import Window
+from activelearn.wording import show
 
 
 def plot_map(
@@ -56,7 +57,7 @@ def plot_map(
         For a narrow screen: the most panels side by side. The key then stands below them.
     window, point : optional
         A window to outline, and an operating point to mark, by default the window's centre.
-        Unless `at` is given, the one slice that is drawn passes through that point.
+        Unless `at` is elsewhere, the one slice that is drawn passes through that point.
     number : the name of a measured number, to draw in place of the classes.
     """
     columns = None if columns is None else whole_number("columns", columns)
@@ -64,7 +65,7 @@ def plot_map(
     point = point or (window.centre if window else None)
     point = None if point is None else check_point(map_, point)
     slices = choose_slices(map_, axes, at)
-    if point and not at:
+    if point and all(show(point[name]) == show(slices.fixed[name]) for name in at or ()):
         slices = operation.slices_through(map_, slices, point)
     star = None if point is None else map_.space.encode(point)
     nothing = np.empty((0, map_.space.dim))
@@ -77,6 +78,9 @@ def plot_map(
         calls = marks = picture.marks
         title, layers = picture.title, picture.layers
     nearness = [slices.nearness(group.points) for group in marks]
+    if window and boxes:
+        for group, near in zip(marks, nearness, strict=True):
+            near[operation.seem_inside(slices, boxes, window, group.points)] = 0
     count = len(slices.cells)
     of_calls = np.hstack([np.empty((count, 0)), *nearness[: len(calls)]])
     listed = map_.space.domain.listed if map_.space.has_candidates else None

@@ -41,8 +41,16 @@ def draw_window(panel: Panel, boxes: Boxes, window: Window) -> list[KeyEntry]:
     if field[2].min() < 0.5 < field[2].max():
         outline = panel.ax.contour(*field, levels=[0.5], colors=WINDOW, linewidths=2, zorder=4.9)
         outline.set_path_effects([withStroke(linewidth=3.5, foreground="white")])
+        panel.covered.append((field[2] > 0.02) & (field[2] < 0.98))
     handle = Patch(facecolor="none", edgecolor=WINDOW, linewidth=2)
     return [(f"window of {window.label}", handle)]
+
+
+def seem_inside(slices: Slices, boxes: Boxes, window: Window, points: Array) -> Array:
+    """Shape (panels, points): those outside the window that would be drawn within its outline."""
+    box = boxes.of(window.ranges)
+    drawn = [boxes.holds(box, plane.lift(*plane.project(points))) for plane in slices.planes]
+    return np.asarray(np.array(drawn) & ~boxes.holds(box, points))
 
 
 def draw_point(panel: Panel, point: Array) -> list[KeyEntry]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 from activelearn.plots.fonts import advance
+from activelearn.wording import in_order
 
 LINE = 1.25  # the height of a line, in ems
 # A line may end after a space or a separator within a name, but not after a minus sign.
@@ -28,7 +29,7 @@ def extent(text: str) -> tuple[float, float]:
 
 def wrapped(text: object, width: float) -> str:
     """All of a text, with the dollar signs that would start a formula escaped."""
-    return "\n".join(_lines(_one_line(text), width)).replace("$", r"\$")
+    return in_order("\n".join(_lines(_one_line(text), width))).replace("$", r"\$")
 
 
 def fitted(names: Iterable[object], width: float, lines: int) -> list[str]:

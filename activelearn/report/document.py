@@ -7,7 +7,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from activelearn.report import decisions, findings, tables
+from activelearn.report import decisions, findings, lettering, tables
 from activelearn.space.window import promise, words_of
 from activelearn.study import (
     Study,
@@ -36,21 +36,23 @@ def render(
     window: Any = None,
     point: Mapping[str, Any] | None = None,
 ) -> str:
-    """The whole report as HTML, to be saved as UTF-8. `axes` and `at` are as in `Study.plot`.
+    """The whole report as HTML, to be saved as UTF-8. `axes` are as in `Study.plot`.
 
     It opens with the window of the label `window`, by default that of the level or "pass", and
-    with the margins at `point`, by default the window's centre.
+    with the margins at `point`, by default the window's centre. What `at` holds at a value or in a
+    range is held so in the window and the probabilities, and its values place the map's slice.
     """
     from activelearn.plots.layers import DOUBTFUL  # matplotlib is slow to import
 
     log = log_of(study)
     with log.lock:  # the log is brought up to date once, so a running study gives one story
-        now = snapshot_of(study)
+        now = snapshot_of(study := decisions.Frozen(study))
         summary, trials = summarise(log, now.map), [record.trial() for record in log.records]
     map_ = now.map
     mapped, divided = bool(summary.shares), len(summary.shares) > 1
     picture = narrow = curve = cut = None
-    answers = decisions.decide(now, window, point)
+    holds = decisions.Holds.of(map_.space, at)
+    answers, at = decisions.decide(study, holds, window, point), holds.sliced
     marked = answers.window, answers.margins.point if answers.margins else None
     if summary.problem is None:
         if any(marked) and now.settings.free_dim > 2:  # the map's own slices may miss the point
@@ -68,7 +70,7 @@ def render(
         if sd is not None
     }
     page = environment().get_template("report.html")
-    return page.render(
+    html = page.render(
         title=title or _title(map_.space.names),
         made=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
         version=version("activelearn"),
@@ -93,6 +95,7 @@ def render(
         parameters=tables.parameters(map_.space),
         settings=tables.settings(now.settings, now.model),
     )
+    return lettering.ordered(html)
 
 
 def environment() -> Environment:
@@ -106,6 +109,8 @@ def environment() -> Environment:
     )
     filters: list[Any] = [counted, percent, share_of, show, tally, verdict, tables.trial_table]
     filters += [
+        lettering.breakable,
+        tables.letters,
         promise,
         words_of,
         decisions.risk_notes,

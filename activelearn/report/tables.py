@@ -1,5 +1,6 @@
 """The report's tables as text: the trials with their corrections, and the settings."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from activelearn.log import Settings
 from activelearn.log.settings import affecting
 from activelearn.log.trials import Telling
+from activelearn.report.lettering import pieces
 from activelearn.space import Choice, Distributed, Integer, Space
 from activelearn.study import Study, Trial
 from activelearn.wording import show
@@ -20,6 +22,10 @@ class Row:
     values: list[str]  # the parameters, and then any numbers that were measured
     origin: str
     corrections: list[str]
+
+    @property
+    def noted(self) -> bool:
+        return bool(self.trial.error or self.trial.note or self.corrections)
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,13 @@ def trial_table(study: Study, trials: list[Trial] | None = None) -> TrialTable:
         for trial, each in zip(trials, numbers, strict=True)
     ]
     return TrialTable([*map(space.title, space.names), *measured], rows)
+
+
+def letters(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> int:
+    """How wide a table is with no word broken, from which print takes the size of its type."""
+    columns = zip(titles, *rows, strict=True)
+    widths = (max(len(x) for cell in cells for x in ["", *pieces(show(cell))]) for cells in columns)
+    return sum(width + 2 for width in widths)
 
 
 def _numbers(trial: Trial) -> dict[str, float]:

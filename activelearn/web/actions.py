@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from activelearn import sheets
 from activelearn.errors import ActiveLearnError, StudyWarning, whole_number
-from activelearn.log import Log, Mark, Record, telling
+from activelearn.log import Log, Mark, Record, Trial, telling
 from activelearn.log.events import Cancelled
 from activelearn.log.telling import Conflict
 from activelearn.study import Study, log_of
@@ -98,7 +98,7 @@ class Press:
     def _dispatch(self, verb: str, target: str) -> None:
         reply = self.reply
         first, second, third = [*target.split(":", 2), "", ""][:3]
-        if verb in ("tell", "spoil", "cancel", "note", "undo"):
+        if verb in ("tell", "spoil", "cancel", "note", "undo", "redo"):
             trial_id, seen = fields.whole(first, "An id"), fields.whole(second, "A version")
             self._change(verb, trial_id, seen, third)
         elif verb == "open":
@@ -132,6 +132,8 @@ class Press:
         reply.typed.pop("page", None)  # it is now the latest result
         if record.revision != seen and record.undoing and verb != "undo":
             reply.offers["Undo"] = f"undo:{trial_id}:{record.revision}"
+        elif verb == "undo" and was.state in ("done", "error"):
+            reply.offers["Redo"] = f"redo:{trial_id}:{record.revision}:{len(was.history)}"
         if verb == "note":
             self._after_note(record)
             return
@@ -140,7 +142,7 @@ class Press:
         if verb != "undo":
             self._forget(trial_id)
         elif record.state == "pending":  # often only the outcome was wrong
-            self._offer_again(record, was.params)
+            self._offer_again(record, was)
         if was.state == "pending":
             later = (each for each in log.records[trial_id:] if waits(each))
             reply.place = next((f"trial-{each.id}" for each in later), "ask")
@@ -154,6 +156,8 @@ class Press:
                 raise ActiveLearnError("It is left to the simulator.")
             if verb == "undo":
                 telling.undo(log, trial_id, seen)
+            elif verb == "redo":
+                self._redo(record, seen, fields.whole(label, "A report"))
             elif verb == "cancel":
                 telling.cancel(log, trial_id, seen, note)
             elif verb == "note":
@@ -181,9 +185,19 @@ class Press:
             record, space = telling.as_seen(self.log, trial_id, seen), self.log.settings.space
             used = reader.values(f"{trial_id}.used", space)
             answer = Mark.SPOILED if spoiled else reader.answer(self.log, record, label)
-        if used and not spoiled and (misfit := space.mixture_misfit(record.params | used)):
+        # A spoiled trial may hold any amounts, which become a result's only now.
+        unchecked = used or record.state not in ("pending", "done")
+        if unchecked and not spoiled and (misfit := space.mixture_misfit(record.params | used)):
             raise ActiveLearnError(f"{misfit} Mend the amounts.")
         telling.tell(self.log, trial_id, answer, used or None, note, seen)
+
+    def _redo(self, record: Record, seen: int, report: int) -> None:
+        """Tell a report of its history again. They count from 1."""
+        if not 0 < report <= len(record.history):
+            raise ActiveLearnError("It has nothing to redo.")
+        old = record.history[report - 1]
+        answer = Mark.SPOILED if record.told[report - 1].spoiled else old.outcome
+        telling.tell(self.log, record.id, answer, old.params, old.note, seen)
 
     def _after_note(self, record: Record) -> None:
         """Whatever else was typed for the trial stays in its fields."""
@@ -194,10 +208,13 @@ class Press:
             reply.offers.clear()  # Undo would take back an earlier change
         reply.lines.append(f"The note is saved. Trial {record.id} is still {status(record)}.")
 
-    def _offer_again(self, record: Record, used: dict[str, Any]) -> None:
-        for name, value in used.items():
-            if value != record.params[name]:
-                self.reply.typed[f"{record.id}.used.{name}"] = fields.encode(value)
+    def _offer_again(self, record: Record, was: Trial) -> None:
+        numbers = was.value if isinstance(was.value, dict) else {"value": was.value}
+        again = {f"number.{name}": numbers.get(name) for name in self.log.settings.rule.numbers}
+        again |= {f"used.{n}": x for n, x in was.params.items() if x != record.params[n]}
+        for name, value in again.items():
+            if value is not None:
+                self.reply.typed[f"{record.id}.{name}"] = fields.encode(value)
 
     def _forget(self, trial_id: int) -> None:
         typed = self.reply.typed

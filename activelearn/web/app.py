@@ -17,6 +17,7 @@ from activelearn import report, sheets
 from activelearn.errors import ActiveLearnError
 from activelearn.log.runs import last_run
 from activelearn.report.decisions import decide
+from activelearn.report.lettering import ordered
 from activelearn.sheets.files import MOST_BYTES
 from activelearn.study import Study, log_of, png, snapshot_of
 from activelearn.web import fields
@@ -24,7 +25,7 @@ from activelearn.web.actions import Press, Reply, Upload, versions
 from activelearn.web.fields import Form
 from activelearn.web.guard import Guard
 from activelearn.web.page import contents, count_spoiled, in_address, live_version
-from activelearn.web.view import View, read_view, window_label
+from activelearn.web.view import View, chosen_label, read_view
 
 MOST_TYPED_BYTES = 5_000_000
 MOST_FIELDS = 20_000
@@ -107,11 +108,8 @@ class Site:
 
     def progress(self) -> str:
         with self._lock:
-            return self._templates.get_template("progress.html").render(
-                name=self._name,
-                study_summary=self._study.summary(),
-                spoiled=count_spoiled(self._log),
-            )
+            spoiled, summary = count_spoiled(self._log), self._study.summary()
+            return self._filled("progress.html", study_summary=summary, spoiled=spoiled)
 
     def picture(self) -> Response:
         with self._lock:
@@ -126,9 +124,8 @@ class Site:
                 self._study,
                 title=self._name,
                 axes=view.axes,
-                at=view.at,
-                point=view.point,
-                window=window_label(request.args, snapshot_of(self._study).map),
+                at=view.holds.at,
+                window=chosen_label(request.args, snapshot_of(self._study).map),
             )
         return self._download(text.encode(), "report.html")
 
@@ -145,24 +142,27 @@ class Site:
 
     def _render(self, reply: Reply) -> str:
         with self._lock:
-            return self._templates.get_template("page.html").render(
-                contents(self._study, reply),
-                name=self._name,
+            return self._filled(
+                "page.html",
+                **contents(self._study, reply),
                 batch_size=self._batch_size,
                 csrf=self._guard.form_token,
                 server=self._id,
                 url_for=url_for,
             )
 
+    def _filled(self, template: str, **given: object) -> str:
+        return ordered(self._templates.get_template(template).render(given, name=self._name))
+
     def _draw(self, version: int, query: tuple[tuple[str, str], ...]) -> bytes:
         """`version` only keeps the cache from giving an old picture."""
         form = dict(query)
         view, columns = self._view(form), 1 if "narrow" in form else None
-        if view.point is not None:
+        if view.holds.point:
             raise ActiveLearnError("Every parameter is held. Leave one or two free to draw.")
-        label = window_label(form, (now := snapshot_of(self._study)).map)
-        window = None if label is None else decide(now, label).window
-        return png(self._study.plot(view.axes, view.at, columns=columns, window=window))
+        label = chosen_label(form, snapshot_of(self._study).map)
+        window = None if label is None else decide(self._study, view.holds, label).window
+        return png(self._study.plot(view.axes, view.holds.sliced, columns=columns, window=window))
 
     def _download(self, data: bytes, ending: str) -> Response:
         name = f"{self._name}-{ending}"

@@ -1,7 +1,7 @@
 """What a person typed, as values. Numbers and labels are read as a sheet's cells are.
 
 The whole page is one form, so that any button brings back all that was typed. A trial's fields
-are named `ID.note`, `ID.label`, `ID.number.NAME` and `ID.used.NAME`.
+are named `ID.note`, `ID.label`, `ID.number.NAME`, `ID.remove.NAME` and `ID.used.NAME`.
 """
 
 import json
@@ -14,7 +14,7 @@ from activelearn.errors import ActiveLearnError, suggest
 from activelearn.log import Log, Mark, Record, Rule
 from activelearn.sheets.cells import natural, pick, read_number
 from activelearn.space import Choice, Space
-from activelearn.wording import fold
+from activelearn.wording import fold, range_ends
 
 Form: TypeAlias = Mapping[str, str]
 
@@ -49,15 +49,17 @@ class Reader:
         except ActiveLearnError as error:
             self._reasons[name] = capitalised(str(error))
 
-    def values(self, prefix: str, space: Space) -> dict[str, Any]:
-        """The parameters whose fields are filled in."""
-        found = {}
+    def values(self, prefix: str, space: Space, ranges: bool = False) -> dict[str, Any]:
+        """The parameters whose fields are filled in. With `ranges`, LOW..HIGH gives a pair."""
+        found: dict[str, Any] = {}
         for name, parameter in space.parameters.items():
             with self.field(f"{prefix}.{name}") as text:
                 if text and isinstance(parameter, Choice):
                     found[name] = _among(text, parameter.values)
                 elif text:
-                    found[name] = parameter.check(_number(text, parameter.unit))
+                    parts = range_ends(text) if ranges else [text]
+                    ends = tuple(parameter.check(_number(x, parameter.unit)) for x in parts)
+                    found[name] = ends if len(ends) > 1 else ends[0]
         return found
 
     def answer(self, log: Log, record: Record, button: str) -> Any:
@@ -77,7 +79,11 @@ class Reader:
         numbers |= held if isinstance(held, dict) else {} if held is None else {"value": held}
         for name in rule.numbers:
             with self.field(f"{record.id}.number.{name}") as text:
-                if text:
+                if name in rule.optional and self._form.get(f"{record.id}.remove.{name}"):
+                    if text:
+                        raise ActiveLearnError(f"Empty this field, or untick Remove {name}.")
+                    numbers[name] = None
+                elif text:
                     numbers[name] = _number(text)
                 elif name not in numbers:
                     raise ActiveLearnError(

@@ -67,12 +67,14 @@ class Guard:
             return None
         # Browsers share cookies among a host's ports, and each port may be another study.
         cookie = f"activelearn-{request.environ['SERVER_PORT']}"
+        # It rests on the token alone, so that it outlasts a restart.
+        proof = hmac.digest(self.token.encode(), cookie.encode(), "sha256").hex()
         if request.method == "GET" and _same(request.args.get("token", ""), self.token):
             response = redirect("/", 303)
-            response.set_cookie(cookie, self.form_token, httponly=True, samesite="Lax")
+            response.set_cookie(cookie, proof, httponly=True, samesite="Lax")
             return response
-        if not _same(request.cookies.get(cookie, ""), self.form_token):
-            abort(403, "This page needs its token. Open the whole address that serve printed.")
+        if not _same(request.cookies.get(cookie, ""), proof):
+            abort(403, "This page needs its token. Open the whole address that serve last printed.")
         return None
 
     def _is_ours(self, name: str) -> bool:

@@ -1,20 +1,28 @@
 """What the page's template is given."""
 
+import re
 from math import ceil
 from typing import Any
 
 from activelearn.errors import ActiveLearnError
 from activelearn.log import Log, Record
 from activelearn.log.runs import LastRun
-from activelearn.report.decisions import Decisions, decide, risks, wanted_label
+from activelearn.report.decisions import Decisions, decide, window_label
 from activelearn.sheets.files import MOST_BYTES
 from activelearn.sheets.rows import result_columns
 from activelearn.space import Choice
-from activelearn.study import Snapshot, Study, Summary, log_of, snapshot_of
+from activelearn.study import Study, Summary, log_of, snapshot_of
 from activelearn.web import fields
 from activelearn.web.actions import Reply, batch_of, status, versions, waits
 from activelearn.web.fields import Form
-from activelearn.web.view import STRIPS, View, is_view_field, predict, read_view, window_label
+from activelearn.web.view import (
+    STRIPS,
+    View,
+    chosen_label,
+    in_the_pages_words,
+    is_view_field,
+    read_view,
+)
 
 MOST_WAITING = 100
 RESULTS_PER_PAGE = 30
@@ -29,7 +37,11 @@ def live_version(version: int, run: LastRun | None) -> str:
 
 def in_address(typed: Form) -> dict[str, str]:
     """The fields that choose what to look at. In the address, they outlast the server."""
-    return {name: text for name, text in typed.items() if is_view_field(name) or name == "page"}
+    return {
+        name: text
+        for name, text in typed.items()
+        if is_view_field(name) or re.fullmatch(r"page|\d+\.open", name)
+    }
 
 
 def count_spoiled(log: Log) -> int:
@@ -39,8 +51,10 @@ def count_spoiled(log: Log) -> int:
 def contents(study: Study, reply: Reply) -> dict[str, Any]:
     """The records are the log's own, so fill the template before anything else reads the log."""
     log, typed, summary = log_of(study), reply.typed, study.summary()
-    map_part, now = _map_part(study, summary, reply), snapshot_of(study)
-    found = risks(now)
+    going = summary.last_run is not None and summary.last_run.state == "going"
+    # A window takes a second or two, which nobody should wait for between two results.
+    hurried = going or bool(reply.lines and any(map(waits, log.records)))
+    map_part = _map_part(study, summary, reply, hurried)
     with log.reading():
         space, rule, records = log.settings.space, log.settings.rule, log.records
         seen = versions(log)
@@ -52,12 +66,8 @@ def contents(study: Study, reply: Reply) -> dict[str, Any]:
     corrections = [record for record in settled if str(record.id) in touched]
     results_part = _results_part(settled, typed.get("page", ""))
     last_asked = next((record for record in reversed(records) if record.origin == "ask"), None)
-    going = summary.last_run is not None and summary.last_run.state == "going"
-    # A window takes a second or two, which nobody should wait for between two results.
-    hurried = going or bool(waiting and reply.lines)
     return {
         **map_part,
-        **_window_part(now, typed, hurried, map_part["view_query"]),
         **results_part,
         "reply": reply,
         "place": _place(reply, cards + corrections, results_part["recent"], settled),
@@ -65,7 +75,6 @@ def contents(study: Study, reply: Reply) -> dict[str, Any]:
         "address": in_address(typed),
         "tag": log.tag,
         "study_summary": summary,
-        "risks": found,
         "settled": len(settled),
         "spoiled": count_spoiled(log),
         "space": space,
@@ -97,36 +106,35 @@ def contents(study: Study, reply: Reply) -> dict[str, Any]:
     }
 
 
-def _map_part(study: Study, summary: Summary, reply: Reply) -> dict[str, Any]:
-    map_, view, problem, mistakes = snapshot_of(study).map, View(), summary.problem, {}
+def _map_part(study: Study, summary: Summary, reply: Reply, hurried: bool) -> dict[str, Any]:
+    """The picture and the answers, both for the view. One that is refused gets neither."""
+    now, problem, mistakes = snapshot_of(study), summary.problem, {}
+    view, answers, label = View(), Decisions(), None
+    chosen = chosen_label(reply.typed, now.map)
     try:
-        view = view if problem else read_view(reply.typed, map_)
+        if not problem:
+            view = read_view(reply.typed, now.map)
+            label = window_label(now, view.holds) if chosen is None else chosen
+            with in_the_pages_words():
+                answers = decide(study, view.holds, label, hurried=hurried)
     except fields.Mistakes as error:
         problem, mistakes = "Mend the marked fields, and press Draw.", error.reasons
     except ActiveLearnError as error:
         problem = str(error)
     query = {name: text for name, text in reply.typed.items() if is_view_field(name)}
+    # With more parameters a window takes a slice of its own, in place of the overview.
+    flat = now.settings.free_dim - len(view.holds.sliced) <= 2
+    drawn = answers.window and (chosen is not None or flat)
     return {
         "view": view,
-        "view_query": {} if problem else query,
-        "prediction": predict(map_, view.point) if view.point and summary.done else None,
+        "view_query": query,
+        "picture_query": {**query, "window": fields.encode(label) if drawn else None},
         "map_problem": problem,
         "mistakes": reply.mistakes | mistakes,
         "strips": STRIPS,
-    }
-
-
-def _window_part(now: Snapshot, typed: Form, hurried: bool, query: Form) -> dict[str, Any]:
-    chosen = window_label(typed, now.map)
-    label = wanted_label(now) if chosen is None else chosen
-    answers = Decisions() if hurried else decide(now, label)
-    # With more parameters it takes a slice of its own, in place of the overview.
-    drawn = answers.window and (chosen is not None or now.settings.free_dim <= 2)
-    return {
         "answers": answers,
         "classes": now.map.classes,
         "deferred": hurried and label is not None and bool(now.ids),
-        "picture_query": {**query, "window": fields.encode(label) if drawn else None},
     }
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from activelearn import Study
+from activelearn.cli import console
 from activelearn.config import StudyFile
 
 FILE = """
@@ -39,6 +40,17 @@ def test_the_commands_answer_in_words_and_in_json(cli, study):
     down, up = json.loads(cli("margins s.toml --at volts=5 --at <b>=p --json").out)["margins"]
     assert down["low"] <= 3 <= down["high"] and down["outcome"] == "fail" and up["value"] is None
     assert "--at volts=VALUE" in cli("margins s.toml").err
+
+
+def test_a_key_of_a_distribution_is_given_once(cli, study):
+    assert "sd twice" in cli("probability s.toml --at volts=normal(mean=5,sd=1,sd=3)").err
+
+
+def test_a_picture_outlines_the_window_of_what_is_held(cli, study, monkeypatch):
+    drawn = []
+    monkeypatch.setattr(console, "save_picture", lambda draw, _: drawn.append(draw.keywords))
+    cli("plot s.toml -o m.png --window pass --at <b>=q --at volts=4..5")
+    assert drawn[0]["window"] == study.window("pass", at={"<b>": "q", "volts": (4, 5)})
 
 
 def test_an_audit_of_a_window_is_stored_and_resumed(cli, study):

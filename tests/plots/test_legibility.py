@@ -9,10 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.collections import PathCollection
 from matplotlib.text import Text
+from matplotlib.textpath import TextPath
 
 from activelearn import ActiveLearnError, Choice, Mixture, Study, StudyWarning
 from activelearn.maps.slices.panels import choose_slices
 from activelearn.plots import fonts, style, text
+from activelearn.space import Window
 from activelearn.study import snapshot_of
 
 SQUARE = {"x": (0, 1), "y": (0, 1)}
@@ -126,3 +128,26 @@ def test_a_result_that_deserves_a_repeat_is_ringed():
     *_, rings = (each for each in figure.axes[0].collections if isinstance(each, PathCollection))
     assert "deserves a repeat (1)" in key(figure)
     assert np.allclose(rings.get_offsets(), [list(slip.params.values())])
+
+
+def test_only_results_of_the_window_are_drawn_within_its_outline():
+    study = Study(SQUARE | {"z": (0, 1)}, budget=1, model="knn")
+    for x, z, label in [(0.3, 0.5, "a"), (0.4, 0.55, "a"), (0.5, 0.65, "b"), (0.9, 0.65, "b")]:
+        study.add({"x": x, "y": 0.5, "z": z}, label)
+    ranges = {"x": (0.2, 0.6), "y": (0.2, 0.8), "z": (0.4, 0.6)}
+    window = Window("a", ranges, {"x": 0.4, "y": 0.5, "z": 0.5}, 0.05, 0.95)
+    figure = study.plot(["x", "y"], window=window)
+    marks = figure.axes[0].findobj(PathCollection)
+    assert {round(x, 6) for each in marks for x, _ in each.get_offsets()} == {0.3, 0.4, 0.9}
+    assert "1 of 4" in " ".join(figure.get_supxlabel().split())
+
+
+def test_values_stay_to_the_right_of_right_to_left_names():
+    """The ink of the whole is that of its parts, set one after the other."""
+
+    def ink(words):
+        return TextPath((0, 0), text.wrapped(words, 99), size=100).vertices
+
+    first, whole = ink("חום = 11"), ink("חום = 11, לחץ = 22")
+    assert np.allclose(whole[: len(first)], first)
+    assert np.allclose(first[: len(ink("חום"))], ink("חום"))

@@ -1,11 +1,14 @@
 """Work at the bench in Chromium: on a phone, and on a desktop by mouse or by keyboard alone."""
 
 import csv
+import re
 import shutil
 import subprocess
 import sys
 import threading
 import time
+from itertools import product
+from types import SimpleNamespace
 
 import pytest
 
@@ -13,9 +16,12 @@ pytest.importorskip("flask")
 pytest.importorskip("playwright")
 
 from playwright.sync_api import expect, sync_playwright
+from scipy import stats
 from werkzeug.serving import make_server
 
-from activelearn import Study
+from activelearn import Mixture, Real, Study
+from activelearn.cli import main
+from activelearn.report import document, render
 from activelearn.web.app import create_app
 from activelearn.web.guard import Guard
 
@@ -25,6 +31,14 @@ SPACE = {"salt": (0, 10), "heat": (20, 90)}
 LONG_NAMES = {f"concentration_of_the_additive_number_{i}": (0, 10) for i in range(6)}
 PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="900" height="600"/>'
 DOUBLE_TAP_SECONDS = 0.5  # tried out: Chromium counts taps 0.4 s apart as one double tap
+# For each text, the left edge of each piece in which it is set.
+PLACES = """(e, texts) => texts.map(text => {
+    const walk = document.createTreeWalker(e, NodeFilter.SHOW_TEXT), range = new Range();
+    while (walk.nextNode() && !walk.currentNode.data.includes(text));
+    const at = walk.currentNode.data.indexOf(text);
+    range.setStart(walk.currentNode, at), range.setEnd(walk.currentNode, at + text.length);
+    return [...range.getClientRects()].map(box => box.left);
+})"""
 TOWARDS = """e => e === document.activeElement ? null
     : e.compareDocumentPosition(document.activeElement) & Node.DOCUMENT_POSITION_FOLLOWING
     ? "Shift+Tab" : "Tab"
@@ -36,7 +50,7 @@ class Person:
 
     def __init__(self, browser, way):
         self.way, self.port, self.server, self.faults = way, 0, None, []
-        self.next_tap = 0.0
+        self.next_tap, self.token = 0.0, None
         self.page = browser.new_page(**(PHONE if way == "phone" else DESKTOP))
         self.page.on("pageerror", lambda error: self.faults.append(error))
         self.page.clock.install()
@@ -47,17 +61,18 @@ class Person:
         self.notice = self.page.locator("#notice")
 
     def open(self, space=SPACE, asked=0, told=(), budget=60, **options):
-        self.study = Study(space, budget=budget, model="knn", design="sobol", **options)
+        self.study = Study(space, budget=budget, **{"model": "knn", "design": "sobol"} | options)
         if asked:
             self.study.ask(asked)
         for trial_id in told:
             self.study.tell(trial_id, "gel")
         self.start()
-        self.page.goto(f"http://127.0.0.1:{self.port}/")
+        self.page.goto(f"http://127.0.0.1:{self.port}/?token={self.token}")
         return self.study, self.page
 
     def start(self):
-        self.server = make_server("127.0.0.1", self.port, create_app(self.study, "gels", Guard()))
+        app = create_app(self.study, "gels", Guard(token=self.token))
+        self.server = make_server("127.0.0.1", self.port, app)
         self.port = self.server.port
         threading.Thread(target=self.server.serve_forever, args=[0.01]).start()
 
@@ -108,9 +123,22 @@ class Person:
         self.next_tap = time.monotonic() + DOUBLE_TAP_SECONDS
 
     def settle(self):
-        """Wait for the answer, but not for the half second in which it takes no click."""
+        """Wait for the answers, and pass the time in which a click would count as a double."""
         self.page.wait_for_selector("#bench:not([aria-busy])")
-        self.page.evaluate("document.getAnimations().forEach(each => each.finish())")
+        self.page.clock.fast_forward(round(1000 * DOUBLE_TAP_SECONDS))
+
+    def hold_next_press(self):
+        """Returns what lets it go on to the server."""
+        held = []
+        self.page.route(f"http://127.0.0.1:{self.port}/", lambda route: held.append(route), times=1)
+
+        def release():
+            while not held:
+                self.page.wait_for_timeout(10)
+            held[0].continue_()
+            self.settle()
+
+        return release
 
     def is_at(self, selector):
         expect(self.page.locator(selector)).to_be_focused()
@@ -203,6 +231,7 @@ def test_a_batch_past_the_budget_is_confirmed_and_taken_back(person):
     assert study.summary().spent == 1
 
 
+@only("keyboard")
 def test_typing_outlasts_the_server_and_a_reload(person):
     study, page = person.open(asked=3, outcomes=["gel", "liquid"])
     person.type("1.used.salt", "2.5")
@@ -233,8 +262,8 @@ def test_results_are_by_recency_and_keep_the_outcome_in_view(person):
     assert outcome["x"] + outcome["width"] < page.viewport_size["width"]
 
     sideways = page.locator("#sideways")
-    left = sideways.evaluate("e => (e.scrollLeft = 200, e.scrollLeft)")
-    assert left == (0 if person.way == "phone" else 200)
+    left = sideways.evaluate("e => (e.scrollLeft = 50, e.scrollLeft)")
+    assert left == (0 if person.way == "phone" else 50)
     study.tell(34, "gel")
     person.wait_for_update()
     expect(page.locator("#result-34")).to_be_visible()
@@ -268,25 +297,220 @@ def test_a_double_click_is_one_press(person):
         page.mouse.up(click_count=2)
     assert len(presses) == 3
     assert [trial.state for trial in study.trials[:3]] == ["cancelled", "pending", "pending"]
-    # A second tap that lands elsewhere has no count, so the answer takes no press for a moment.
-    page.evaluate("bench.classList.remove('answered'), bench.offsetTop")
-    hit = "bench.classList.add('answered'), document.elementFromPoint(99, 99).id"
-    assert page.evaluate(hit) == "bench"
+    # A second tap that lands on another element has no count. The clock stands still for it.
+    page.clock.pause_at(page.evaluate("Date.now() / 1000") + 60)
+    page.evaluate("addEventListener('submit', e => window.pressed = e.submitter.value)")
+    box = person.button("Spoiled", "#trial-2").bounding_box()
+    page.mouse.click(box["x"] + box["width"] - 4, box["y"] + 9)
+    page.wait_for_selector("#result-2")
+    everywhere = "e => e.style.cssText = 'position: fixed; inset: 0; width: 100%; height: 100%'"
+    person.button("Cancel trial", "#trial-3").evaluate(everywhere)
+    page.mouse.click(box["x"] + box["width"] + 12, box["y"] + 9)
+    assert page.evaluate("pressed") == "spoil:2:0"
 
 
 @only("mouse")
-def test_what_is_typed_while_the_server_thinks_is_kept(person):
-    _, page = person.open(asked=3, outcomes=["gel", "liquid"])
-    held = []
-    page.route(page.url, lambda route: held.append(route), times=1)
-    person.button("gel", "#trial-1").click()
+@pytest.mark.parametrize("slow", [True, False])
+def test_the_same_keys_record_the_same_results_however_slow_the_save(person, slow):
+    study, page = person.open(asked=4, threshold=10)
+    planned = [trial.params for trial in study.trials]
+    release = person.hold_next_press()
+    person.field("1.number.value").click()
+    for keys in ("9\n", "22.5\n", "high\n", "3.5"):
+        page.keyboard.type(keys)
+        if not slow and keys.endswith("\n"):
+            release, _ = person.settle, release()
+    page.keyboard.press("ArrowLeft")
+    release()
+    page.keyboard.type("2\n")  # where the caret was
+    person.settle()
+    assert [trial.value for trial in study.trials] == [9, 22.5, None, 3.25]
+    assert [trial.params for trial in study.trials] == planned
+    # Later successes do not hide the refusal, and mending it does.
+    expect(page.locator("#unsent")).to_contain_text(re.compile("Trial 3: .*'high' is not a number"))
+    person.type("3.number.value", "4")
+    person.press("Record", "#trial-3")
+    expect(page.locator("#unsent")).to_be_hidden()
+
+
+@only("mouse")
+def test_an_answer_moves_nothing_that_is_aimed_at(person):
+    study, page = person.open(asked=4, specs=["gain > 40", "power < 2"])
+    person.type("1.number.gain", "41")
+    page.keyboard.press("Enter")  # too soon, so the card is not left
+    person.settle()
+    person.is_at("[name='1.number.power']")
+    for trial_id in (1, 2):
+        person.type(f"{trial_id}.number.gain", "41")
+        person.type(f"{trial_id}.number.power", "1")
+        release = person.hold_next_press()
+        person.button("Record", f"#trial-{trial_id}").click()
+        aim = person.field(f"{trial_id + 1}.number.power")
+        aim.focus()  # and nothing is typed yet
+        before = aim.bounding_box()
+        release()
+        expect(aim).to_be_focused()
+        assert aim.bounding_box() == pytest.approx(before, abs=1.5)
+    assert [trial.label for trial in study.trials] == ["pass", "pass", None, None]
+
+
+@only("mouse")
+def test_presses_during_a_save_wait_their_turn(person):
+    study, _ = person.open(asked=3, outcomes=["gel", "liquid"])
+    release = person.hold_next_press()
+    person.type("1.note", "firm")
+    for name, card in (("Save note", "#trial-1"), ("gel", "#trial-1"), ("liquid", "#trial-2")):
+        person.button(name, card).click()
     person.type("3.note", "cloudy")
-    held[0].continue_()
-    person.is_told("Trial 1 is now gel.")
+    release()
     person.is_at("[name='3.note']")
     expect(person.field("3.note")).to_have_value("cloudy")
+    assert [(t.label, t.note) for t in study.trials[:2]] == [("gel", "firm"), ("liquid", None)]
 
 
+@only("mouse")
+def test_undo_and_a_reload_lose_no_number(person):
+    study, page = person.open(asked=1, specs=["gain > 40", "wear < 3"], optional=["wear"])
+    numbers = {"gain": 41.123456789, "wear": 2}
+    study.tell(1, numbers, params={"salt": 4})
+    page.reload()
+    person.press("Undo trial 1")
+    expect(person.field("1.number.gain")).to_have_value("41.123456789")
+    person.press("Redo")
+    assert (study.trials[0].value, study.trials[0].params["salt"]) == (numbers, 4)
+
+    person.press("Correct trial 1")
+    person.type("1.number.gain", "43")
+    page.get_by_label("Remove wear").check()
+    page.reload()
+    person.press("Record", "#trial-1")
+    assert (study.trials[0].value, study.trials[0].label) == ({"gain": 43}, None)
+    person.press("Undo", "#notice")
+    assert study.trials[0].value == numbers
+    person.press("Redo")
+    assert study.trials[0].value == {"gain": 43}
+    page.reload()
+    expect(page.locator("#trial-1")).to_have_count(0)
+
+
+@only("mouse")
+def test_a_spoiled_mixture_becomes_a_result_only_with_its_total(person):
+    space, mixture = dict.fromkeys("ab", (0, 100)), Mixture(["a", "b"], 100)
+    study, _ = person.open(space, asked=1, mixture=mixture, outcomes=["gel", "liquid"])
+    person.type("1.used.a", "70")
+    person.type("1.used.b", "60")
+    person.press("Spoiled")
+    person.press("Correct trial 1")
+    person.press("gel")
+    person.is_told("a + b is 130", "refused")
+    person.type("1.used.b", "30")
+    person.press("gel")
+    assert (study.trials[0].label, study.trials[0].params) == ("gel", {"a": 70, "b": 30})
+
+
+@only("mouse")
+def test_a_token_outlasts_a_restart_and_another_is_asked_for(person):
+    person.token = "the first long secret"
+    study, page = person.open(asked=2, outcomes=["gel", "liquid"])
+    person.stop()
+    person.start()
+    study.tell(2, "gel")
+    person.wait_for_update()
+    expect(page.locator("#result-2")).to_be_visible()
+    person.press("liquid", "#trial-1")
+    assert study.trials[0].label == "liquid"
+    person.stop()
+    person.token = "the second long secret"
+    person.start()
+    person.wait_for_update()
+    expect(page.locator("#offline")).to_contain_text("needs its token")
+
+
+@only("mouse")
+def test_window_of_appears_by_itself_and_the_page_names_no_flag(person):
+    study, page = person.open(asked=2, told=[1])
+    study.tell(2, "liquid")
+    person.wait_for_update()
+    expect(page.get_by_label("Window of")).to_contain_text("liquid")
+    assert not re.search(r"--[a-z]", page.locator("form").text_content())
+
+
+@pytest.fixture
+def no_pictures(monkeypatch):
+    monkeypatch.setattr(document, "map_figure", lambda *_, **__: SimpleNamespace(axes=[]))
+    monkeypatch.setattr(document, "data_url", lambda _: "data:,")
+    monkeypatch.setattr(document, "progress_figure", lambda *_: None)
+
+
+@only("mouse")
+@pytest.mark.parametrize(("scatters", "hold"), [(True, "2400"), (False, "2200..2500")])
+def test_one_request_has_one_answer(person, scatters, hold, no_pictures, tmp_path, capsys):
+    space = {
+        "load": stats.norm(2000, 200),
+        "limit": stats.norm(2800, 150) if scatters else (2000, 3400),
+    }
+    path, saved = tmp_path / "s.db", tmp_path / "r.html"
+    study, page = person.open(space, specs=["reserve > 0"], model="bayes", storage=path)
+    for load, limit in product((1400, 2100, 2900), (2200, 2700, 3300)):
+        study.add({"load": load, "limit": limit}, {"reserve": limit - load})
+
+    def command(*words):
+        with pytest.raises(SystemExit, match="0"):
+            main([words[0], str(path), *map(str, words[1:])])
+        return capsys.readouterr().out.splitlines()
+
+    def words(html):
+        return " ".join(re.sub("<[^>]*>", " ", html).split())
+
+    person.type("at.load", hold)
+    person.press("Draw")
+    at = "--at", f"load={hold}"
+    said = command("probability", *at)[:2]
+    centre = {"load": 2400, "limit": 2800}
+    if not scatters:
+        promise, _, *rows = command("window", *at)[:4]
+        said += [promise, *rows]
+        centre = {row.split()[0]: row.split()[-1] for row in rows}
+    heading, *rows = command("margins", *(f"--at={k}={x}" for k, x in centre.items()))[:5]
+    said += [heading, *(row.partition(": ")[2] for row in rows)]
+    command("report", "-o", saved, *at)
+    download = page.evaluate("fetch(report.href).then(response => response.text())")
+    for html in (page.content(), download, saved.read_text("utf-8")):
+        assert [each for each in said if words(each) not in words(html)] == []
+
+
+@only("mouse")
+def test_numbers_stand_beside_their_right_to_left_names(person):
+    study, page = person.open({"חום": Real(0, 99, unit="מעלות"), "لزوجة": (0, 99), "לחץ": (0, 99)})
+    study.add(dict.fromkeys(study.space.names, 1), "gel")
+    for name, value in zip(study.space.names, ("11", "22", "33"), strict=True):
+        person.type(f"at.{name}", value)
+    person.press("Draw")
+    texts = ["חום", "11", "מעלות", "لزوجة", "22", "לחץ", "33"]
+    places = page.locator("#prediction p").first.evaluate(PLACES, texts)
+    assert places == sorted(places)
+
+
+@only("phone")
+def test_a_reports_tables_keep_whole_words_and_their_numbers_in_view(person, no_pictures):
+    names = "temperature concentration humidity viscosity pressure thickness roughness frequency"
+    study, page = person.open(dict.fromkeys([*names.split(), "amplitude"], (0, 1)), asked=2)
+    long = Study({"_".join(names.split()): (0, 1), "x" * 70: (0, 1)}, budget=1, model="knn")
+    long.add(point := dict.fromkeys(long.space.names, 0.5), "gel")
+
+    page.goto("about:blank")
+    page.set_viewport_size({"width": 688, "height": 900})  # A4, within the margins
+    page.emulate_media(media="print")
+    page.set_content(render(study))
+    assert {len(each) for each in page.locator(".trials").evaluate(PLACES, names.split())} == {1}
+    assert page.evaluate("document.documentElement.scrollWidth") == 688
+    assert "Notes" not in page.inner_text(".trials")
+    page.set_content(render(long, point=point))
+    assert page.evaluate("document.documentElement.scrollWidth") == 688
+    assert "no change as far as 1" in page.inner_text("table")
+
+
+@only("phone")
 def test_the_view_outlasts_the_server(person):
     study, page = person.open(asked=2, told=[1], outcomes=["gel", "liquid"])
     person.type("at.heat", "30")

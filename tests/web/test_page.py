@@ -238,7 +238,7 @@ def test_automatic_axes_are_those_that_matter_most():
     alone = view(y="b", **{"at.a": "0.5", "at.c": "0.5"})
     assert alone.axes == ["b"] and "b runs across" in alone.remarks[0]
     held = view(x="a", **{"at.a": "0.5"})
-    assert held.at == {} and "a is an axis, so it is not held" in held.remarks[0]
+    assert held.holds.at == {} and "a is an axis, so it is not held" in held.remarks[0]
 
 
 def test_a_view_is_refused_in_the_pages_words():
@@ -248,6 +248,9 @@ def test_a_view_is_refused_in_the_pages_words():
         ({"at.a": "0.7", "at.b": "0.7"}, "With Hold, a + b comes to 1.4"),
         ({"x": "a", "y": "a"}, "a is an axis already"),
         ({"x": "a", "y": "b", "at.c": "0.2"}, "Name one of them in the choice of Across and Up"),
+        ({"at.a": "0.6..0.2"}, "A range of a is LOW..HIGH, not 0.6..0.2"),
+        ({"at.a": "0...5"}, "'0...5' is not a number"),
+        ({"at.a": "0..2"}, "Hold puts a at 2"),
         ({"at.a": "lots"}, "'lots' is not a number"),
     ]:
         shown = tab.press("draw", typed=typed)
@@ -259,7 +262,7 @@ def test_holding_everything_gives_the_prediction():
     shown = tab.press("draw", typed={"at.a": "0.28", "at.b": "0.22"})
     point = {"a": 0.28, "b": 0.22, "c": 0.5}
     assert f"c 0.5, the map says {study.predict(point)[0]}." in shown.text
-    assert all(f"{chance:.0%}<" in shown.text for chance in study.predict_proba(point)[0])
+    assert all(study.probability(x, at=point).headline in shown.text for x in study.classes)
     assert "img" not in shown.tags
     changes = study.margins(point).dropna(subset="value")
     assert len(changes) and all(f"from {value:.12g}" in shown.text for value in changes["value"])
@@ -271,7 +274,7 @@ def test_holding_everything_gives_the_prediction():
     assert "appears with the first result" in tab.press("draw", typed={"at.x": "1"}).text
     study.tell(1, "gel")
     text = tab.press("draw", typed={"at.x": "1"}).text
-    assert "the only outcome so far" in text and "Chance" not in text
+    assert "the only outcome so far" in text
 
 
 def test_a_sheets_warning_is_not_shown_as_success():

@@ -1,30 +1,35 @@
 // Sends presses without leaving the page, and keeps it up to date. The page also works without it.
+// The same keys and clicks must give the same results, however long the server takes. So a press
+// moves the focus at once, and its answer changes the page in place, around whoever is typing.
 "use strict";
 
 const PAUSE = 2000;
+const DOUBLE_CLICK = { ms: 500, px: 24 };
+const NO_ANSWER = "The server does not answer.";
 const byId = (id) => document.getElementById(id);
-const parse = (text) => new DOMParser().parseFromString(text, "text/html").getElementById("bench");
-
-let form = byId("bench");
-let typedMeanwhile = new Set(); // the fields changed while a press is on its way
+const form = byId("bench");
 
 // ---- Typing that has not been sent outlasts a reload.
 
+const FIELDS = "input:not([type=hidden], [type=file]), select";
+const valueOf = (field) => (field.type === "checkbox" && !field.checked ? "" : field.value);
+
+function fill(field, value) {
+  if (field.type === "checkbox") field.checked = Boolean(value);
+  else if (field.value !== value) field.value = value; // to set it moves the caret
+}
+
 function drafts(within = form) {
   const shown = (field) => form.elements[`${field.name}.shown`]?.value ?? "";
-  const fields = within.querySelectorAll("fieldset :is(input:not([type=hidden]), select)");
-  return [...fields].filter((field) => field.value !== shown(field));
+  return [...within.querySelectorAll(`fieldset :is(${FIELDS})`)].filter((field) => valueOf(field) !== shown(field));
 }
 
 addEventListener("pagehide", () => {
-  const pairs = drafts().map((field) => [field.name, field.value]);
-  sessionStorage.setItem(form.dataset.study, JSON.stringify(pairs));
+  sessionStorage.setItem(form.dataset.study, JSON.stringify(drafts().map((field) => [field.name, valueOf(field)])));
 });
 
-function restoreDrafts() {
-  for (const [name, value] of JSON.parse(sessionStorage.getItem(form.dataset.study)) ?? []) {
-    if (form.elements[name]) form.elements[name].value = value;
-  }
+for (const [name, value] of JSON.parse(sessionStorage.getItem(form.dataset.study)) ?? []) {
+  if (form.elements[name]) fill(form.elements[name], value);
 }
 
 // ---- Keys and clicks.
@@ -40,38 +45,71 @@ document.addEventListener("keydown", (event) => {
   group.querySelector(noteAlone ? "[data-note]" : "[data-enter]")?.click();
 });
 
-// A double click's second half neither presses a button nor moves the focus.
+// A double click's second half neither presses a button nor moves the focus, wherever it lands.
+let clicked = { time: -Infinity };
 for (const type of ["mousedown", "click"]) {
   document.addEventListener(type, (event) => {
-    if (event.detail > 1 && (event.target === form || event.target.closest("button"))) event.preventDefault();
+    if (!event.detail) return; // by the keyboard
+    const [button, time] = [event.target.closest("button"), performance.now()];
+    const near = Math.hypot(event.x - clicked.x, event.y - clicked.y) < DOUBLE_CLICK.px;
+    if ((button && event.detail > 1) || (near && time - clicked.time < DOUBLE_CLICK.ms)) event.preventDefault();
+    else if (button && type === "click") clicked = { x: event.x, y: event.y, time };
   });
 }
 
-document.addEventListener("input", (event) => typedMeanwhile.add(event.target));
+// ---- Presses. They go to the server one at a time, in order.
 
-document.addEventListener("submit", async (event) => {
+const presses = []; // the first is on its way
+let answered = 0;
+let resting = null; // where the last press left the focus, until the person types
+
+document.addEventListener("input", () => (resting = null));
+
+document.addEventListener("submit", (event) => {
   event.preventDefault();
-  if (form.hasAttribute("aria-busy")) return;
-  const uploading = event.submitter.value === "upload";
-  if (uploading && refusesSheet()) return;
-  const data = new FormData(form, event.submitter);
-  if (!uploading) data.delete("sheet");
-  typedMeanwhile = new Set();
-  form.setAttribute("aria-busy", "true");
-  let why = "The server did not answer, so this press may not have been saved.";
-  try {
-    const response = await fetch("/", { method: "POST", body: uploading ? data : new URLSearchParams(data) });
-    const text = await response.text();
-    if (response.headers.get("Content-Type").startsWith("text/html")) return show(parse(text), uploading);
-    why = text;
-  } catch (error) {
-    if (!(error instanceof TypeError)) throw error;
-  } finally {
-    form.removeAttribute("aria-busy");
-  }
-  byId("unsent").textContent = `${why} What you typed is still here, to send again.`;
-  byId("unsent").hidden = false;
+  const button = event.submitter;
+  if (presses.some((press) => press.value === button.value)) return;
+  if (button.value === "upload" && refusesSheet()) return;
+  const group = button.closest("[data-group]");
+  const typed = [...(group?.querySelectorAll(FIELDS) ?? [])].map((field) => [field.name, valueOf(field)]);
+  resting = document.activeElement;
+  const leaves = button.matches("[data-leaves]") && moveOn(group, button);
+  if (presses.push({ button, value: button.value, group, typed, leaves }) === 1) sendAll();
 });
+
+// From a result's field, the next card's takes the focus. An unfinished card keeps it.
+function moveOn(card, button) {
+  const blank = [...card.querySelectorAll("[data-result=needed]")].some((field) => !field.value.trim());
+  if (blank && button.matches("[data-enter]")) return false;
+  const next = form.querySelector(`#${card.id} ~ fieldset:not([inert])`) ?? byId("ask");
+  const field = document.activeElement.matches("[data-result]") && next.querySelector("[data-result]");
+  (field || next).focus({ preventScroll: !field });
+  resting = field ? null : next;
+  return (card.inert = true);
+}
+
+async function sendAll() {
+  form.setAttribute("aria-busy", "true");
+  while (presses.length) {
+    const press = presses[0];
+    const sent = new FormData(form);
+    for (const [name, value] of [...press.typed, ["do", press.value]]) sent.set(name, value);
+    if (press.value !== "upload") sent.delete("sheet");
+    const fresh = await get("/", { method: "POST", body: sent.has("sheet") ? sent : new URLSearchParams(sent) })
+      .then(pageOf)
+      .catch((error) => error);
+    presses.shift();
+    if (press.leaves) press.group.inert = false;
+    missed.delete(nameOf(press));
+    if (fresh instanceof Error) {
+      missed.set(nameOf(press), `${fresh.message} This press may not have been saved. What you typed is still here, to send again.`);
+    } else {
+      show(fresh, press, sent);
+    }
+    tellMissed();
+  }
+  form.removeAttribute("aria-busy");
+}
 
 function refusesSheet() {
   const field = form.elements.sheet;
@@ -83,90 +121,140 @@ function refusesSheet() {
   return true;
 }
 
-// ---- The answer to a press.
-
-function show(fresh, uploaded) {
-  const [old, focused, top, left] = [form, document.activeElement, scrollY, byId("sideways").scrollLeft];
-  keepRoom(old.querySelector("#picture img"), fresh.querySelector("#picture img"));
-  fresh.querySelector("noscript")?.remove(); // the parser has made elements of what it holds
-  old.replaceWith((form = fresh));
-  history.replaceState(null, "", form.dataset.address);
-  if (!uploaded) form.elements.sheet.replaceWith(old.elements.sheet);
-  for (const field of typedMeanwhile) {
-    const twin = form.elements[field.name];
-    if (twin && twin !== field) Object.assign(twin, { value: field.value, checked: field.checked });
-  }
-  scrollTo(scrollX, top);
-  byId("sideways").scrollLeft = left;
-
-  const place = byId(form.dataset.place);
-  const target = place?.querySelector("[aria-invalid]") ?? place ?? byId(byId("notice") ? "here" : "refresh");
-  const stillTyping = typedMeanwhile.has(focused) && form.elements[focused.name];
-  if (byId("notice") && !target.hasAttribute("aria-describedby")) target.setAttribute("aria-describedby", "notice");
-  if (stillTyping) {
-    stillTyping.focus();
-  } else {
-    // A question takes the focus itself, so that Tab leads to its answers.
-    (form.querySelector("#here:has([value^=refresh])") ?? target).focus({ preventScroll: true });
-    // A card taller than the screen is shown from its top.
-    const fits = place?.matches("fieldset, tr, .line") && place.offsetHeight < innerHeight;
-    place?.scrollIntoView({ block: fits ? "nearest" : "start" });
-  }
-  if (byId("notice") && (!stillTyping || byId("notice").className !== "done")) {
-    byId("here").scrollIntoView({ block: "nearest" });
-  }
-  if (target.matches("[aria-invalid]") && !stillTyping) target.closest(".field").scrollIntoView({ block: "nearest" });
+// The server refuses in plain text, or with a page that says why.
+async function get(address, options) {
+  const response = await fetch(address, options).catch(() => Promise.reject(new Error(NO_ANSWER)));
+  if (!response.ok && !response.headers.get("Content-Type")?.startsWith("text/html")) throw new Error(await response.text());
+  return response;
 }
 
-// Until the new picture has come, it takes the old one's room, so that nothing below it moves.
-function keepRoom(old, fresh) {
-  if (!old?.width || !fresh) return;
-  Object.assign(fresh.style, { width: `${old.width}px`, height: `${old.height}px` });
-  fresh.addEventListener("load", () => fresh.removeAttribute("style"), { once: true });
+async function pageOf(response) {
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("bench");
+  if (!fresh) throw new Error(NO_ANSWER);
+  fresh.querySelector("noscript")?.remove(); // the parser has made elements of what it holds
+  return fresh;
+}
+
+// ---- What went wrong while the person was busy elsewhere stays in a banner, until it is mended or seen.
+
+const missed = new Map();
+const nameOf = (press) => (press.group?.matches("fieldset") ? `Trial ${press.group.id.split("-")[1]}: ` : "");
+
+function tellMissed() {
+  byId("unsent").firstChild.textContent = [...missed].map((pair) => pair.join("")).join("\n");
+  byId("unsent").hidden = !missed.size;
+}
+
+byId("seen").addEventListener("click", () => {
+  missed.clear();
+  tellMissed();
+});
+
+// ---- The answer to a press.
+
+function show(fresh, press, sent) {
+  const [focused, typed, given] = [document.activeElement, new FormData(form), new FormData(fresh)];
+  const top = focused.getBoundingClientRect().top;
+  answered += 1;
+  fresh.className = "";
+  fresh.setAttribute("aria-busy", "true");
+  morph(form, fresh);
+  history.replaceState(null, "", form.dataset.address);
+  for (const field of form.querySelectorAll(FIELDS)) {
+    const [now, before, after] = [typed, sent, given].map((data) => data.get(field.name) ?? "");
+    fill(field, now === before ? after : now);
+  }
+  if (sent.has("sheet")) form.elements.sheet.value = "";
+  const notice = byId("notice");
+  for (const later of presses) {
+    if (later.leaves) later.group.inert = true;
+    // A saved note has given its card a new revision.
+    if (nameOf(press) && later.group === press.group && notice?.className === "done") later.value = later.button.value;
+  }
+
+  const kept = focused === document.activeElement && focused !== document.body;
+  if (kept) holdStill(focused, top);
+  if (presses.length || (kept && focused !== resting)) {
+    if (notice && notice.className !== "done") {
+      const lines = form.querySelectorAll("#notice p, .field .problem");
+      missed.set(nameOf(press), [...lines].map((line) => line.textContent).join(" "));
+    }
+    return;
+  }
+  const place = byId(form.dataset.place);
+  const target = place?.querySelector("[aria-invalid]") ?? place ?? byId(notice ? "here" : "refresh");
+  if (notice && !target.hasAttribute("aria-describedby")) target.setAttribute("aria-describedby", "notice");
+  // A question takes the focus itself, so that Tab leads to its answers.
+  (form.querySelector("#here:has([value^=refresh])") ?? target).focus({ preventScroll: true });
+  // A card taller than the screen is shown from its top.
+  const fits = place?.matches("fieldset, tr, .line") && place.offsetHeight < innerHeight;
+  place?.scrollIntoView({ block: fits ? "nearest" : "start" });
+  notice?.scrollIntoView({ block: "nearest" });
+  if (target.matches("[aria-invalid]")) target.closest(".field").scrollIntoView({ block: "nearest" });
+}
+
+// A click that is aimed at one card must not land on the next, because a card above has gone.
+function holdStill(element, top) {
+  const moved = () => element.getBoundingClientRect().top - top;
+  scrollBy(0, moved());
+  if (moved() <= -1 && element.closest("fieldset")) byId("here")?.style.setProperty("padding-top", `${-moved()}px`);
+  scrollBy(0, moved());
+}
+
+// Make `old` look like `fresh`. What both have stays the same node, with its focus, caret and typing.
+function morph(old, fresh) {
+  if (!(old instanceof Element)) {
+    if (old.data !== fresh.data) old.data = fresh.data;
+    return old;
+  }
+  for (const name of old.getAttributeNames()) if (name !== "open" && !fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  const spare = new Map();
+  for (const node of old.childNodes) spare.set(keyOf(node), [...(spare.get(keyOf(node)) ?? []), node]);
+  const wanted = [...fresh.childNodes].map((node) => {
+    const twin = spare.get(keyOf(node))?.shift();
+    return twin ? morph(twin, node) : node;
+  });
+  for (const node of [...spare.values()].flat()) node.remove();
+  let next = old.firstChild;
+  for (const node of wanted) {
+    if (node === next || node.contains(document.activeElement)) next = node.nextSibling;
+    else old.insertBefore(node, next);
+  }
+  return old;
+}
+
+function keyOf(node) {
+  if (!(node instanceof Element)) return node.nodeName;
+  const words = node.matches("button, option") ? node.textContent : "";
+  return [node.nodeName, node.id, node.getAttribute("name"), words].join("\n");
 }
 
 // ---- Following what happens elsewhere.
 
-async function get(address) {
-  const response = await fetch(address);
-  if (!response.ok) throw new Error(response.statusText);
-  return response;
-}
-
-// The parts marked data-live hold no typing, so replacing them loses none.
-async function redraw(shown) {
-  const fresh = parse(await (await get(shown.dataset.address)).text());
-  const [narrow, image] = fresh.querySelectorAll("#picture picture *");
-  if (image) {
-    const src = matchMedia(narrow.media).matches ? narrow.getAttribute("srcset") : image.getAttribute("src");
-    await Object.assign(new Image(), { src }).decode().catch(() => {});
-  }
-  if (shown !== form) return; // a press has brought a later page
-  keepRoom(form.querySelector("#picture img"), image);
-  const focused = document.activeElement.closest("[data-live] [id]")?.id;
-  for (const part of form.querySelectorAll("[data-live]")) part.replaceWith(fresh.querySelector(`#${part.id}`));
-  if (focused) byId(focused)?.focus({ preventScroll: true });
-  form.dataset.version = fresh.dataset.version;
-}
-
 async function follow() {
-  const [began, shown] = [performance.now(), form];
+  const [began, then] = [performance.now(), answered];
+  const isCurrent = () => answered === then && !presses.length; // or a press brings a later page
   try {
-    if (!document.hidden && !form.hasAttribute("aria-busy")) {
+    if (!document.hidden && isCurrent()) {
       const now = await (await get("/version")).json();
-      if (shown === form && !form.hasAttribute("aria-busy")) {
-        byId("changed").hidden = now.handled === form.elements.handled.value;
-        const restarted = now.server !== byId("csrf").dataset.server; // and so has a new token
-        if (now.version !== form.dataset.version || restarted) await redraw(shown);
+      if (isCurrent()) byId("changed").hidden = now.handled === form.elements.handled.value;
+      const restarted = now.server !== byId("csrf").dataset.server; // and so wants a new csrf
+      if (isCurrent() && (now.version !== form.dataset.version || restarted)) {
+        const fresh = await get(form.dataset.address).then(pageOf);
+        if (isCurrent()) {
+          for (const part of fresh.querySelectorAll("[data-live]")) morph(byId(part.id), part);
+          form.dataset.version = fresh.dataset.version;
+        }
       }
       byId("offline").hidden = true;
     }
-  } catch {
-    byId("offline").hidden = false;
+  } catch (error) {
+    Object.assign(byId("offline"), { hidden: false, textContent: `${error.message} What you typed is still here.` });
   }
   // A slow fit is asked for less often, which leaves the processor to the simulator.
+  await form.querySelector("#picture img")?.decode().catch(() => {});
   setTimeout(follow, Math.max(PAUSE, 2 * (performance.now() - began)));
 }
 
 setTimeout(follow, PAUSE);
-restoreDrafts();
