@@ -83,6 +83,7 @@ def tell(
 ) -> None:
     """Record the results in a sheet: all of them or, if it has problems, none."""
     from activelearn import sheets
+    from activelearn.sheets.flags import showing_flags
 
     options: dict[str, Any] = {
         "columns": _headers(column),
@@ -90,7 +91,8 @@ def tell(
         "treat_as": treat_as,
     }
     opened = open_study(study)[0]
-    say(str(sheets.tell(opened, source, sheet=sheet, revert=revert, **options)))
+    with showing_flags():
+        say(str(sheets.tell(opened, source, sheet=sheet, revert=revert, **options)))
 
 
 @commands.command()
@@ -105,9 +107,12 @@ def predict(
 ) -> None:
     """Add the predicted outcome, its probability and any numbers to a sheet of conditions."""
     from activelearn import sheets
+    from activelearn.sheets.flags import showing_flags
 
     options: dict[str, Any] = {"sheet": sheet, "columns": _headers(column), "encoding": encoding}
-    deliver(sheets.predict(view_study(study), source, output, overwrite=overwrite, **options))
+    opened = view_study(study)
+    with showing_flags():
+        deliver(sheets.predict(opened, source, output, overwrite=overwrite, **options))
 
 
 def open_study(path: Path) -> tuple["Study", int]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from activelearn.errors import ActiveLearnError, suggest
 from activelearn.sheets.cells import is_number, narrow
+from activelearn.sheets.flags import flag
 from activelearn.sheets.grid import Cell
 from activelearn.sheets.table import Wanted
 from activelearn.sheets.text import SPACES, TextFile
@@ -65,7 +66,7 @@ def find_header(
         names = ", ".join(repr(own.get(each.name, each.name)) for each in wanted)
         raise ActiveLearnError(
             f"{file.name} has no header with any of the columns {names}. Its widest row begins "
-            f'{widest}. Add a header, or name your columns with --column "NAME=HEADER".'
+            f"{widest}. Add a header, or name your own headers{flag('--column NAME=HEADER')}."
         )
     most = max(score for score, _ in best.values())
     views = [view for view in best if best[view][0] == most]
@@ -76,7 +77,7 @@ def find_header(
         if len(views) > 1:
             raise ActiveLearnError(
                 f"{file.name} has several tabs that fit: {', '.join(map(repr, views))}. "
-                "Name one with --sheet."
+                f"Name the tab to read{flag('--sheet TAB')}."
             )
     return views[0], best[views[0]][1]
 

@@ -9,7 +9,7 @@ from activelearn.arrays import Array
 from activelearn.log import Mark, Past
 from activelearn.sheets.cells import agrees, leeway
 from activelearn.sheets.problems import name_rows
-from activelearn.sheets.rows import Row
+from activelearn.sheets.rows import Row, own_ids
 from activelearn.sheets.table import SheetData
 from activelearn.space import Choice, Space
 
@@ -74,8 +74,8 @@ def check_ids(table: SheetData, space: Space, rows: Sequence[Row]) -> None:
                 row.number,
                 "id",
                 f"Trial {past.record.id} is at {past.points[-1]}, far from this row, which has no "
-                "study tag. If the sheet's ids are your own, leave them out with --column id= ; "
-                "otherwise copy the column study from a sheet of this study.",
+                f"study tag. {own_ids()} Otherwise copy the column study from a sheet of this "
+                "study.",
             )
 
 

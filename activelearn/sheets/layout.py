@@ -7,6 +7,7 @@ from itertools import zip_longest
 from activelearn.errors import suggest
 from activelearn.sheets.cells import evident_marks, is_number
 from activelearn.sheets.files import Source, open_file
+from activelearn.sheets.flags import flag
 from activelearn.sheets.grid import Cell, Grid
 from activelearn.sheets.headers import Match, as_header, find_header, match, own_headers, titles
 from activelearn.sheets.problems import name_rows
@@ -37,7 +38,7 @@ def read_table(
     if not guessed.lower().startswith(("utf", "ascii")) and (sample := _beyond_ascii(table)):
         table.remarks.append(
             f"The text was read as {guessed}, as in {sample[:40]!r}. If that is garbled, name "
-            "the encoding with --encoding."
+            f"the encoding{flag('--encoding NAME')}."
         )
     return table
 

@@ -13,6 +13,7 @@ from activelearn.log import Log, Mark, Past, Settings
 from activelearn.log.outcomes import MAX_CLASSES, look_alike
 from activelearn.sheets.cells import is_number, natural, pick, read_number
 from activelearn.sheets.conditions import parameter_columns, read_point, read_value
+from activelearn.sheets.flags import flag
 from activelearn.sheets.grid import Cell
 from activelearn.sheets.problems import name_rows
 from activelearn.sheets.table import SheetData, Wanted
@@ -21,7 +22,6 @@ from activelearn.wording import fold, same_text
 _MARKS = {mark.value: mark for mark in Mark} | {"spoilt": Mark.SPOILED, "canceled": Mark.CANCELLED}
 _TAG = re.compile(r"s[0-9a-f]{6}")
 _PADDED = re.compile(r"0\d+|\d+[.,]\d*[1-9]0+|\d+[eEdD]\d+")  # names that a number would not keep
-_FOREIGN = "If the sheet's ids are your own, leave them out with --column id="
 
 
 @dataclass(slots=True)
@@ -34,6 +34,10 @@ class Row:
     answer: Any
     note: str | None
     tagged: bool
+
+
+def own_ids() -> str:
+    return f"If the column id is your own numbering, choose to leave it out{flag('--column id=')}."
 
 
 def result_columns(settings: Settings) -> list[Wanted]:
@@ -145,7 +149,7 @@ class RowReader:
             known = f"Ids run from 1 to {len(self.pasts)}" if self.pasts else "None was asked yet"
             raise ActiveLearnError(
                 f"No trial has the id {str(cell)!r}. {known}. Leave the id empty for a result that "
-                f"was not asked for. {_FOREIGN}"
+                f"was not asked for. {own_ids()}"
             )
         if (first := self._first_row.setdefault(int(number), row)) != row:
             raise ActiveLearnError(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from activelearn.errors import ActiveLearnError, suggest
+from activelearn.sheets.flags import flag
 from activelearn.sheets.grid import Cell
 from activelearn.sheets.problems import Problem, SheetError
 
@@ -54,8 +55,8 @@ class SheetData:
         missing = [name for name in names if name not in self.places]
         for name in missing:
             hint = f" {suggest(name, spare)}" if spare else ""
-            mend = f'Add it, or name yours with --column "{name}=HEADER".'
-            self.complain(self.header_row, None, f"There is no column {name!r}. {mend}{hint}")
+            mend = "Add it, or name your own header for it" + flag(f'--column "{name}=HEADER"')
+            self.complain(self.header_row, None, f"There is no column {name!r}. {mend}.{hint}")
         if missing:
             self.refuse_if_wrong()
 

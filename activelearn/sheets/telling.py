@@ -12,6 +12,7 @@ from activelearn.log.telling import answered
 from activelearn.sheets.cells import agrees
 from activelearn.sheets.conditions import outside, plain
 from activelearn.sheets.files import Source
+from activelearn.sheets.flags import flag
 from activelearn.sheets.identity import Index, Recogniser, check_ids, same_answer, same_value
 from activelearn.sheets.layout import read_table
 from activelearn.sheets.problems import name_rows
@@ -122,7 +123,8 @@ class Intake:
         if found:
             self.receipt.details.append(
                 f"Told before, without an id: {name_rows(sorted(found))}. If they are further "
-                "runs, tell them in a sheet of their own with --treat-as new."
+                "runs, tell them in a sheet of their own, and choose to treat its rows as new"
+                f"{flag('--treat-as new')}."
             )
         told_before = set(found)
         recogniser.pending()
@@ -139,7 +141,10 @@ class Intake:
                 claimed.add(ids[0])
                 found[row.number] = past
                 continue
-            mend = "Say which with --treat-as corrections or --treat-as replicates."
+            mend = (
+                f"Choose to treat such rows as corrections{flag('--treat-as corrections')} or as "
+                f"replicates{flag('--treat-as replicates')}."
+            )
             self.table.complain(
                 row.number,
                 None,
@@ -180,7 +185,8 @@ class Intake:
             outdated = False
         if stale:
             receipt.warnings.append(
-                f"{about} {'; '.join(stale)}, which stands. To go back, tell it with --revert."
+                f"{about} {'; '.join(stale)}, which stands. To go back, tell the sheet again, and "
+                f"choose to revert corrections{flag('--revert')}."
             )
         notes = [record.note] if self.revert else record.notes
         noted = row.note is not None and not any(_same_note(row.note, old) for old in notes)

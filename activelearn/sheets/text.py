@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from activelearn.errors import ActiveLearnError
+from activelearn.sheets.flags import flag
 from activelearn.sheets.grid import HEADER_WITHIN, Cell, Grid, limited, tidy
 
 FORMULA = re.compile(r"'*(\s*[=+\-@].|[\t\r])", re.DOTALL)
@@ -35,13 +36,12 @@ class TextFile:
             self._text = data.decode(self.encoding).lstrip("\ufeff")
         except LookupError:
             raise ActiveLearnError(
-                f"{encoding!r} is no encoding of text. Give --encoding a name such as utf-8, "
-                "cp1250 or gb18030."
+                f"{encoding!r} is no encoding of text. Name one such as utf-8, cp1250 or gb18030."
             ) from None
         except UnicodeError:
             raise ActiveLearnError(
-                f"{name} is not text in {encoding or 'a known encoding'}. Name its encoding with "
-                "--encoding, or save it as an Excel workbook (.xlsx)."
+                f"{name} is not text in {encoding or 'a known encoding'}. Name its encoding"
+                f"{flag('--encoding NAME')}, or save it as an Excel workbook (.xlsx)."
             ) from None
 
     def head(self, view: str) -> list[list[Cell]]:

@@ -43,7 +43,7 @@ def test_a_label_may_begin_with_a_hash():
 )
 def test_common_encodings_are_detected_and_named(saved, labels):
     found, receipt = told(*labels, saved=saved)
-    assert found == labels and "--encoding" in receipt
+    assert found == labels and "name the encoding." in receipt
 
 
 def test_an_encoding_can_be_named():

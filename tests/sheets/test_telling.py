@@ -50,7 +50,7 @@ def refused(study, data, **options):
     before = study.trials
     with pytest.raises(sheets.SheetError) as caught:
         sheets.tell(study, data, **options)
-    assert study.trials == before
+    assert study.trials == before and "--" not in str(caught.value)  # the page has no flags
     return caught.value
 
 
@@ -78,7 +78,7 @@ def test_an_old_sheet_undoes_no_correction_and_blocks_no_new_row():
     assert receipt.corrected == [1, 2] and "'gel' is corrected to 'liquid'" in str(receipt)
     old[2]["outcome"] = "gel"
     receipt = sheets.tell(study, dump(old))
-    assert (receipt.stale, receipt.told) == ([1, 2], [3]) and "--revert" in str(receipt)
+    assert (receipt.stale, receipt.told) == ([1, 2], [3]) and "choose to revert" in str(receipt)
     assert labels(study) == ["liquid", "gel", "gel"] and study.trials[1].params["salt"] == 7.5
     sheets.tell(study, dump(old), revert=True)
     assert [told.outcome for told in study.trials[0].history] == ["gel", "liquid", "gel"]
@@ -114,7 +114,7 @@ def test_sheets_from_elsewhere_are_caught():
     assert "another study" in str(refused(study, dump(batch(make(), "gel"))))
     far = f"{(float(rows[0]['T']) + 15) % 70 + 20},{(float(rows[0]['salt']) + 5) % 10}"
     own = f"ID,T,salt,outcome\n1,{far},gel".encode()
-    assert "--column id=" in str(refused(study, own))
+    assert "your own numbering" in str(refused(study, own))
     assert sheets.tell(study, own, columns={"id": ""}).added == [3]
 
 
