@@ -30,6 +30,8 @@ MOST_UNPACKED = 250_000_000
 
 # A writer that cannot calculate stores 0, and asks the next program to do it (18.2.2, calcPr).
 _UNCALCULATED = re.compile(rb"""fullCalcOnLoad=["'](1|true)|calcOnSave=["'](0|false)""")
+# Strict Open XML differs, in what is read here, only by its namespaces and types of relationship.
+_STRICT = re.compile(rb"""(=\s*["'])http://purl\.oclc\.org/ooxml/(\w+)/""")
 _MERGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 # 22.9.2.19. Only what XML cannot hold: openpyxl has already undone the guard on a literal _x0041_.
 _ESCAPE = re.compile(r"_x((?i:00[01][0-9A-F]|005F|FFF[EF]))_")
@@ -50,8 +52,10 @@ class Workbook:
         self.name, self._data = name, data
         with self._reading():
             self._uncalculated = self._inspect()
+            self._data = _transitional(data)
             self._book = self._load(values=True)
-        tabs = self._book.worksheets
+        if not (tabs := self._book.worksheets):
+            raise ActiveLearnError(f"{name} has no tab of cells that can be read. {RESAVE}")
         self.views: list[str] = [each.title for each in tabs if each.sheet_state == "visible"]
         if tab is not None:
             titles = [each.title for each in tabs]
@@ -136,6 +140,19 @@ class Workbook:
             raise ActiveLearnError(
                 f"{self.name} cannot be read as a workbook ({error}). {RESAVE}"
             ) from None
+
+
+def _transitional(data: bytes) -> bytes:
+    """A strict workbook under the names of the usual kind, which alone openpyxl knows."""
+    with zipfile.ZipFile(io.BytesIO(data)) as source:
+        names = source.namelist()
+        if not any(_STRICT.search(source.read(n)) for n in names if n.endswith("workbook.xml")):
+            return data
+        with zipfile.ZipFile(copy := io.BytesIO(), "w") as target:
+            for name in names:
+                usual = rb"\1http://schemas.openxmlformats.org/\2/2006/"
+                target.writestr(name, _STRICT.sub(usual, source.read(name)))
+    return copy.getvalue()
 
 
 def _end_of_values(xml: bytes) -> int:

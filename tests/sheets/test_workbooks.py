@@ -114,6 +114,20 @@ def test_a_merged_result_is_refused():
         told(workbook(["x", "outcome"], [1, 4], [2], merged={"B2:B3": ""}))
 
 
+def test_a_strict_workbook_is_read_like_any_other():
+    data = workbook(["x", "outcome", "note"], [0.5, 4, "late"], formats={(1, 0): "0%"})
+    for part in (b"spreadsheetml", b"officeDocument", b"drawingml"):
+        usual = b"http://schemas.openxmlformats.org/%s/2006/" % part
+        data = edited(data, usual, b"http://purl.oclc.org/ooxml/%s/" % part)
+    data = edited(data, b"<workbook ", b'<workbook conformance="strict" ')
+    data = edited(data, b"<workbookPr ", b'<workbookPr dateCompatibility="0" ')
+    space = {"x": Real(0, 100, unit="%")}
+    assert [(t.params, t.value, t.note) for t in told(data, space)] == [({"x": 50}, 4, "late")]
+    dated = edited(data, b'<c r="B2"><v>4</v>', b'<c r="B2" t="d"><v>2024-01-02</v>')
+    with pytest.raises(sheets.SheetError, match="'2024-01-02' is a date"):
+        told(dated, space)
+
+
 def test_a_million_empty_rows_do_not_count():
     assert numbers(b"x,outcome\r\n1,4\r\n" + b",\r\n" * 1_048_574) == [(1, 4)]
     styled = b"".join(b'<row r="%d"><c r="A%d" s="0"/></row>' % (n, n) for n in range(3, 2**20))
