@@ -4,18 +4,14 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from decimal import Decimal
 from typing import Any
 
 from activelearn.errors import ActiveLearnError
 from activelearn.sheets.grid import Cell, Percent, Quantity, Unreadable
 from activelearn.sheets.units import is_unit, same_unit
 from activelearn.wording import fold, same_text
+from oracles.numerals import spelt
 
-# Fortran's exponent is D. It needs a point or a sign, as 2D6 is more often a name.
-_PLAIN = re.compile(
-    r"[+-]?((\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,3}|[dD][+-]\d{1,3})?|\d*\.\d+[dD]\d{1,3})"
-)
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([., '’])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d+))?")
 # Errors are translated, but keep their shape: #WAARDE!, #ИМЯ?, #N/B. A few have none to know.
@@ -50,7 +46,7 @@ def narrow(text: str) -> str:
 def is_number(cell: Cell) -> bool:
     """Whether it is a bare number, whatever its decimal mark may mean."""
     if isinstance(cell, str):
-        return bool(_PLAIN.fullmatch(text := _bare(cell).rstrip("% ")) or _GROUPED.fullmatch(text))
+        return bool(_plain(text := _bare(cell).rstrip("% ")) or _GROUPED.fullmatch(text))
     return isinstance(cell, int | float | Percent) and not isinstance(cell, bool)
 
 
@@ -59,7 +55,7 @@ def evident_marks(cells: Iterable[Cell]) -> set[str]:
     marks = set()
     for cell in cells:
         if isinstance(cell, str) and not _EITHER.fullmatch(text := _bare(cell).rstrip("% ")):
-            if _PLAIN.fullmatch(text):
+            if _plain(text):
                 marks |= {".", ","} & set(text)
             elif (grouped := _GROUPED.fullmatch(text)) and grouped[3]:
                 marks.add(grouped[3])
@@ -90,14 +86,14 @@ def read_number(
     if cell is None:
         raise ActiveLearnError("The cell is empty. Fill in the number.")
     text = _bare(str(cell))
-    if text.endswith("%") and "%" not in (unit or "") and _PLAIN.fullmatch(text[:-1].strip()):
+    if text.endswith("%") and "%" not in (unit or "") and _plain(text[:-1]):
         raise ActiveLearnError(
             f"{str(cell)!r} is a percentage, which may mean that number or a hundredth of it. "
             "Write a plain number, or give the column the unit %."
         )
     if isinstance(cell, Percent):
         return cell.shown
-    if unit and not _PLAIN.fullmatch(text):
+    if unit and not _plain(text):
         text = _without_unit(text, unit)
     if _EITHER.fullmatch(text) and text[-4] != mark:
         small, large = float(text.replace(",", ".")), float(text[:-4] + text[-3:])
@@ -107,17 +103,20 @@ def read_number(
             raise ActiveLearnError(
                 f"{cell!r} may mean {small:g} or {large:.0f}. Write {text}0 or {large:.0f}."
             )
-    if _PLAIN.fullmatch(text):
-        text = text.lower().replace(",", ".").replace("d", "e")
+    if plain := _plain(text):
+        text = plain
     elif grouped := _GROUPED.fullmatch(text):
         text = f"{grouped[1].replace(grouped[2], '')}.{grouped[4] or ''}"
     elif text.casefold() in ("inf", "-inf"):
         return float(text)
     else:
         raise ActiveLearnError(f"{str(cell)!r} is not a number. Write one plain number.")
-    number, parts = Written(text), Decimal(text).as_tuple()
-    number.slack = 0.500001 * 10.0 ** min(int(parts.exponent), 300)
-    number.scientific = "e" in text.lower() and len(parts.digits) >= 3
+    if not math.isfinite(number := Written(text)):
+        raise ActiveLearnError(f"{str(cell)!r} is too large for a number. Mend it, or write inf.")
+    digits, _, exponent = text.partition("e")
+    last = float(exponent or 0) - len(digits.partition(".")[2])
+    number.slack = 0.500001 * 10.0 ** min(last, 300)
+    number.scientific = bool(exponent) and len(digits.replace(".", "").lstrip("+-0")) >= 3
     return number
 
 
@@ -147,7 +146,8 @@ def natural(cell: Cell, mark: str | None) -> Any:
         return cell
     if isinstance(cell, str) and cell.casefold() in _TRUTH:
         return _TRUTH[cell.casefold()]
-    if isinstance(cell, int | float) or _PLAIN.fullmatch(_bare(str(cell))):
+    plain = _plain(_bare(str(cell)))  # but 3E1204, too large for a number, is a name
+    if isinstance(cell, int | float) or (plain and math.isfinite(float(plain))):
         number = read_number(cell, mark)
         return int(number) if number.is_integer() else float(number)
     return str(cell)
@@ -183,7 +183,7 @@ def pick(cell: Cell, options: Sequence[Any], mark: str | None) -> Any:
 
 def _without_unit(text: str, unit: str) -> str:
     """The unit is sought only after a whole number, so 0.1/s is not 0. and 1/s."""
-    if text.endswith("%") and "%" in unit and _PLAIN.fullmatch(text[:-1].strip()):
+    if text.endswith("%") and "%" in unit and _plain(text[:-1]):
         return text[:-1].strip()
     for digits in re.finditer(r"[\d.,]+", text[:60]):
         if same_unit(text[digits.end() :], unit):
@@ -196,6 +196,11 @@ def _meaning(option: Any) -> Any:
         return natural(option, ".")
     except ActiveLearnError:
         return option
+
+
+def _plain(text: str) -> str | None:
+    """A number with either decimal mark and no grouping, as `float` reads it."""
+    return spelt(text.replace(",", "."))
 
 
 def _bare(text: str) -> str:

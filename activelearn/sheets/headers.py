@@ -9,10 +9,11 @@ from activelearn.sheets.cells import is_number, narrow
 from activelearn.sheets.flags import flag
 from activelearn.sheets.grid import Cell
 from activelearn.sheets.table import Wanted
-from activelearn.sheets.text import SPACES, TextFile
+from activelearn.sheets.text import TextFile
 from activelearn.sheets.units import is_factor, is_unit, same_unit, split_header
 from activelearn.sheets.workbook import Workbook
 from activelearn.wording import fold
+from oracles.delimited import SPACES, find_headers
 
 _BRACKETED = re.compile(r"(.+?)\s*(?:\(((?:[^()]|\([^()]*\))*)\)|\[([^\[\]]*)\])", re.DOTALL)
 _SEPARATED = re.compile(r"(.+?)(?: / |, | in )(\S+)")
@@ -46,23 +47,13 @@ def find_header(
     file: TextFile | Workbook, wanted: Sequence[Wanted], own: dict[str, str]
 ) -> tuple[str, int]:
     """The view, and the index of the row, that has the most of the wanted columns."""
-    best: dict[str, tuple[int, int]] = {}
-    widest: list[str] = []
-    for view in file.views:
-        # Any title has spaces, so they divide only what nothing else does, and only into a block.
-        spaced = isinstance(file, TextFile) and view == SPACES
-        if spaced and any(score > 1 for score, _ in best.values()):
-            continue
-        rows = file.head(view)
-        for index, cells in enumerate(rows):
-            texts = titles(cells)
-            if not spaced:
-                widest = max(widest, [text[:40] for text in texts if text][:30], key=len)
-            elif not any(len(row) == len(cells) for row in rows[index + 1 : index + 4]):
-                continue
-            if (score := len(match(texts, wanted, own))) > best.get(view, (0, 0))[0]:
-                best[view] = score, index
+    text = isinstance(file, TextFile)
+    best = find_headers(
+        file.views, file.head, lambda cells: len(match(titles(cells), wanted, own)), text=text
+    )
     if not best:
+        rows = (row for view in file.views if view != SPACES for row in file.head(view))
+        widest = max(([t[:40] for t in titles(row) if t][:30] for row in rows), key=len, default=[])
         names = ", ".join(repr(own.get(each.name, each.name)) for each in wanted)
         raise ActiveLearnError(
             f"{file.name} has no header with any of the columns {names}. Its widest row begins "

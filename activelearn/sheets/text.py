@@ -9,9 +9,9 @@ from itertools import islice
 from activelearn.errors import ActiveLearnError
 from activelearn.sheets.flags import flag
 from activelearn.sheets.grid import HEADER_WITHIN, Cell, Grid, limited, tidy
+from oracles.delimited import DELIMITERS, split_rows
 
 FORMULA = re.compile(r"'*(\s*[=+\-@].|[\t\r])", re.DOTALL)
-SPACES = " "  # as a delimiter: any run of spaces and tabs
 
 # With more to choose from, a short sheet's °C or µL is taken for another alphabet.
 _ENCODINGS = [
@@ -26,7 +26,7 @@ class TextFile:
     def __init__(self, data: bytes, name: str, encoding: str | None) -> None:
         import chardet
 
-        self.name, self.views = name, [";", "\t", ",", "|", SPACES]
+        self.name, self.views = name, DELIMITERS
         self.encoding = (
             encoding
             or chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data))["encoding"]
@@ -52,18 +52,12 @@ class TextFile:
 
     def _rows(self, delimiter: str, strict: bool) -> Iterator[list[Cell]]:
         text = self._text.rstrip(f"{delimiter} \r\n\x1a")  # empty rows, and DOS's end of file
-        if delimiter == SPACES:
-            text = text.replace("\t", " ")
-        else:  # spaces after a closing quote would be an error to the strict reader
-            text = re.sub(rf'(?<!")" +(?=[{re.escape(delimiter)}\r\n]|\Z)', '"', text)
         lines = io.StringIO(text, newline="")
         number, width = 1, 0
         try:
-            for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict):
+            for row in split_rows(lines, delimiter, strict=strict):
                 if strict and _joins_ditto_marks(row, delimiter, width):
                     raise csv.Error("two lone quote marks hide what lies between them")
-                if delimiter == SPACES:
-                    row = _words(row)
                 yield [tidy(_unprotected(cell)) for cell in row] if any(row) else []
                 number, width = number + 1, max(width, len(row))
         except csv.Error as error:
@@ -86,21 +80,6 @@ def _joins_ditto_marks(row: list[str], delimiter: str, width: int) -> bool:
             if closed and ("\n" in cell or "\r" in cell or len(row) < width):
                 return True
     return False
-
-
-def _words(row: list[str]) -> list[str]:
-    """A row that was divided at spaces, with a unit in brackets put back beside its name."""
-    words: list[str] = []
-    for word in row[:-1] if row and not row[-1] else row:
-        last = words[-1] if words else ""
-        after_name = word.startswith(("(", "[")) and last.lstrip("#%")[:1] not in ("", "(", "[")
-        if after_name or re.search(r"[(\[][^()\[\]]{0,40}$", last):
-            words[-1] += f" {word}"
-        else:
-            words.append(word)
-    if words[:1] in (["#"], ["%"]):  # a comment's mark is no column
-        words[:2] = [" ".join(words[:2])]
-    return words
 
 
 def _unprotected(text: str) -> str:

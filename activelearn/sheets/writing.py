@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 
 from activelearn.errors import ActiveLearnError, writing
 from activelearn.sheets.text import FORMULA
+from oracles.numerals import DECIMAL
 
 Target: TypeAlias = str | os.PathLike[str] | None
 Rows: TypeAlias = Sequence[Sequence[Any]]
@@ -22,7 +23,6 @@ MOST_CHARACTERS = 30_000  # of a workbook's cell: Excel's limit of 32,767, less 
 # What XML cannot hold, and text that would be taken for its escape (ECMA-376, 22.9.2.19).
 _ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")  # from undecodable bytes; no file can hold one
-_SIGNED = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
 def to_csv(rows: Rows) -> bytes:
@@ -35,7 +35,7 @@ def to_csv(rows: Rows) -> bytes:
 
 def _protected(cell: Any) -> Any:
     """A leading apostrophe stops a spreadsheet from running text as a formula."""
-    if isinstance(cell, str) and FORMULA.match(cell) and not _SIGNED.fullmatch(cell):
+    if isinstance(cell, str) and FORMULA.match(cell) and not re.fullmatch(DECIMAL, cell):
         return f"'{cell}"
     return cell
 

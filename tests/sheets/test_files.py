@@ -55,7 +55,19 @@ def test_files_as_people_save_them(text, encoding):
 
 @pytest.mark.parametrize(
     "value",
-    ["1,234", "<5", "500-1500", "#DIV/0!", "2024-01-02", "1.2.24", "5%", "nan", "TRUE", "1_0"],
+    [
+        "1,234",
+        "<5",
+        "500-1500",
+        "#DIV/0!",
+        "2024-01-02",
+        "1.2.24",
+        "5%",
+        "nan",
+        "TRUE",
+        "1_0",
+        "1e9999",
+    ],
 )
 def test_what_is_not_plainly_a_number_is_named(value):
     with pytest.raises(sheets.SheetError) as caught:
