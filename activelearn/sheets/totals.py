@@ -1,11 +1,10 @@
 """Rows that sum up other rows, such as totals and means, and so are no experiments."""
 
 import re
-import statistics
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from statistics import fmean, median, pstdev, pvariance, stdev, variance
 
 from activelearn.errors import ActiveLearnError
 from activelearn.sheets.cells import is_number, read_number
@@ -13,70 +12,36 @@ from activelearn.sheets.grid import Cell
 from activelearn.sheets.table import SheetData, Wanted
 from activelearn.wording import fold
 
-Statistic = Callable[[list[float]], float]
+Statistics = tuple[Callable[[list[float]], float], ...]
 
-
-class Heading(NamedTuple):
-    statistics: tuple[Statistic, ...]
-    sure: bool  # unlike Max or SD, which may also be a person or a medium
-
-
-def _standard_error(numbers: list[float]) -> float:
-    return statistics.stdev(numbers) / float(len(numbers) ** 0.5)
-
-
-_WORDS: list[tuple[tuple[Statistic, ...], str, str]] = [  # the sure words, and then the others
-    (
-        (sum, len),
-        "total|totals|subtotal|sub-total|sum|summe|gesamt|gesamtergebnis|zwischensumme|totaal|"
-        "totale|totalt|somme|somma|suma|summa|razem|celkem|toplam|yhteensä|итого|всего|сумма|"
-        "合計|合计|总计|總計|小計|小计|합계|\u03c3|∑",
-        "all|overall|som|soma|ergebnis|計",
-    ),
-    (
-        (statistics.fmean,),
-        "mean|average|avg|mittelwert|durchschnitt|moyenne|promedio|média|gemiddelde|medelvärde|"
-        "średnia|среднее|平均|平均值|平均値|평균",
-        "media|mittel|mw|ave|ø|⌀",
-    ),
-    ((statistics.median,), "median|médiane|mediana|медиана", "med"),
-    (
-        (statistics.stdev, statistics.pstdev),
-        "stdev|stddev|std dev|st dev|standard deviation|standardabweichung|stabw|écart-type",
-        "sd|s d|std",
-    ),
-    ((_standard_error,), "standard error|std error|stderr", "se|sem"),
-    ((statistics.variance, statistics.pvariance), "variance|varianz", "var"),
-    ((min,), "", "min|minimum"),
-    ((max,), "", "max|maximum"),
-    ((len,), "", "count|anzahl|n"),
-    ((), "", "cv|rsd|range"),
-]
-_HEADINGS = {
-    word: Heading(functions, words is sure)
-    for functions, sure, others in _WORDS
-    for words in (sure, others)
-    for word in words.split("|")
-    if word
+# A word with ? may also be a name, as Max may be a person and SD a medium.
+_WORDS: dict[Statistics, str] = {
+    (sum, len): "total totals subtotal sub-total sum summe gesamt gesamtergebnis zwischensumme "
+    "totaal totale totalt somme somma suma summa razem celkem toplam yhteensä итого всего сумма "
+    "合計 合计 总计 總計 小計 小计 합계 \u03c3 ∑ all? overall? som? soma? ergebnis? 計?",
+    (fmean,): "mean average avg mittelwert durchschnitt moyenne promedio média gemiddelde "
+    "medelvärde średnia среднее 平均 平均值 平均値 평균 media? mittel? mw? ave? ø? ⌀?",
+    (median,): "median médiane mediana медиана med?",
+    (stdev, pstdev): "stdev stddev standarddeviation standardabweichung stabw écart-type sd? std?",
+    (lambda x: stdev(x) / len(x) ** 0.5,): "standarderror stderror stderr se? sem?",
+    (variance, pvariance): "variance varianz var?",
+    (min,): "min? minimum?",
+    (max,): "max? maximum?",
+    (len,): "count? anzahl? n?",
+    (): "cv? rsd? range?",
 }
+_HEADINGS = {w.rstrip("?"): (how, w[-1] != "?") for how, ws in _WORDS.items() for w in ws.split()}
 
 
 def drop_totals(table: SheetData, columns: Sequence[Wanted], sums: set[tuple[int, int]]) -> None:
-    """Leave out the rows that plainly sum up others, and note those that may.
-
-    `sums` has the row and place of each formula that sums up its column.
-    """
-    finder = Finder(table, columns)
-    read = [table.places[each.name] for each in columns if each.numeric or each.role != "other"]
-    left_out = []
-    for number, cells in table.rows:
-        if any((number, place) in sums for place in read) or finder.is_total(number, cells):
-            word = next((c for c in cells if isinstance(c, str) and not is_number(c)), "formula")
-            left_out.append(f"row {number} ({word})")
-            finder.after_total = True
-        else:
-            finder.keep(number, cells)
-    table.rows = finder.kept
+    """`sums` has the row and place of each formula that sums up its column."""
+    finder, left_out = Finder(table, columns), []
+    for row, cells in table.rows:
+        total = any((row, place) in sums for place in finder.read) or finder.is_total(row)
+        if total:
+            left_out.append(f"row {row} ({next(filter(_is_word, cells), 'formula')})")
+        finder.pass_over(row, total)
+    table.rows = [(row, finder.rows[row]) for row in finder.kept]
     if left_out:
         more = ", ..." if len(left_out) > 10 else ""
         table.warnings.append(
@@ -84,139 +49,119 @@ def drop_totals(table: SheetData, columns: Sequence[Wanted], sums: set[tuple[int
             "experiment, change the word or formula that marks it."
         )
     elif finder.ends_in_sums():
-        table.warnings.append(
-            f"Row {table.rows[-1][0]} holds the sums of the rows above, and was read as data. If "
-            "it is a total, write Total beside it."
-        )
+        mend = "If it is a total, delete it. If it is an experiment, move it up."
+        table.complain(finder.kept[-1], None, f"It holds the sums of the rows above. {mend}")
 
 
 class Finder:
     """Goes down a table. A heading alone is not trusted: the numbers must bear it out."""
 
     def __init__(self, table: SheetData, columns: Sequence[Wanted]) -> None:
-        self.table, self.columns = table, {table.places[each.name]: each for each in columns}
-        self.kept: list[tuple[int, list[Cell]]] = []
-        self.after_total = False
-        self._block = 0  # where the rows since the last total begin
-        self._ordinary: set[tuple[int, Cell]] = set()
-        self._counts = Counter(
-            (place, cell)
-            for _, cells in table.rows
-            for place, cell in enumerate(cells)
-            if isinstance(cell, str)
-        )
-        self._headings = {key: found for key in self._counts if (found := self._heading(*key))}
-        self._plain = [
-            row for row in table.rows if self._headings.keys().isdisjoint(enumerate(row[1]))
-        ]
+        self.table, self.rows, self.after_total = table, dict(table.rows), False
+        self.read = {table.places[c.name]: c for c in columns if c.numeric or c.role != "other"}
+        self.kept: list[int] = []
+        self._block: list[int] = []  # the rows that a subtotal would be of
+        self._ordinary: set[Cell] = set()  # words that were beside an experiment
+        marks = ((row, self._mark(cells)) for row, cells in table.rows)
+        self._marks = {row: place for row, place in marks if place is not None}
+        self._counts = Counter(self.rows[row][place] for row, place in self._marks.items())
 
-    def keep(self, number: int, cells: list[Cell]) -> None:
-        if self.after_total:
-            self._block, self.after_total = len(self.kept), False
-        self.kept.append((number, cells))
+    def pass_over(self, row: int, total: bool) -> None:
+        if not total:
+            self._block = [] if self.after_total else self._block
+            self._block.append(row)
+            self.kept.append(row)
+        self.after_total = total
 
-    def is_total(self, number: int, cells: list[Cell]) -> bool:
-        key = next((key for key in enumerate(cells) if key in self._headings), None)
-        if key is None or key in self._ordinary:
+    def is_total(self, row: int) -> bool:
+        cells, place = self.rows[row], self._marks.get(row)
+        if place is None or (word := cells[place]) in self._ordinary:
             return False
-        heading, column = self._headings[key], self.columns.get(key[0])
-        leads = not any(isinstance(c, str) and not is_number(c) for c in cells[: key[0]])
-        in_note = column is not None and column.name == "note"
-        sure = self.kept and not in_note and (self.after_total or (heading.sure and leads))
-        if not self._has_label(cells):
-            groups = [self.kept[self._block :], self.kept]
-            if not self.kept:  # some put their totals at the top
-                groups = [[row for row in self._plain if row[0] > number]]
-            if (heading.sure or self.after_total or self._counts[key] == 1) and any(
-                self._bears_out(cells, statistic, rows)
-                for rows in groups
-                for statistic in heading.statistics
-            ):
+        statistics, sure = _heading(str(word)) or ((), False)
+        if (sure := sure or self.after_total) or self._counts[word] == 1:
+            # Some put their totals at the top.
+            whole = self.kept or [other for other in self.rows if other not in self._marks]
+            if any(self._agreeing(row, statistics, rows) for rows in (self._block, whole)):
                 return True
-            if sure and not self._is_complete(cells):
-                return True
+        leads = not any(map(_is_word, cells[:place])) and place != self.table.places.get("note")
+        if sure and leads and self.kept:
+            has_id = is_number(self.table.cell(cells, "id"))
+            gap = any(c.role == "parameter" and cells[p] is None for p, c in self.read.items())
+            if place in self.read or (gap and not has_id):
+                return True  # it could not be an experiment
             # After the numbers, "average" is more likely a judgement of the sample.
-            first = all(cell is None for cell in cells[: key[0]])
-            if sure and first and not is_number(self.table.cell(cells, "id")):
+            if not has_id and all(cell is None for cell in cells[:place]):
                 self.table.complain(
-                    number,
+                    row,
                     None,
-                    f"{key[1]!r} may head a summary of other rows, or an experiment. Delete the "
+                    f"{word!r} may head a summary of other rows, or an experiment. Delete the "
                     "row or, if it is an experiment, change that word.",
                 )
                 return True
-        if column is None or in_note:
-            self._ordinary.add(key)
+        if place and place not in self.read:
+            self._ordinary.add(word)
         return False
 
     def ends_in_sums(self) -> bool:
-        """With fewer rows or columns, such as 1, 2 and 3, that is often chance."""
-        if len(self.kept) < 4 or is_number(self.table.cell(last := self.kept[-1][1], "id")):
+        """A sum of few rows, in one column, or with zeros as in a factorial design, is chance."""
+        if len(self.kept) < 4 or self._has_label(self.rows[last := self.kept[-1]]):
             return False
-        numbers = [self._number(last, place) for place in self.columns]
-        if sum(map(bool, numbers)) < 2 or self._has_label(last):
-            return False
-        return self._bears_out(last, sum, self.kept[:-1], constants=False)
+        above = self.kept[:-1]
+        new = [
+            all(self._number(row, place) != self._number(last, place) for row in above)
+            for place in self._agreeing(last, (sum,), above)
+        ]
+        return sum(new) > 1 and not is_number(self.table.cell(self.rows[last], "id"))
 
-    def _heading(self, place: int, text: str) -> Heading | None:
-        """As in "Total:", "Mean (n=3)", "Grand total" or "Day 1 average"."""
-        if len(text) > 40 or text[-1].isdigit():
-            return None
-        if (column := self.columns.get(place)) and (
-            (column.role == "answer" and not column.numeric)
-            or fold(text) in map(fold, column.labels)
-        ):
-            return None
-        words = re.sub(r"\(.*\)|[:.=*%_]", " ", fold(text)).split()
-        if whole := _HEADINGS.get(" ".join(words)):
-            return whole
-        for word in words[-1:] + words[:1]:
-            if (part := _HEADINGS.get(word)) and part.sure:
-                # "Total protein" is a sample's name, unless its numbers are totals.
-                return part if word == words[-1] else part._replace(sure=False)
+    def _mark(self, cells: list[Cell]) -> int | None:
+        """The place of a row's heading. A choice may be called total."""
+        for place, cell in enumerate(cells):
+            if isinstance(cell, str) and _heading(cell) and not self._has_label(cells):
+                labels = self.read[place].labels if place in self.read else ()
+                if fold(cell) not in map(fold, labels):
+                    return place
         return None
 
     def _has_label(self, cells: list[Cell]) -> bool:
-        answers = [(i, cells[i]) for i, each in self.columns.items() if each.role == "answer"]
+        answers = ((cells[p], c) for p, c in self.read.items() if c.role == "answer")
         return any(
-            isinstance(key[1], str) and key[1][0].isalpha() and key not in self._headings
-            for key in answers
+            isinstance(cell, str) and cell[0].isalpha() and not (c.numeric and _heading(cell))
+            for cell, c in answers
         )
 
-    def _is_complete(self, cells: list[Cell]) -> bool:
-        """Whether the row could be read as an experiment."""
-        for place, each in self.columns.items():
-            if (place, cells[place]) in self._headings and each.name != "note":
-                return False
-            numbered = is_number(self.table.cell(cells, "id"))
-            if each.role == "parameter" and cells[place] is None and not numbered:
-                return False
-        return True
+    def _agreeing(self, row: int, statistics: Statistics, others: list[int]) -> list[int]:
+        """Where it has such a statistic, if elsewhere it has only what all rows share."""
+        places = []
+        for place in self.read:
+            if (value := self._number(row, place)) is not None:
+                above = [x for other in others if (x := self._number(other, place)) is not None]
+                slack = max(getattr(value, "slack", 0.0), 1e-9 * abs(value))
+                if len(above) > 1 and any(abs(f(above) - value) <= slack for f in statistics):
+                    places.append(place)
+                elif set(above) != {value}:
+                    return []
+        return places
 
-    def _bears_out(
-        self,
-        cells: list[Cell],
-        statistic: Statistic,
-        rows: list[tuple[int, list[Cell]]],
-        constants: bool = True,
-    ) -> bool:
-        """Whether each number is that statistic of its column, or a value that all rows share."""
-        agreed = False
-        for place in self.columns if len(rows) > 1 else ():
-            if (value := self._number(cells, place)) is None:
-                continue
-            above = [x for _, row in rows if (x := self._number(row, place)) is not None]
-            slack = max(getattr(value, "slack", 0.0), 1e-9 * abs(value))
-            if len(above) > 1 and abs(statistic(above) - value) <= slack:
-                agreed = True
-            elif not (constants and set(above) == {value}):
-                return False
-        return agreed
-
-    def _number(self, cells: list[Cell], place: int) -> float | None:
-        column = self.columns[place]
-        if column.numeric or column.role == "answer":
-            with suppress(ActiveLearnError):
-                number = read_number(cells[place], self.table.mark, self.table.units[column.name])
-                return number if abs(number) < 1e150 else None  # statistics refuses infinity
+    def _number(self, row: int, place: int) -> float | None:
+        with suppress(ActiveLearnError):
+            unit = self.table.units[self.read[place].name]
+            number = read_number(self.rows[row][place], self.table.mark, unit)
+            return number if abs(number) < 1e150 else None  # statistics refuses infinity
         return None
+
+
+def _is_word(cell: Cell) -> bool:
+    return isinstance(cell, str) and not is_number(cell)
+
+
+def _heading(text: str) -> tuple[Statistics, bool] | None:
+    """What "Total:", "Mean (n=3)" or "Day 1 average" heads, and whether it can be nothing else."""
+    if len(text) > 40 or text[-1].isdigit():
+        return None
+    words = re.sub(r"\(.*\)|[:.=*%_]", " ", fold(text)).split()
+    if whole := _HEADINGS.get("".join(words)):
+        return whole
+    for word in words[-1:] + words[:1]:
+        if (part := _HEADINGS.get(word)) and part[1]:
+            return part[0], word == words[-1]  # "Total protein" may be a sample's name
+    return None

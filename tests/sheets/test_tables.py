@@ -41,6 +41,7 @@ def test_pasted_tables_keep_all_their_rows(text):
         ('x;note;outcome\n1;new;gel\n2;";sol\n3;";sol', "row 3.*ditto"),
         ('note,x,outcome\nnew,1,gel\n",2,sol\n",3,sol', "row 3.*ditto"),
         ('x,outcome,note\n1,gel,new\n2,sol,"\n3,sol,old', "row 3.*ditto"),
+        ('x,outcome,note\n1,gel,"thick\n2,sol,2 inch"\n3,sol,', "'2,sol,2 inch' is inside quotes"),
         ("x,outcome\n1,gel\n2,〃", "ditto mark"),
         ('x,outcome\n1,gel\n2,""""', "ditto mark"),
     ],
@@ -55,11 +56,6 @@ def test_a_note_may_have_several_lines(note):
     quoted = note.replace('"', '""')
     trials, warnings = told(f'x,outcome,note\n1,gel,"{quoted}"\n2,sol,')
     assert [trial.note for trial in trials] == [note.strip(), None] and not warnings
-
-
-def test_a_row_inside_a_note_is_pointed_out():
-    trials, warnings = told('x,outcome,note\n1,gel,"thick\n2,sol,2 inch"\n3,sol,')
-    assert len(trials) == 2 and "'2,sol,2 inch' is inside quotes" in warnings
 
 
 @pytest.mark.parametrize(
@@ -110,8 +106,14 @@ def test_a_first_row_that_may_be_a_result_is_not_dropped_quietly():
 def test_doubtful_totals_are_named():
     with pytest.raises(sheets.SheetError, match="'Total' may head a summary"):
         numbers("run,x,outcome\nA,1,4\nB,2,6\nTotal,7,3")
-    rows, warnings = numbers("x,outcome\n1,4\n2,6\n4,1\n7,11")
-    assert len(rows) == 4 and "Row 5 holds the sums" in warnings
+    with pytest.raises(sheets.SheetError, match="row 5: It holds the sums"):
+        numbers("x,outcome\n1,4\n2,6\n4,1\n7,11")
+    assert len(numbers("x,outcome\n1,4\n2,6\n7,11\n4,1")[0]) == 4
+
+
+def test_the_last_corner_of_a_factorial_design_is_no_total():
+    text, space = "a,b,outcome\n0,0,0\n1,0,2\n0,1,3\n1,1,5", {"a": (0, 1), "b": (0, 1)}
+    assert numbers(text, space=space) == ([(0, 0, 0), (1, 0, 2), (0, 1, 3), (1, 1, 5)], "")
 
 
 def test_a_total_under_a_batch():
