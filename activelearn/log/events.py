@@ -75,9 +75,10 @@ class Excused(TrialEvent):
 
 @dataclass(frozen=True)
 class Noted(TrialEvent):
-    """A note on a trial that has no answer to carry it."""
+    """A trial's note, where no answer carries it, and any new cells of a sheet's other columns."""
 
-    note: str
+    note: str | None
+    columns: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -219,6 +219,7 @@ class Log:
                 self.outages.drop(record.id)
             case events.Noted():
                 record.notes.append(event.note)
+                record.kept += filter(None, [event.columns])
             case events.Excused():
                 self.outages.excuse(record.id)
             case events.Cancelled():
@@ -238,9 +239,7 @@ class Log:
         record.history.append(Telling(outcome, error, record.params, note, time))
         record.told.append(event)
         record.notes.append(note)
-        record.reading = (
-            Reading(error=error) if outcome is None else rule.read(outcome, self.counts)
-        )
+        record.reading = rule.reread(outcome, error, self.counts)
         record.state = "done" if record.reading.answered else "error"
         if event.by == "run":
             self.last_call = time

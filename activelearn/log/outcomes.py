@@ -14,12 +14,15 @@ from activelearn.errors import ActiveLearnError, suggest
 from activelearn.pool.base import reason
 from activelearn.pool.receipts import plain
 from activelearn.wording import fold, same_text
+from oracles.numerals import NO_NUMBER, parse_number
 
 Label: TypeAlias = bool | int | float | str
 
 MAX_CLASSES = 30  # chosen: more than a legend can show, and each pair may need a boundary
 _SPEC = re.compile(r"\s*([^<>=\s][^<>=]*?)\s*([<>]=?)([^<>=]+)")
 _RANGE = re.compile(r"([^<>=]+)([<>]=?)([^<>=]+)([<>]=?)([^<>=]+)")
+# With a spreadsheet's #N/A in other languages. "n.d." may mean not detected, which is a result.
+_UNMEASURED = re.compile(r"[-–—−]+|nan?|n[/.]a\.?|#n/[abd]|#nv|not measured")
 
 
 class Reading(NamedTuple):
@@ -136,9 +139,16 @@ class Rule:
         """The outcome to store for an answer, an exception or a call's error, and its reading."""
         if error := reason(answer) if isinstance(answer, BaseException) else error:
             return None, Reading(error=error)
-        reading = self.read(outcome := plain(answer))
+        outcome = plain(answer)
+        reading = self._misnamed(outcome) or self.read(outcome)
         blank = reading.error and not reading.misfit and not isinstance(outcome, dict)
         return None if blank else outcome, reading  # NaN holds nothing that the reason does not
+
+    def reread(self, outcome: Any, error: str | None, seen: Collection[Label | None]) -> Reading:
+        """A stored answer. If it was taken then, a spec that was added since casts no doubt."""
+        if outcome is None:
+            return Reading(error=error)
+        return (self._misnamed(outcome) if error else None) or self.read(outcome, seen)
 
     def read(self, outcome: Any, seen: Collection[Label | None] = ()) -> Reading:
         """A label that Unicode can compose in two ways is spelled as in `outcomes`, or `seen`."""
@@ -167,20 +177,24 @@ class Rule:
             return _misfit(outcome, f"is not among the outcomes. {suggest(label, self.outcomes)}")
         return Reading(self.outcomes[self.outcomes.index(label)])
 
+    def _misnamed(self, outcome: Any) -> Reading | None:
+        """A number under another name must not pass for a test that was not run."""
+        for name, key in product(self.optional, outcome if isinstance(outcome, dict) else ()):
+            if name not in outcome and key not in self.numbers and resembles(key, name):
+                mend = f"Rename it or, if {name!r} was not measured, give None for it."
+                return _misfit(outcome, f"has {key!r}, but no {name!r}. {mend}")
+        return None
+
     def _against_specs(self, outcome: Any) -> Reading:
         names = self.numbers
         if not isinstance(outcome, dict):
             return _misfit(outcome, f"is not a dict of numbers. The specs need {names}.")
         for name in names:
-            if name not in outcome and name in self.optional:
-                # A misspelt name must not pass for a test that was not run.
-                others = {fold(key): key for key in outcome if key not in names}
-                if near := difflib.get_close_matches(fold(name), others, 1, 0.75):
-                    mend = f"Rename it or, if {name!r} was not measured, give None for it."
-                    return _misfit(outcome, f"has {others[near[0]]!r}, but no {name!r}. {mend}")
-            elif name not in outcome:
+            if name in self.optional and is_unmeasured(outcome.get(name, "NA")):
+                continue
+            if name not in outcome:
                 return _misfit(outcome, f"has no {name!r} for the specs. {suggest(name, outcome)}")
-            elif not _is_missing(outcome[name]) and _number(outcome[name]) is None:
+            if not _is_missing(outcome[name]) and _number(outcome[name]) is None:
                 return _misfit(outcome, f"needs a number for {name!r}.")
         numbers = {
             name: number
@@ -218,10 +232,32 @@ class Rule:
         return None
 
 
-def look_alike(a: Label, b: Label) -> bool:
-    """Whether two classes may be meant as one, as "gel" and "Gel." may, or 1 and "1.0"."""
-    same_word = fold(a).rstrip(".,;") == fold(b).rstrip(".,;")
-    return a != b and (same_word or (_number(a) is not None and _number(a) == _number(b)))
+def refuse_twin(new: Label, known: Iterable[Label]) -> None:
+    """A new class may be meant as a known one, as "Gel." for "gel", or "1.0" for 1."""
+    word, number = fold(new).rstrip(".,;"), _number(new)
+    for old in known:
+        if word == fold(old).rstrip(".,;") or (number is not None and number == _number(old)):
+            raise ActiveLearnError(
+                f"{new!r} would be a new class beside {old!r}, so it was not recorded. If they "
+                "are one, spell them alike. If not, list both in outcomes."
+            )
+
+
+def is_unmeasured(value: object) -> bool:
+    return isinstance(value, str) and bool(_UNMEASURED.fullmatch(fold(value)))
+
+
+def resembles(other: str, name: str) -> bool:
+    """Whether it is probably that name: with more words or fewer, as wear_mm is, or misspelt."""
+    theirs, ours = (
+        re.findall(r"[^\W_]+", fold(re.sub("(?<=[a-z])(?=[A-Z0-9])", " ", text)))
+        for text in (other, name)
+    )
+    if theirs and ours and (set(ours) <= set(theirs) or ours[: len(theirs)] == theirs):
+        return True
+    a, b = "".join(theirs), "".join(ours)
+    misspelt = a[:1] == b[:1] and difflib.SequenceMatcher(None, a, b).ratio() >= 0.75
+    return bool(b) and (misspelt or (len(b) > 3 and a.startswith(b)))
 
 
 def _is_missing(outcome: object) -> bool:
@@ -242,6 +278,8 @@ def _misfit(outcome: object, complaint: str) -> Reading:
 def _number(value: Any) -> float | None:
     if isinstance(value, bool):
         return None
+    if isinstance(value, str) and not re.fullmatch(NO_NUMBER, value.strip()):
+        return parse_number(value)
     try:
         return float(value)
     except (TypeError, ValueError, OverflowError):
@@ -323,7 +361,7 @@ def _parse_limits(text: object) -> list[Limit]:
     if not (match := _RANGE.fullmatch(text) if isinstance(text, str) else None):
         return [_parse_spec(text)]
     first, sign, name, other, last = match.groups()
-    ends = _number(first), _number(last)
+    ends = _bound(first), _bound(last)
     finite = all(end is not None and math.isfinite(end) for end in ends)
     if not finite or sign[0] != other[0] or not name.strip():
         raise ActiveLearnError(
@@ -334,9 +372,13 @@ def _parse_limits(text: object) -> list[Limit]:
     return [_parse_spec(f"{name}{turned}{first}"), _parse_spec(f"{name}{other}{last}")]
 
 
+def _bound(text: str) -> float | None:
+    return _number(re.sub(r"(?<=\d)_(?=\d)", "", text))  # as in Python and TOML: 1_000
+
+
 def _parse_spec(text: object) -> Limit:
     match = _SPEC.fullmatch(text) if isinstance(text, str) else None
-    bound = _number(match[3]) if match else None
+    bound = _bound(match[3]) if match else None
     if match is None or bound is None or not math.isfinite(bound):
         raise ActiveLearnError(
             f"The spec {text!r} must be a name, one of < <= > >=, and a number, such as "

@@ -9,7 +9,7 @@ from typing import Any
 from activelearn.errors import ActiveLearnError, StorageError, warn
 from activelearn.log.events import Cancelled, Change, Created, Noted, Told
 from activelearn.log.log import Log
-from activelearn.log.outcomes import MAX_CLASSES, Label, Reading, look_alike
+from activelearn.log.outcomes import MAX_CLASSES, Label, Reading, refuse_twin
 from activelearn.log.trials import Mark, Record, Trial
 
 
@@ -127,6 +127,9 @@ def _from_user(
             f"The outcome {outcome!r} was not recorded: a map holds at most {MAX_CLASSES} "
             "classes. Merge some or, for numbers, give threshold=NUMBER."
         )
+    label = log.settings.rule.read(outcome, log.counts).label  # as it will be spelled
+    if label is not None and label not in log.counts and log.settings.rule.outcomes is None:
+        refuse_twin(label, others)
     return answered(trial_id, outcome, reading.error, note=note)
 
 
@@ -141,21 +144,12 @@ def _repeats(record: Record, event: Change) -> bool:
         return False
     last = record.history[-1]
     same = (event.outcome, event.error) == (last.outcome, last.error)
-    return same and event.note in (..., last.note)
+    return same and event.note in (..., record.note)
 
 
 def _told(log: Log, trial_id: int, objected: str | None, *, placed: bool) -> Trial:
     with log.reading():
         record, objection = log.find(trial_id), log.objection()
-        label, listed = record.reading.label, log.settings.rule.outcomes
-        twins = []
-        if label is not None and not listed and log.counts[label] == 1:
-            twins = [other for other in log.counts if look_alike(other, label)]
-    if twins:
-        warn(
-            f"Trial {record.id}: {label!r} is a new class, beside {twins[0]!r}. If they are one, "
-            "tell the trial again with that label. If not, list both in outcomes."
-        )
     if placed and (reasons := log.settings.space.misfits(record.params)):
         if record.point is None:
             reasons.append("That is too far to inform the map, so it is left out of the fit.")

@@ -1,5 +1,6 @@
 """One experiment: as users see it, and as the log follows it."""
 
+import re
 from copy import deepcopy
 from dataclasses import dataclass, field
 from enum import Enum
@@ -8,6 +9,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from activelearn.arrays import Array
 from activelearn.log.events import Cancelled, Change, Told, Undone
 from activelearn.log.outcomes import Label, Reading, Rule
+from activelearn.log.settings import RESERVED, Settings
+from activelearn.wording import fold
 
 State: TypeAlias = Literal["pending", "done", "error", "cancelled"]
 
@@ -88,6 +91,7 @@ class Record:
     history: list[Telling] = field(default_factory=list)
     told: list[Told] = field(default_factory=list)  # the event behind each of `history`
     notes: list[str | None] = field(default_factory=list)  # all that it has had, latest last
+    kept: list[dict[str, Any]] = field(default_factory=list)  # each addition to `columns`
     was_cancelled: bool = False
     changed: int = 0  # how far the log had come at its last event, which orders trials by recency
     revision: int = 0  # the count of its events, which shows that a view of it is out of date
@@ -102,6 +106,11 @@ class Record:
         return self.notes[-1] if self.notes else None
 
     @property
+    def columns(self) -> dict[str, Any]:
+        """Its cells in the columns that sheets had beside the study's own, such as day, by name."""
+        return {name: cell for each in self.kept for name, cell in each.items()}
+
+    @property
     def spends(self) -> bool:
         return self.origin in ("run", "ask") and self.state != "cancelled"
 
@@ -111,7 +120,7 @@ class Record:
         if self.state in ("pending", "cancelled"):
             return (Undone if self.state == "pending" else Cancelled)(self.id, **back)
         last = self.history[-1]
-        return Told(self.id, last.outcome, last.error, "user", last.note, self.spoiled, **back)
+        return Told(self.id, last.outcome, last.error, "user", self.note, self.spoiled, **back)
 
     def past(self, rule: Rule) -> Past:
         points = [self.planned, *(told.params for told in self.history), self.params]
@@ -133,3 +142,12 @@ class Record:
         )
         reported = label, deepcopy(value), self.note, self.origin, error, self.attempts, history
         return Trial(self.id, dict(self.params), self.state, *reported)
+
+
+def kept_title(name: str, settings: Settings) -> str:
+    """A kept column's title in a table, where it must not pass for one of the study's own."""
+    own = [*RESERVED, *settings.space.names, *settings.number_columns.values()]
+    text = fold(name.replace("_", " "))
+    starts = (re.escape(fold(each.replace("_", " "))) for each in own)
+    taken = re.match(rf"({'|'.join(starts)})($| ?[(\[]| / |, | in )", text)  # a unit may follow
+    return f"sheet_{name}" if taken else name

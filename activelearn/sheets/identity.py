@@ -8,6 +8,7 @@ import numpy as np
 from activelearn.arrays import Array
 from activelearn.log import Mark, Past
 from activelearn.sheets.cells import agrees, leeway
+from activelearn.sheets.kept import has_had, same_note
 from activelearn.sheets.problems import name_rows
 from activelearn.sheets.rows import Row, own_ids
 from activelearn.sheets.table import SheetData
@@ -79,6 +80,14 @@ def check_ids(table: SheetData, space: Space, rows: Sequence[Row]) -> None:
             )
 
 
+def _clash(row: Row, past: Past) -> bool:
+    """Whether a kept column, such as the day, says that the row is not simply the trial again."""
+    return any(
+        name in row.columns and not has_had(past, name, row.columns[name])
+        for name in past.record.columns
+    )
+
+
 def _far(space: Space, name: str, written: Any, stored: Any) -> bool:
     if isinstance(each := space.parameters[name], Choice):
         return True
@@ -126,7 +135,8 @@ class Recogniser:
 
     def __init__(self, space: Space, rows: Sequence[Row], pasts: Sequence[Past], name: str | None):
         self.space, self.name = space, name
-        self._rows = [row for row in rows if row.past is None]
+        self._rows = [row for row in rows if row.past is None and row.answer is not None]
+        self._blank = [row for row in rows if row.past is None and row.answer is None]
         self.taken = {row.past.record.id for row in rows if row.past is not None}
         self.found: dict[int, Past] = {}
         # Tags without any id: one of the study's own sheets has lost its first column.
@@ -147,24 +157,41 @@ class Recogniser:
         """Rows that were told before: as their trials are now, or else as they once were."""
         exact: dict[Any, list[Past]] = {}
         for past in reversed(self._free(self._told)):
-            exact.setdefault(self._key(past.points[-1], past.answers[-1]), []).append(past)
-        for row in self.left:
-            if equal := exact.get(self._key(row.point, row.answer)):
-                self._pair(row, equal.pop())
+            key = self._key(past.points[-1], past.answers[-1])
+            exact.setdefault(key, []).append(past)
+            exact.setdefault((key, frozenset(past.record.columns.items())), []).append(past)
+        for whole in (True, False):  # rows that are equal in every cell have the first pick
+            for row in self.left:
+                key = self._key(row.point, row.answer)
+                equal = exact.get((key, frozenset(row.columns.items())) if whole else key, [])
+                while equal and equal[-1].record.id in self.taken:
+                    equal.pop()
+                if equal and not _clash(row, equal[-1]):
+                    self._pair(row, equal.pop())
         for since in (-1, 0):
             free = self._free(self._told)
             index = Index(self.space, [(p, point) for p in free for point in p.points[since:]])
             for row in self.left:
                 for past in self._free(index.at(row.point)):
-                    if any(same_answer(row.answer, old) for old in past.answers[since:]):
+                    same = any(same_answer(row.answer, old) for old in past.answers[since:])
+                    if same and not _clash(row, past):
                         self._pair(row, past)
                         break
 
     def pending(self) -> None:
         index = Index(self.space, [(p, p.points[-1]) for p in self._free(self._pending)])
-        for row in self.left:
+        for row in [*self.left, *self._blank]:
             if free := self._free(index.at(row.point)):
-                self._pair(row, free[0])
+                self._pair(row, min(free, key=lambda past: _clash(row, past)))
+
+    def noted(self) -> None:
+        """Rows with a note and no outcome, from before their trials were told."""
+        index = Index(self.space, [(p, point) for p in self._told for point in p.points])
+        for row in self._blank:
+            for past in self._free(index.at(row.point)) if row.number not in self.found else ():
+                if row.note and any(same_note(row.note, old) for old in past.record.notes):
+                    self._pair(row, past)
+                    break
 
     def edited(self) -> list[tuple[Row, list[Past]]]:
         """Rows that resemble trials which the sheet no longer has as they were told."""

@@ -28,6 +28,7 @@ def read_table(
 ) -> SheetData:
     """`columns` gives the user's header for a wanted name, or "" to do without that column."""
     own = own_headers(wanted, columns or {})
+    unwanted = [each for each in wanted if own.get(each.name) == ""]
     wanted = [each for each in wanted if own.get(each.name) != ""]
     file = open_file(source, tab, encoding)
     view, top = find_header(file, wanted, own)
@@ -35,6 +36,8 @@ def read_table(
     delimiter = view if isinstance(file, TextFile) else None
     name = file.name if delimiter else f"{file.name}, tab {view!r},"
     table = Layout(grid, top + 1, wanted, own, delimiter).table(name)
+    found = match(table.header, unwanted, {})
+    table.left_out = {w.name: found[w.name][0].place if w.name in found else None for w in unwanted}
     guessed = file.encoding if isinstance(file, TextFile) and encoding is None else "utf"
     if not guessed.lower().startswith(("utf", "ascii")) and (sample := _beyond_ascii(table)):
         table.remarks.append(
@@ -70,6 +73,7 @@ class Layout:
         headers = [number for number in self.rows if self._is_header(table, number)]
         for number in headers:
             self._compare_header(table, number)
+            table.headers[number] = titles(self.rows[number])
         self._check_above(table, headers[0])
         fresh, skipped = False, set(headers)
         for number, cells in self.rows.items():
@@ -186,10 +190,8 @@ class Layout:
         for cell in cells:
             for line in cell.splitlines()[1:] if isinstance(cell, str) else ():
                 if self._holds_data(table, [part.strip() for part in line.split(delimiter)]):
-                    table.warnings.append(
-                        f"In row {number}, {line[:40]!r} is inside quotes, so it was read as part "
-                        "of a cell. If it is a row, remove the quotes around it."
-                    )
+                    mend = "If it is a row, remove the quotes around it. If not, reword it."
+                    table.complain(number, None, f"{line[:40]!r} is inside quotes. {mend}")
         return True
 
     def _is_second_header(self, table: SheetData, number: int, cells: list[Cell]) -> bool:
@@ -247,8 +249,9 @@ class Layout:
     def _fill_merged(self, table: SheetData) -> None:
         """A workbook shows a merged cell in all its rows, but stores it only in the first."""
         rows = dict(table.rows)
-        columns = {table.places[each.name]: each for each in self.columns if each.name != "id"}
-        merged = [span for span in self.grid.merged if span[0] in columns and span[1] in rows]
+        places = set(range(len(self.header))) - {table.places.get("id")}
+        answers = {table.places[c.name]: c.name for c in self.columns if c.role == "answer"}
+        merged = [span for span in self.grid.merged if span[0] in places and span[1] in rows]
         covered = [
             (place, first, number)
             for place, first, last in merged
@@ -264,10 +267,10 @@ class Layout:
             if number not in own or (cell := rows[first][place]) is None:
                 continue
             rows[number][place] = cell
-            if columns[place].role == "answer":
+            if place in answers:
                 table.complain(
                     number,
-                    columns[place].name,
+                    answers[place],
                     f"The cell is merged with row {first}, which may mean one result or several. "
                     "Unmerge it, and write each result in its row.",
                 )

@@ -6,6 +6,7 @@ from typing import Any
 
 from activelearn.errors import ActiveLearnError
 from activelearn.log import Mark
+from activelearn.log.trials import kept_title
 from activelearn.sheets.conditions import outside, read_points
 from activelearn.sheets.files import Source
 from activelearn.sheets.grid import Percent, Unreadable
@@ -115,13 +116,17 @@ def predict(
 
 def _batch(study: Study, trials: Sequence[Trial], destination: Destination) -> Sheet:
     log = log_of(study)
-    settings = log.latest_settings()
-    names, blanks = settings.space.names, [*settings.number_columns.values(), "outcome", "note"]
+    with log.reading():
+        settings, kept = log.settings, [log.records[trial.id - 1].columns for trial in trials]
+    names, blanks = settings.space.names, [*settings.number_columns.values(), "outcome"]
+    others = list(dict.fromkeys(name for each in kept for name in each))
+    empty = [None] * len(blanks)
     rows = [
-        [trial.id, *(trial.params[name] for name in names), *[None] * len(blanks), log.tag]
-        for trial in trials
+        [t.id, *map(t.params.get, names), *empty, t.note, *map(cells.get, others), log.tag]
+        for t, cells in zip(trials, kept, strict=True)
     ]
-    return _trials(study, ["id", *names, *blanks, "study"], rows, destination)
+    titles = [kept_title(name, settings) for name in others]
+    return _trials(study, ["id", *names, *blanks, "note", *titles, "study"], rows, destination)
 
 
 def _trials(study: Study, header: list[str], rows: Rows, destination: Destination) -> Sheet:

@@ -37,6 +37,7 @@ class Receipt:
     unchanged : trials of which the study already knew as much.
     stale : trials whose rows are older than a correction, and were passed over.
     pending : trials whose outcome is still blank.
+    noted : of the unchanged, stale and pending trials, those that got a note or other cells.
     details, warnings : sentences on single rows.
     """
 
@@ -48,6 +49,7 @@ class Receipt:
     unchanged: list[int] = field(default_factory=list)
     stale: list[int] = field(default_factory=list)
     pending: list[int] = field(default_factory=list)
+    noted: list[int] = field(default_factory=list)
     details: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -58,6 +60,7 @@ class Receipt:
             "Corrected": self.corrected,
             "Spoiled": self.spoiled,
             "Cancelled": self.cancelled,
+            "Noted": self.noted,
         }
         rest = {"Already known": self.unchanged, "Stale": self.stale, "Still pending": self.pending}
         lines = [] if any(changes.values()) else ["Nothing new was recorded."]

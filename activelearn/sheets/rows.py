@@ -10,11 +10,12 @@ from typing import Any
 
 from activelearn.errors import ActiveLearnError, suggest
 from activelearn.log import Log, Mark, Past, Settings
-from activelearn.log.outcomes import MAX_CLASSES, look_alike
+from activelearn.log.outcomes import MAX_CLASSES, is_unmeasured, refuse_twin, resembles
 from activelearn.sheets.cells import is_number, natural, pick, read_number
 from activelearn.sheets.conditions import parameter_columns, read_point, read_value
 from activelearn.sheets.flags import flag
 from activelearn.sheets.grid import Cell
+from activelearn.sheets.kept import Keeper
 from activelearn.sheets.problems import name_rows
 from activelearn.sheets.table import SheetData, Wanted
 from activelearn.wording import fold, same_text
@@ -34,6 +35,7 @@ class Row:
     answer: Any
     note: str | None
     tagged: bool
+    columns: dict[str, Any]  # those that the study does not read
 
 
 def own_ids() -> str:
@@ -58,27 +60,21 @@ class RowReader:
         self.space, self.rule = log.settings.space, log.settings.rule
         self.numbers = log.settings.number_columns
         self.labels = list(self.rule.outcomes or log.counts)
+        self.keeper = Keeper(table, log.settings, pasts)
         self.warnings: list[str] = []
         self._label_of: dict[tuple[type, Cell], Any] = {}
         self._spelling: dict[Any, Cell] = {}
         self._first_row: dict[int, int] = {}
 
-    def read(self) -> tuple[list[Row], int]:
-        """The rows that have an id or an answer, and the count of conditions with neither."""
+    def read(self) -> tuple[list[Row], list[int]]:
+        """The rows that may be trials, and the numbers of those with no id, outcome or point."""
         table = self.table
         if self.rule.specs:
-            optional = [self.numbers[name] for name in self.rule.optional]
-            absent = [title for title in optional if title not in table.places]
-            needed = [title for title in self.numbers.values() if title not in absent]
-            table.require(needed or absent)
-            if absent:
-                self.warnings.append(
-                    f"There is no column for {', '.join(absent)}, so none of it was recorded."
-                )
+            self._check_numbers()
         elif "value" not in table.places:
             table.require(["outcome"])
         self._refuse_other_studies()
-        rows, idle, gaps = [], 0, []
+        rows, idle, gaps = [], [], []
         for number, cells in table.rows:
             if self._is_caption(cells):
                 caption = table.cell(cells, "id")
@@ -98,17 +94,20 @@ class RowReader:
                 ):
                     gaps.append(number)
             elif answer is None and len(table.problems) == before:
-                idle += any(table.cell(cells, name) is not None for name in self.space.names)
-                continue
+                whole = all(n in table.places or n in self.space.fixed for n in self.space.names)
+                point = read_point(table, self.space, number, cells) if whole else {}
+                if not whole or len(table.problems) > before:
+                    del table.problems[before:]
+                    if any(table.cell(cells, n) is not None for n in (*self.space.names, "note")):
+                        idle.append(number)
+                    continue
             else:
                 table.require([n for n in self.space.names if n not in self.space.fixed])
                 point = read_point(table, self.space, number, cells)
             if len(table.problems) == before:
-                note, tagged = (
-                    table.cell(cells, "note"),
-                    fold(table.cell(cells, "study")) == self.tag,
-                )
-                rows.append(Row(number, past, point, answer, _note(note), tagged))
+                note, tag = table.cell(cells, "note"), fold(table.cell(cells, "study"))
+                note, kept = None if note is None else str(note), self.keeper.read(number, cells)
+                rows.append(Row(number, past, point, answer, note, tag == self.tag, kept))
         absent = [name for name in self.space.names if name not in table.places]
         if absent and any(row.past for row in rows):
             names = ", ".join(absent)
@@ -116,6 +115,38 @@ class RowReader:
         if gaps:
             self.warnings.append(f"The study's values stand for empty cells in {name_rows(gaps)}.")
         return rows, idle
+
+    def _check_numbers(self) -> None:
+        """Require their columns, and blank the cells that say that one was not measured."""
+        table, optional = self.table, [self.numbers[name] for name in self.rule.optional]
+        absent = [title for title in optional if title not in table.places]
+        table.require([title for title in self.numbers.values() if title not in absent] or absent)
+        if absent:
+            self.warnings.append(
+                f"There is no column for {', '.join(absent)}, so none of it was recorded."
+            )
+        for name, title in zip(self.rule.optional, optional, strict=True):
+            filled = [cells for _, cells in table.rows if table.cell(cells, title) is not None]
+            for cells in filled:
+                if is_unmeasured(cells[place := table.places[title]]):
+                    cells[place] = None
+            if not filled and title not in table.left_out:
+                self._refuse_misnamed(name, title)
+
+    def _refuse_misnamed(self, name: str, title: str) -> None:
+        rows = (self.keeper.read(*row).items() for row in self.table.rows)
+        numeric = {key for row in rows for key, cell in row if re.match(r"\W*\d", str(cell))}
+        # An export has the empty column beside those that were kept before.
+        settled = self.keeper.earlier if title in self.table.places else set()
+        for other in sorted(other for other in numeric - settled if resembles(other, name)):
+            mapped, without = flag(f'--column "{title}={other}"'), flag(f'--column "{title}="')
+            self.table.complain(
+                self.table.header_row,
+                None,
+                f"The sheet has no {title!r}, but it has numbers under {other!r}. If they are "
+                f"{title}, name that as your own header for it{mapped}. If {title} was not "
+                f"measured, say so with NA in a column {title!r}{without}.",
+            )
 
     def _is_caption(self, cells: list[Cell]) -> bool:
         """Words such as "Day 2" where the id belongs, and nothing else to record."""
@@ -266,14 +297,6 @@ class RowReader:
             spellings = Counter(c for c in column if isinstance(c, str) and fold(c) == fold(label))
             commonest = spellings.most_common(1)[0][0] if spellings else label
             label = unicodedata.normalize("NFC", commonest)
-        if twins := [other for other in self.labels if look_alike(other, label)]:
-            self.warnings.append(
-                f"{label!r} is a new class, beside {twins[0]!r}. If they are one, spell them "
-                "alike, and tell the sheet again."
-            )
+        refuse_twin(label, self.labels)
         self.labels.append(label)
         return label
-
-
-def _note(cell: Cell) -> str | None:
-    return None if cell is None else str(cell)

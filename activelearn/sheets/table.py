@@ -30,6 +30,8 @@ class SheetData:
     places: dict[str, int]
     units: dict[str, str | None]
     rows: list[tuple[int, list[Cell]]] = field(default_factory=list)
+    headers: dict[int, list[str]] = field(default_factory=dict)  # of each pasted table, by row
+    left_out: dict[str, int | None] = field(default_factory=dict)  # as asked, with any place
     mark: str | None = None
     remarks: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

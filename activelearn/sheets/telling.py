@@ -1,27 +1,26 @@
 """A sheet of results goes into a study, whole or not at all."""
 
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, get_args
 
 from activelearn.errors import ActiveLearnError, StorageError, suggest
 from activelearn.log import Log, Mark, Past
-from activelearn.log.events import Created, Event
+from activelearn.log.events import Created, Event, Noted, Told
 from activelearn.log.telling import answered
 from activelearn.sheets.cells import agrees
 from activelearn.sheets.conditions import outside, plain
 from activelearn.sheets.files import Source
 from activelearn.sheets.flags import flag
 from activelearn.sheets.identity import Index, Recogniser, check_ids, same_answer, same_value
+from activelearn.sheets.kept import has_had, same_cell, same_note
 from activelearn.sheets.layout import read_table
 from activelearn.sheets.problems import name_rows
 from activelearn.sheets.reports import Receipt
 from activelearn.sheets.rows import Row, RowReader, result_columns
 from activelearn.sheets.table import SheetData
-from activelearn.sheets.writing import MOST_CHARACTERS
 from activelearn.study import Study, log_of
-from activelearn.wording import counted, name_trials
+from activelearn.wording import name_trials
 
 TreatAs: TypeAlias = Literal["corrections", "replicates", "new"]
 
@@ -95,8 +94,6 @@ class Intake:
         rows, idle = reader.read()
         self.receipt.details += self.table.remarks
         self.receipt.warnings += reader.warnings
-        if idle:
-            self.receipt.details.append(f"Left out {counted(idle, 'row')} with no id or outcome.")
         check_ids(self.table, self.space, rows)
         found = self._recognise(rows, known, treat_as)
         for row in rows:
@@ -104,13 +101,22 @@ class Intake:
                 self._update(row, past)
             elif row.answer is Mark.CANCELLED:
                 self.receipt.details.append(f"Row {row.number} is cancelled, and was left out.")
+            elif row.answer is None and row.note is None:
+                idle.append(row.number)
             else:
                 self._add(row)
+        if idle:
+            self.receipt.details.append(
+                f"Left out, with no id or outcome: {name_rows(sorted(idle))}."
+            )
+        kept = (name for e in self.events if isinstance(e, Noted) for name in e.columns or ())
+        if names := ", ".join(map(repr, dict.fromkeys(kept))):
+            self.receipt.details.append(f"Kept with the trials, but not used by the map: {names}.")
         self._check_places()
         self.table.refuse_if_wrong()
         before = Index(self.space, [(p, p.points[-1]) for p in known if p.record.state == "done"])
         fresh = (row for row in rows if row.past is None and row.number not in found)
-        if again := [row.number for row in fresh if before.at(row.point)]:
+        if again := [r.number for r in fresh if r.answer is not None and before.at(r.point)]:
             self.receipt.details.append(f"Replicates of earlier trials: {name_rows(again)}.")
 
     def _recognise(
@@ -132,6 +138,8 @@ class Intake:
             self.receipt.details.append(
                 f"Row {number} has no id, but fits pending trial {found[number].record.id}."
             )
+        if treat_as != "new":
+            recogniser.noted()
         if treat_as in ("replicates", "new"):
             return found
         claimed: set[int] = set()
@@ -148,8 +156,9 @@ class Intake:
             self.table.complain(
                 row.number,
                 None,
-                f"{_shown(row.answer)} at {_shown(row.point)} has no id, and may correct "
-                f"{name_trials(ids)} ({_shown(past.answers[-1])} at {_shown(past.points[-1])}) or "
+                f"{_shown(row.answer)} at {_shown(row.point | row.columns)} has no id, and may "
+                f"correct {name_trials(ids)} ({_shown(past.answers[-1])} at "
+                f"{_shown(past.points[-1] | past.record.columns)}) or "
                 f"be a further run. {'Give it the id that it corrects.' if treat_as else mend}",
             )
         return found
@@ -157,17 +166,65 @@ class Intake:
     def _add(self, row: Row) -> None:
         trial_id = self.log.next_id + len(self.receipt.added)
         point = self.space.check(plain(row.point))
-        told = answered(trial_id, plain(row.answer), note=row.note, sheet=self._origin(row))
-        self.events += [Created(trial_id, point, "add"), told]
+        self.events.append(Created(trial_id, point, "add"))
+        if row.columns or row.answer is None:
+            self.events.append(Noted(trial_id, row.note, row.columns or None))
+        if row.answer is None:
+            self.receipt.details.append(
+                f"Row {row.number} has a note and no outcome, so it waits as trial {trial_id}. If "
+                "no result will come, write cancelled."
+            )
+        else:
+            answer, sheet = plain(row.answer), self._origin(row)
+            self.events.append(answered(trial_id, answer, note=row.note, sheet=sheet))
         self.receipt.added.append(trial_id)
         self._placed.append((row, point))
 
     def _update(self, row: Row, past: Past) -> None:
+        record, receipt = past.record, self.receipt
+        notes = [record.note] if self.revert else record.notes
+        noted = row.note is not None and not any(same_note(row.note, old) for old in notes)
+        note, before = row.note if noted else None, len(self.events)
+        if row.answer is not None:
+            self._take_answer(row, past, note)
+        elif record.state != "pending":
+            receipt.unchanged.append(record.id)
+        else:
+            receipt.pending.append(record.id)
+            if moved := self._moves(row, past)[0]:
+                receipt.details.append(
+                    f"Row {row.number}, trial {record.id}: {_shown(moved)} will be recorded when "
+                    "the row is told with its outcome."
+                )
+        new, columns = self.events[before:], self._new_cells(row, past)
+        if columns or (noted and not any(isinstance(event, Told) for event in new)):
+            self.events.append(Noted(record.id, note or record.note, columns or None))
+            if not new:
+                receipt.noted.append(record.id)
+
+    def _new_cells(self, row: Row, past: Past) -> dict[str, Any]:
+        new, now, about = {}, past.record.columns, f"Row {row.number}, trial {past.record.id}:"
+        for name, cell in row.columns.items():
+            if name not in now:
+                new[name] = cell
+            elif same_cell(cell, now[name]):
+                continue
+            elif self.revert or not has_had(past, name, cell):
+                new[name] = cell
+                self.receipt.details.append(f"{about} {name} {now[name]!r} is now {cell!r}.")
+            else:
+                self._stale(about, [f"{name} {cell!r} has since become {now[name]!r}"])
+        return new
+
+    def _stale(self, about: str, changes: list[str]) -> None:
+        self.receipt.warnings.append(
+            f"{about} {'; '.join(changes)}, which stands. To go back, tell the sheet again, and "
+            f"choose to revert corrections{flag('--revert')}."
+        )
+
+    def _take_answer(self, row: Row, past: Past, note: str | None) -> None:
         record, receipt, current = past.record, self.receipt, past.answers[-1]
-        about = f"Row {row.number}, trial {record.id}:"
-        if row.answer is None:
-            (receipt.pending if record.state == "pending" else receipt.unchanged).append(record.id)
-            return
+        about, noted = f"Row {row.number}, trial {record.id}:", note is not None
         moved, stale = self._moves(row, past)
         if self.revert and isinstance(row.answer, dict):  # only then does a blank erase a number
             titles = self.log.settings.number_columns
@@ -184,12 +241,7 @@ class Intake:
         else:
             outdated = False
         if stale:
-            receipt.warnings.append(
-                f"{about} {'; '.join(stale)}, which stands. To go back, tell the sheet again, and "
-                f"choose to revert corrections{flag('--revert')}."
-            )
-        notes = [record.note] if self.revert else record.notes
-        noted = row.note is not None and not any(_same_note(row.note, old) for old in notes)
+            self._stale(about, stale)
         if outdated or not (changed or ((moved or noted) and answer is not Mark.CANCELLED)):
             (receipt.stale if stale else receipt.unchanged).append(record.id)
             return
@@ -203,7 +255,6 @@ class Intake:
             new = {k: v for k, v in answer.items() if not agrees(row.answer[k], current.get(k))}
             answer = current | new
             answer |= {k: None for k in self.log.settings.rule.optional if k not in answer}
-        note = row.note if noted else None
         self.events.append(
             answered(record.id, answer, params=point, note=note, sheet=self._origin(row))
         )
@@ -266,13 +317,6 @@ class Intake:
     def _origin(self, row: Row) -> dict[str, Any] | None:
         """What helps to know a row without an id when its sheet comes back edited."""
         return None if row.past else {"id": self.log.version, "name": self.name, "row": row.number}
-
-
-def _same_note(written: str, stored: str | None) -> bool:
-    """A file does not keep every space or control character, nor a workbook all of a long note."""
-    lost = r"[\s\x00-\x1f\u200b\ud800-\udfff\ufeff\ufffd-\uffff]"
-    ours, theirs = (re.sub(lost, "", text or "") for text in (stored, written))
-    return theirs in (ours, re.sub(lost, "", (stored or "")[:MOST_CHARACTERS]))
 
 
 def _shown(value: Any) -> str:

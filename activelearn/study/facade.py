@@ -253,10 +253,10 @@ class Study:
         """One row per trial: id, the parameters, outcome, note, state, value, origin, error.
 
         With `specs`, each of their names has a column in place of value; a name that is taken
-        gets the prefix "value_".
+        gets the prefix "value_". The other columns of the sheets that were told follow.
         """
         with self._log.reading():
-            return table.to_frame(self.trials, self._log.settings)
+            return table.to_frame(self._log.records, self._log.settings)
 
     def predict(self, points: Any) -> Array:
         """The label at each point: an (n, d) array in parameter order, a DataFrame, or dicts."""

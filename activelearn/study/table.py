@@ -5,10 +5,13 @@ from typing import Any
 
 import pandas as pd
 
-from activelearn.log import Settings, Trial
+from activelearn.log import Record, Settings
+from activelearn.log.trials import kept_title
 
 
-def to_frame(trials: Sequence[Trial], settings: Settings) -> pd.DataFrame:
+def to_frame(records: Sequence[Record], settings: Settings) -> pd.DataFrame:
+    trials = [record.trial() for record in records]
+
     def column(field: str, dtype: Any = object) -> pd.Series:
         return pd.Series([getattr(trial, field) for trial in trials], dtype=dtype)
 
@@ -25,6 +28,9 @@ def to_frame(trials: Sequence[Trial], settings: Settings) -> pd.DataFrame:
         columns["value"] = column("value", float)
     columns["origin"] = column("origin")
     columns["error"] = column("error")
+    kept = [record.columns for record in records]
+    for name in dict.fromkeys(name for each in kept for name in each):
+        columns[kept_title(name, settings)] = _typed([each.get(name) for each in kept])
     return pd.DataFrame(columns)
 
 

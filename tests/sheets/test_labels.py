@@ -63,8 +63,10 @@ def test_labels_that_merge_are_pointed_out_and_can_be_kept_apart(cells):
     assert labels == list(cells) and "list both" not in receipt
 
 
-def test_a_label_that_splits_a_class_is_pointed_out():
-    assert "'gel.' is a new class, beside 'gel'" in told("gel", "gel.")[1]
+def test_a_label_that_splits_a_class_is_refused_unless_listed():
+    with pytest.raises(sheets.SheetError, match="'gel.' would be a new class beside 'gel'"):
+        told("gel", "gel.")
+    assert told("gel", "gel.", outcomes=["gel", "gel."])[0] == ["gel", "gel."]
     labels, receipt = told("+", "++", DECOMPOSED)
     assert labels == ["+", "++", "trüb"] and "Warning" not in receipt
 
@@ -92,9 +94,10 @@ def test_composed_and_decomposed_letters_are_one_label(outcomes, tmp_path):
 @pytest.mark.parametrize(
     ("first", "second"), [("gel", "Gel"), (1, "1"), ("True", True), ("no gel", "no\u00a0gel")]
 )
-def test_an_added_label_that_splits_a_class_is_pointed_out(first, second):
+def test_an_added_label_that_splits_a_class_is_refused(first, second):
     study = Study({"x": (0, 10)}, budget=9)
     study.add({"x": 1}, first)
-    with pytest.warns(UserWarning, match="is a new class, beside"):
+    with pytest.raises(ActiveLearnError, match="would be a new class beside"):
         study.add({"x": 2}, second)
-    assert [trial.label for trial in study.trials] == [first, second]
+    assert [trial.label for trial in study.trials] == [first]
+    assert study.tell(1, second).label == second  # a correction leaves one class

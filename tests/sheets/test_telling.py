@@ -208,12 +208,12 @@ def test_numbers_under_a_threshold_and_under_specs():
 @pytest.mark.parametrize(
     ("rule", "answers"),
     [
-        ({"outcomes": None}, ["=1+1", "'=2", "1.0", True, 0.5, "NA", "a", "A", "#N/A", "spoiled"]),
+        ({"outcomes": None}, ["=1+1", "'=2", "1.0", True, 0.5, "NA", "a", "#N/A", "spoiled"]),
+        ({"outcomes": ["a", "A"]}, ["a", "A"]),
         ({"threshold": 1}, [1 / 3, 1234.0, float("inf"), 1.234]),
         ({"specs": ["g > 1"]}, [{"g": 1 / 3, "other": 2}, {"g": 5}]),
     ],
 )
-@pytest.mark.filterwarnings("ignore:.*is a new class")
 def test_an_export_told_back_adds_nothing(format, rule, answers):
     study = make({"x": Real(1e-9, 1e3, log=True), "c": Choice(["-a", "007", 2, False])}, **rule)
     trials = study.ask(len(answers) + 3)
