@@ -83,7 +83,7 @@ def tell(
 ) -> None:
     """Record the results in a sheet: all of them or, if it has problems, none."""
     from activelearn import sheets
-    from activelearn.sheets.flags import showing_flags
+    from activelearn.sheets.flags import flags
 
     options: dict[str, Any] = {
         "columns": _headers(column),
@@ -91,7 +91,7 @@ def tell(
         "treat_as": treat_as,
     }
     opened = open_study(study)[0]
-    with showing_flags():
+    with flags(shown=True):
         say(str(sheets.tell(opened, source, sheet=sheet, revert=revert, **options)))
 
 
@@ -107,12 +107,9 @@ def predict(
 ) -> None:
     """Add the predicted outcome, its probability and any numbers to a sheet of conditions."""
     from activelearn import sheets
-    from activelearn.sheets.flags import showing_flags
 
     options: dict[str, Any] = {"sheet": sheet, "columns": _headers(column), "encoding": encoding}
-    opened = view_study(study)
-    with showing_flags():
-        deliver(sheets.predict(opened, source, output, overwrite=overwrite, **options))
+    deliver(sheets.predict(view_study(study), source, output, overwrite=overwrite, **options))
 
 
 def open_study(path: Path) -> tuple["Study", int]:

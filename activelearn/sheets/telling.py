@@ -11,7 +11,7 @@ from activelearn.log.telling import answered
 from activelearn.sheets.cells import agrees
 from activelearn.sheets.conditions import outside, plain
 from activelearn.sheets.files import Source
-from activelearn.sheets.flags import flag
+from activelearn.sheets.flags import flag, flags
 from activelearn.sheets.identity import Index, Recogniser, check_ids, same_answer, same_value
 from activelearn.sheets.kept import has_had, same_cell, same_note
 from activelearn.sheets.layout import read_table
@@ -27,6 +27,7 @@ TreatAs: TypeAlias = Literal["corrections", "replicates", "new"]
 MOST_RESULTS = 20_000
 
 
+@flags(shown=False)
 def tell(
     study: Study,
     source: Source,

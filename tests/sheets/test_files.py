@@ -148,7 +148,7 @@ def test_workbook_cells():
 
 def test_tabs_and_own_column_names():
     data = workbook(about=[["hello"]], mon=[["x"], [1]], tue=[["x", "mine"], [2, 3]])
-    with pytest.raises(ActiveLearnError, match="'mon', 'tue'. Name the tab to read.$"):
+    with pytest.raises(ActiveLearnError, match="'mon', 'tue'. Name the tab to read"):
         read(data, X)
     assert read(data, X, sheet="Tue") == [[2]]
     assert read(data, X, columns={"x": "mine"}) == [[3]]
