@@ -255,7 +255,6 @@ class Intake:
         elif isinstance(answer, dict) and isinstance(current, dict):
             new = {k: v for k, v in answer.items() if not agrees(row.answer[k], current.get(k))}
             answer = current | new
-            answer |= {k: None for k in self.log.settings.rule.optional if k not in answer}
         self.events.append(
             answered(record.id, answer, params=point, note=note, sheet=self._origin(row))
         )
