@@ -53,11 +53,11 @@ class Output:
     def matches_after(
         self, pattern: re.Pattern[str], after: re.Match[str]
     ) -> Iterator[re.Match[str]]:
-        """The matches whose group begins after that of `after` has ended."""
+        """The matches that begin after the group of `after` has ended."""
         for text, start, stop in self._blocks():
             reached = text == after.string and start <= after.start() < stop
             for match in pattern.finditer(text, after.start() if reached else 0):
-                later = match.start(1) > (after.end(1) if reached else -1)
+                later = match.start() >= (after.end(1) if reached else 0)
                 if later and start <= match.start() < stop:
                     yield match
             if reached:

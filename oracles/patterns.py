@@ -1,8 +1,6 @@
 """The last match of a user's pattern, unless it is part of a number or an earlier iteration."""
 
 import re
-from contextlib import suppress
-from typing import NamedTuple
 
 from oracles.errors import ProgramError, shown
 from oracles.numerals import NO_NUMBER, PRINTED, parse_number
@@ -20,17 +18,10 @@ _BARE_EXPONENT = re.compile(r"[+-]\d+(?!\.?\d)")
 _BEGAN_EARLIER = re.compile(r"(?:\d[.,]?|\d\.?[EeDd^][+-]?|(?<![\w-])[-−.]|\d\.?[-+])\Z")
 _BEFORE_SIGNED_EXPONENT = re.compile(r"\d\.?[EeDd^]\Z")
 
-# One piece of a regular expression: a bracket, or an atom with its quantifier.
-_PIECE = re.compile(
-    r"\((?:\?(?:P<\w+>|<?[=!]|[a-zA-Z-]*:|>)?)?"
-    r"|(?:\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|.)(?:(?:[*+?]|\{\d*,?\d*\})[?+]?)?",
-    re.DOTALL,
-)
-_SPACE = re.compile(r"(?:\\? |\\[st]|\[(?: |\\[st])+\])(?:[*+?{].*)?")
-_DIGITS = re.compile(r"(?:\\d|\[(?!\^).*(?:\\d|0-9).*\])[+*{].*")
 # Any spacing, or none where that joins neither two words nor two numbers.
 _ANY_SPACE = r"(?!(?<=\d)[\d.]|(?<=[^\W\d])[^\W\d])[ \t]*"
-_VALUE = rf"{NO_NUMBER}|−?{PRINTED}"
+_VALUE = rf"(?>{NO_NUMBER}|−?{PRINTED})"
+LINE = 500  # characters on each side of a value that count as its line
 
 
 def compiled(key: str, text: str) -> re.Pattern[str]:
@@ -52,10 +43,13 @@ def last_group(output: Output, pattern: str) -> str:
             f"The pattern '{pattern}' matches nothing in {output.name}, which ends: "
             + shown(output.end(160).strip())
         )
-    lead, tail = _around_group(pattern)
     if parse_number(match[1], PRINTED) is not None:
-        _refuse_part_of_a_number(match, tail)
-    if later := _later_iteration(output, match, lead, tail):
+        _refuse_part_of_a_number(match)
+    if (
+        later := _later_line(output, match)
+        or _later_label(output, match)
+        or _later_unit(output, match)
+    ):
         raise ProgramError(
             f"The last value is in {line_of(later)}, which the pattern '{pattern}' cannot read. "
             r"If that is an answer, allow any spacing and any value, as in 'E\s*=\s*(\S+)'."
@@ -69,7 +63,7 @@ def line_of(match: re.Match[str]) -> str:
     return shown((before + match[0] + after).strip())
 
 
-def _refuse_part_of_a_number(match: re.Match[str], tail: list[str]) -> None:
+def _refuse_part_of_a_number(match: re.Match[str]) -> None:
     """`([\\d.]+)` takes 1.5 from 1.5D+03, and 1 from 1,5."""
     text, (start, end), taken = match.string, match.span(1), match[1]
     before, after = text[max(start - 4, 0) : start], text[end : end + 1]
@@ -77,9 +71,8 @@ def _refuse_part_of_a_number(match: re.Match[str], tail: list[str]) -> None:
     separated = before.endswith((",", "+")) and match.start() < start
     earlier = _BEFORE_SIGNED_EXPONENT if taken[0] in "+-" else _BEGAN_EARLIER
     cut_before = not taken[0].isspace() and not separated and earlier.search(before)
-    skips = "".join(tail).startswith((".", r"\S"))
-    separated = match.end() > end and (after == "," or (after in "+-_'" and not skips))
-    separated |= after.isalpha() and tail[:1] == [after] and tail[0] not in "EeDdQq"  # '(\d+)k'
+    asked_for = match.end() > end and not _reads(match, text, (end, end + 1), "§", (start, end))
+    separated = asked_for and after not in "0123456789.EeDdQq"
     goes_on = _GOES_ON.match(text, end) or ("." in taken and _BARE_EXPONENT.match(text, end))
     if cut_before or (goes_on and not taken[-1].isspace() and not separated):
         raise ProgramError(
@@ -88,107 +81,98 @@ def _refuse_part_of_a_number(match: re.Match[str], tail: list[str]) -> None:
         )
 
 
-class _Form(NamedTuple):
-    """A line on each side of its value, without its spacing and with # for each other number."""
-
-    before: str
-    after: str
-
-
-def _form(match: re.Match[str]) -> _Form:
-    text, (start, end) = match.string, match.span(1)
-    before = text[max(start - 500, 0) : start].rpartition("\n")[2]
-    after = text[end : end + 500].partition("\n")[0]
-    return _Form(*("".join(re.sub(_VALUE, "#", side).split()) for side in (before, after)))
-
-
-def _later_iteration(
-    output: Output, match: re.Match[str], lead: list[str], tail: list[str]
-) -> re.Match[str] | None:
-    """A value after the last match that the pattern passes over.
+def _later_line(output: Output, match: re.Match[str]) -> re.Match[str] | None:
+    """A later line of the same form, which the pattern would read if it were spelt like this one.
 
     `E = ([\\d.]+)` misses `E = NaN`, and `E =-166.667`, where the number has filled its field.
-    So the text is searched again, with any spacing and any value.
     """
-    named = any(piece[0].isalpha() for piece in lead)
-    closing = ")" * sum((piece[0] == "(") - (piece[0] == ")") for piece in lead)
-    loose_lead, loose_tail = _loosened(lead, starts=True), "" if closing else _loosened(tail)
-    try:
-        exact_lead = re.compile("".join(lead) + closing, re.MULTILINE)
-        ending = re.compile(loose_tail, match.re.flags)
-        value = rf"[ \t]*({_VALUE}|\S*)" if named else rf"[ \t]*({_VALUE}){loose_tail}"
-        loose = re.compile(loose_lead + value + closing, re.MULTILINE)
-    except re.error:  # such as a reference back to the group
+    text, (start, end) = match.string, match.span(1)
+    before, after = (side.strip() for side in _sides(match))
+    first, last = text.rfind(before, 0, start) if before else start, text.find(after, end)
+    line = text[first : last + len(after)]
+    assigned, is_number = before.endswith(("=", ":")), parse_number(match[1], PRINTED) is not None
+    if not (assigned or is_number):
         return None
-    form, is_number = _form(match), parse_number(match[1], PRINTED) is not None
-    # Unlike a unit after the group, a `$` does not say that a longer line holds something else.
-    open_ended = named and all(piece == "$" or _SPACE.fullmatch(piece) for piece in tail)
-
-    def is_missed(later: re.Match[str]) -> bool:
-        text, found, there = later.string, later[1], _form(later)
-        numeric, assigned = re.fullmatch(_VALUE, found), there.before.endswith(("=", ":"))
-        same_line = text == match.string and "\n" not in text[match.end(1) : later.start(1)]
-        if there.before == form.before and not same_line:
-            if not (there.before or there.after or found.strip("*")):  # an overflow, or a rule
-                return len(found) == len(_line(match))
-            if there.after == form.after and (assigned or (numeric and is_number)):
-                return True
-            if open_ended and assigned and numeric and is_number and not form.after:  # a remark
-                return True
-            if assigned and not there.after and not text[later.end(1) :].strip():  # cut short
-                return True
-        if not (named and numeric and is_number):
-            return False
-        # The line differs elsewhere, as "final E =-166.667" does from "step 9 E = -166.5".
-        if not exact_lead.match(text, later.start()):
-            inside_word = re.match(r"\w\w", text[max(later.start() - 1, 0) : later.start() + 1])
-            overflows = not found[0].isdigit() or len(found) > len(match[1])
-            if inside_word or not (assigned and overflows):
-                return False
-        return bool(re.fullmatch(NO_NUMBER, found) or ending.match(text, later.end(1)))
-
-    return next(filter(is_missed, output.matches_after(loose, match)), None)
+    ending = rf"[ \t]*{_loosened(match, last, last + len(after))}[ \t]*$"
+    width = len("".join(_sides(match)) + match[1])
+    if assigned:  # also where the output breaks off, or a remark follows
+        remark = rf"|(?={_VALUE}\s)" if is_number and not after else ""
+        value = rf"(?:(?=\S*{ending}|\S*\s*\Z){remark})(\S*).*"
+    else:  # stars as wide as the line are an overflow, and any others a rule
+        rule = "" if before or after else rf"(?:(?!\*)|(?=\*{{{width}}}$))"
+        value = rf"{rule}({_VALUE}){ending}"
+    # An indent before a name stays, as it may tell that name from others: '^  E = '.
+    indent = "" if before[:1].isalpha() else _sides(match)[0].partition(before or "\n")[0]
+    lead = _loosened(match, first, first + len(before))
+    form = rf"^[ \t]*{lead}[ \t]*{value}"
+    if before and not lead.replace(_VALUE, "").replace(_ANY_SPACE, ""):  # columns, which may touch
+        form = rf"(?:{form}|^(?=.{{{width}}}$)(?=.*\d)(?i:[-+.*\d de]|nan|inf(?:inity)?)+$)"
+    for later in output.matches_after(re.compile(form, match.re.flags & re.I | re.M), match):
+        own = later[0][: len(later[0]) - len(later[0].lstrip())] if before[:1].isalpha() else indent
+        place = later.start() + len(own) + start - first
+        if _reads(match, later.string, later.span(), own + line, (place, place + end - start)):
+            return later
+    return None
 
 
-def _line(match: re.Match[str]) -> str:
-    start = match.string.rfind("\n", 0, match.start(1)) + 1
-    return match.string[start:].partition("\n")[0]
+def _later_label(output: Output, match: re.Match[str]) -> re.Match[str] | None:
+    """The same for the value's name alone: "final E =-166.667" below "step 9 E = -166.5"."""
+    named = re.search(r"(\w+(?:\W*[^\w\s])?)\s*\Z", _sides(match)[0][-100:])
+    if named is None or parse_number(match[1], PRINTED) is None:
+        return None
+    name = r"[ \t]*".join(map(re.escape, named[1].split()))
+    form = re.compile(rf"(?<!\w){name}[ \t]*({_VALUE})", match.re.flags & re.I)
+    for later in output.matches_after(form, match):
+        overflows = not later[1][0].isdigit() or len(later[1]) > len(match[1])
+        if later[0] == named[0] + later[1] or (overflows and named[1].endswith(("=", ":"))):
+            place = later.start() + len(named[0])
+            group = place, place + len(match[1])
+            if _reads(match, later.string, later.span(), named[0] + match[1], group):
+                return later
+    return None
 
 
-def _around_group(pattern: str) -> tuple[list[str], list[str]]:
-    """The pieces of a pattern before its one group, and after it."""
-    pieces = _PIECE.findall(pattern)
-    with suppress(StopIteration):
-        start = next(i for i, piece in enumerate(pieces) if piece == "(" or piece[:4] == "(?P<")
-        depth = 0
-        for end in range(start, len(pieces)):
-            depth += (pieces[end][0] == "(") - (pieces[end][0] == ")")
-            if depth == 0:
-                return pieces[:start], pieces[end + 1 :]
-    return [], []
+def _later_unit(output: Output, match: re.Match[str]) -> re.Match[str] | None:
+    """The same for its unit alone: "NaN eV" or "-2.5 eV" below "1.5 eV"."""
+    unit = match.string[match.end(1) : match.end()].split()[:1]
+    form = re.compile(rf"(?<!\w)({NO_NUMBER}|-{PRINTED})(?=[ \t]*{re.escape(''.join(unit))})")
+    for later in output.matches_after(form, match) if unit else ():
+        group = later.start(), later.start() + len(match[1])
+        if _reads(match, later.string, later.span(), match[1], group):
+            return later
+    return None
 
 
-def _loosened(pieces: list[str], *, starts: bool = False) -> str:
-    """The same, with any spacing, and with a sign, stars or NaN where it has digits."""
-    loose: list[str] = []
-    opened: list[str] = []
-    for place, piece in enumerate(pieces):
-        if piece[0] == "(":
-            opened.append(piece)
-        elif piece[0] == ")":
-            opened = opened[:-1]
-        # An indent before a name tells it from others, as in '^  E = '.
-        indent = starts and all(p == "^" or _SPACE.fullmatch(p) for p in pieces[: place + 1])
-        following = next((p for p in pieces[place:] if not _SPACE.fullmatch(p)), "(")
-        if {"(?!", "(?<!"} & set(opened) or (indent and following[0].isalpha()):
-            loose.append(piece)
-        elif _SPACE.fullmatch(piece):
-            if place and _SPACE.fullmatch(pieces[place - 1]):  # one choice for a run of spaces
-                loose[-1] = f"(?:{piece}{loose[-1].removeprefix('(?:')}"
-            else:
-                loose.append(f"(?:{piece}|{_ANY_SPACE})")
-        elif _DIGITS.fullmatch(piece):
-            loose.append(f"(?:[+-]?{piece}|{NO_NUMBER})")
-        else:
-            loose.append("(?:" if piece == "(?<=" else piece)
-    return "".join(loose)
+def _sides(match: re.Match[str]) -> tuple[str, str]:
+    """The line before the value, and after it."""
+    text, (start, end) = match.string, match.span(1)
+    before = text[max(start - LINE, 0) : start].rpartition("\n")[2]
+    return before, text[end : end + LINE].partition("\n")[0]
+
+
+def _loosened(match: re.Match[str], start: int, stop: int) -> str:
+    """An expression for this part of the text, with any spacing, and any value for a number.
+
+    A number that the pattern insists on, as in 'node 3: (\\S+)', stays as it is.
+    """
+
+    def loose(word: re.Match[str]) -> str:
+        last = word.end() - 1
+        other = str((int(word[0][-1]) + 5) % 10) if word[0][-1].isdecimal() else ""
+        if other and _reads(match, match.string, (last, last + 1), other, match.span(1)):
+            return _VALUE
+        return re.escape(word[0])
+
+    words = re.compile(rf"{_VALUE}|[^\W\d]+|\S").finditer(match.string, start, stop)
+    return _ANY_SPACE.join(map(loose, words))
+
+
+def _reads(
+    match: re.Match[str], text: str, old: tuple[int, int], new: str, group: tuple[int, int]
+) -> bool:
+    """Whether the pattern has its group at this span, once `new` stands in the span `old`."""
+    reach = 2 * (len(match[0]) + LINE)
+    start = max(old[0] - reach, 0)
+    changed = text[start : old[0]] + new + text[old[1] : old[1] + reach]
+    span = group[0] - start, group[1] - start
+    return any(found.span(1) == span for found in match.re.finditer(changed))

@@ -10,7 +10,7 @@ from oracles.numerals import NO_NUMBER, PRINTED, parse_number
 
 Label: TypeAlias = bool | int | float | str
 
-SPICE_SCALE = r"(?:[kmuµμnpf]|(?i:meg))\b"
+SPICE_SCALE = r"(?:[kMGTmuµμnpf]|(?i:meg))\b"
 
 
 def as_number(value: object) -> float:
