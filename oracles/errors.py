@@ -1,7 +1,5 @@
 """How a call of a program fails. A mistake in setting it up is a plain ValueError."""
 
-import warnings
-
 
 class ProgramError(RuntimeError):
     """A call gave no answer. The message says why, and where its files are kept."""
@@ -9,10 +7,6 @@ class ProgramError(RuntimeError):
 
 class ProgramWarning(UserWarning):
     """A set-up that runs, but perhaps not as it was meant. A study passes it on as its own."""
-
-
-def caution(message: str) -> None:
-    warnings.warn(message, ProgramWarning, stacklevel=2)
 
 
 def shown(text: object) -> str:

@@ -1,7 +1,6 @@
 """How a value is written into a deck: in full, or in a format such as `10.3f`."""
 
 import re
-from collections.abc import Sequence
 from numbers import Integral, Real
 
 from oracles.errors import shown
@@ -11,7 +10,6 @@ FORMAT = re.compile(
     r"(?=[<>^]|.*[dEeFfGgs]\Z)[<>^]?(?:[+-]| (?=[\d.]))?#?"
     r"(?P<width>\d{0,4})(?:\.\d{1,2})?(?P<kind>[dEeFfGgs]?)"
 )
-COARSEST = 0.1  # chosen: the share of the gap between neighbouring values that rounding may take
 
 
 def written(value: object, spec: str | None = None) -> str:
@@ -49,14 +47,3 @@ def written(value: object, spec: str | None = None) -> str:
 def with_decimal_point(text: str) -> str:
     """YAML 1.1 reads `1e-05` as text: its floats need a point (yaml.org/type/float.html)."""
     return re.sub(r"\A( *[+-]?\d+)(?=[Ee][+-]\d+ *\Z)", r"\1.0", text)
-
-
-def badly_rounded(values: Sequence[object], spec: str) -> float | None:
-    """Of values spread over a parameter's range, one that the format moves noticeably."""
-    numbers = sorted({float(v) for v in values if isinstance(v, Real) and not isinstance(v, bool)})
-    for place, number in enumerate(numbers):
-        neighbours = numbers[max(place - 1, 0) : place + 2]
-        gap = max(abs(other - number) for other in neighbours) or abs(number) / 100
-        if abs(float(written(number, spec)) - number) > COARSEST * gap:
-            return number
-    return None

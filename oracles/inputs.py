@@ -40,6 +40,14 @@ class Inputs:
         for template in (*self._words, *self._decks.values()):
             template.check_values(values)
 
+    def as_written(self, name: str, value: object) -> object:
+        """The value after every format that writes it, so that all its places agree."""
+        for template in (*self._words, *self._decks.values()):
+            for spec in template.formats(name):
+                if isinstance(value, int | float) and not isinstance(value, bool):
+                    value = type(value)(float(format(value, spec)))
+        return value
+
     def fingerprint(self) -> dict[str, str]:
         parts = {"command": digest(repr(self.command).encode())}
         for name, deck in self._decks.items():

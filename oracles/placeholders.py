@@ -4,10 +4,10 @@ import difflib
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import PurePath
 
-from oracles.errors import caution
-from oracles.formats import FORMAT, badly_rounded, with_decimal_point, written
+from oracles.formats import FORMAT, with_decimal_point, written
 from oracles.shells import Shell
 
 _BRACES = re.compile(r"(?<!\$)\{([^{}\r\n]+)\}")
@@ -26,13 +26,14 @@ class Template:
 
     def fill(self, params: Mapping[str, object]) -> str:
         def filled(match: re.Match[str]) -> str:
+            self.refuse_double_braces(match, params)
             name, spec = _split(match[1], params)
             return self._write(params[name], spec, match) if name in params else match[0]
 
         return _BRACES.sub(filled, self.text)
 
     def check_values(self, values: Mapping[str, Sequence[object]]) -> None:
-        """Refuse a value that cannot be written in its place, and warn of coarse rounding."""
+        """Refuse a value that cannot be written in its place."""
         seen = set()
         for match in _BRACES.finditer(self.text):
             name, spec = _split(match[1], values)
@@ -41,12 +42,25 @@ class Template:
             seen.add(match[1])
             for value in values[name]:
                 self._write(value, spec, match)
-            if spec and (number := badly_rounded(values[name], spec)) is not None:
-                caution(
-                    f"{self.where(match)} writes {number:.6g} as {written(number, spec).strip()}, "
-                    "while the study records the value in full. Give the format more digits, or "
-                    "the parameter a `step` that it can write."
-                )
+
+    def formats(self, name: str) -> list[str]:
+        """Those in which this parameter is written as a number with a set count of digits."""
+        return [spec for each, spec in self._formats if each == name]
+
+    def refuse_double_braces(self, match: re.Match[str], names: Collection[str]) -> None:
+        """`{{x}}` is the value to Jinja, its expression to SPICE, and no placeholder to Python."""
+        name = _split(match[1].partition("|")[0].strip(), names)[0]
+        if name in names and _neighbours(match) == ("{", "}"):
+            raise ValueError(
+                f"{self.where(match)} is inside a second pair of braces, which has several "
+                f"meanings. Write {{{name}}} for the value alone, or {{ {{{name}}} }} for the "
+                f"value in braces. If it is the program's own {name}, rename one of the two."
+            )
+
+    @cached_property
+    def _formats(self) -> list[tuple[str, str]]:
+        found = dict.fromkeys(_split(inside, ()) for inside in _BRACES.findall(self.text))
+        return [(name, spec) for name, spec in found if spec and spec[-1] in "EeFfGg"]
 
     def where(self, match: re.Match[str]) -> str:
         line = self.text.count("\n", 0, match.start()) + 1
@@ -82,6 +96,7 @@ def check_placeholders(templates: Sequence[Template], names: Sequence[str]) -> N
     """Refuse a parameter that reaches no text, and braces that were meant to hold one."""
     found: dict[str, str] = {}
     for template, match in _braces(templates):
+        template.refuse_double_braces(match, names)
         if (word := _split(match[1], names)[0]) not in found:
             found[word] = template.where(match)
     texts = [template.text for template in templates]
@@ -108,21 +123,6 @@ def check_placeholders(templates: Sequence[Template], names: Sequence[str]) -> N
                 f"{found[word]} looks like a misspelling of {{{meant}}}. Mend it or, if it is "
                 f"the program's own, write {{ {word} }} or rename one of the two."
             )
-    _warn_of_double_braces(templates, names)
-
-
-def _warn_of_double_braces(templates: Sequence[Template], names: Sequence[str]) -> None:
-    """Jinja's `{{x}}` is also SPICE's expression of `{x}`, so it cannot be refused."""
-    for template, match in _braces(templates):
-        name = _split(match[1].partition("|")[0].strip(), names)[0]
-        if name in names and _neighbours(match) == ("{", "}"):
-            filled = _split(match[1], names)[0] == name
-            effect = "stay around the value, as in {0.5}" if filled else "are left, with no value"
-            caution(
-                f"{template.where(match)} is inside a second pair of braces, which {effect}. "
-                f"Unless the program wants that, write {{{name}}} for {{{match[0]}}}."
-            )
-            return
 
 
 def _braces(templates: Sequence[Template]) -> Iterator[tuple[Template, re.Match[str]]]:

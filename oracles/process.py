@@ -12,7 +12,9 @@ from pathlib import Path
 
 import psutil
 
+from oracles import room
 from oracles.errors import ProgramError
+from oracles.trees import kill_trees, members
 
 STDOUT, STDERR = "_stdout.txt", "_stderr.txt"
 MOST_OUTPUT = 20_000_000_000  # bytes; a program stuck in a loop must not fill the disk
@@ -44,41 +46,31 @@ def run(arguments: Sequence[str], folder: Path, timeout: float | None) -> int:
             raise ProgramError(
                 f"{arguments[0]} could not be started: {error.strerror}. If it is a script, {mend}."
             ) from None
-        family: list[psutil.Process] = []
+        family, was_full = [psutil.Process(process.pid)], False
         try:
             while (left := deadline - time.monotonic()) > 0:
                 with suppress(subprocess.TimeoutExpired):
-                    return process.wait(min(left, 1))
+                    status = process.wait(min(left, 1))
+                    if was_full:
+                        raise room.no_room()
+                    return status
                 if sum(os.fstat(log.fileno()).st_size for log in (out, err)) > MOST_OUTPUT:
                     raise ProgramError("The program printed over 20 GB, and was ended.")
-            family = _descendants(process)
+                was_full = was_full or room.is_low(folder)  # it may delete its scratch files later
+            family = members(family)
             _signal_group(process, signal.SIGTERM)
             with suppress(subprocess.TimeoutExpired):
                 process.wait(GRACE)
             raise ProgramError(f"The program timed out after {timeout:g} s.")
         finally:
-            family += _descendants(process)  # some start groups of their own, as mpirun does
-            _signal_group(process, getattr(signal, "SIGKILL", signal.SIGTERM))
-            for member in family:
-                with suppress(psutil.Error):
-                    member.kill()
+            kill_trees(family)  # some start groups of their own, as mpirun does
+            _signal_group(process, getattr(signal, "SIGKILL", signal.SIGTERM))  # and orphans
             process.wait()
 
 
 def command_line(arguments: Sequence[str]) -> str:
     """The command as the user would type it."""
     return subprocess.list2cmdline(arguments) if sys.platform == "win32" else shlex.join(arguments)
-
-
-def describe_exit(status: int) -> str:
-    if status >= 0xC0000000:  # an NTSTATUS error, which Windows documents in hexadecimal
-        return f"The program exited with status 0x{status:X}."
-    if status >= 0:
-        return f"The program exited with status {status}."
-    with suppress(ValueError):
-        name = signal.Signals(-status).name
-        return f"The program was ended by {name} ({signal.strsignal(-status)})."
-    return f"The program was ended by signal {-status}."
 
 
 def trim_log(path: Path) -> None:
@@ -91,13 +83,6 @@ def trim_log(path: Path) -> None:
             log.seek(KEPT_AT_EACH_END)
             log.write(f"\n[{extra:,} bytes left out]\n".encode() + end)
             log.truncate()
-
-
-def _descendants(process: subprocess.Popen[bytes]) -> list[psutil.Process]:
-    if process.returncode is None:
-        with suppress(psutil.Error):
-            return list(psutil.Process(process.pid).children(recursive=True))
-    return []
 
 
 def _signal_group(process: subprocess.Popen[bytes], number: int) -> None:

@@ -11,13 +11,14 @@ from pathlib import Path
 from subprocess import CalledProcessError
 from typing import TypeAlias
 
-from oracles import process
+from oracles import process, room
 from oracles.answers import Reader
 from oracles.errors import ProgramError
 from oracles.inputs import Inputs, digest
 from oracles.output import Output
 from oracles.patterns import compiled, line_of
 from oracles.placeholders import fill
+from oracles.trees import describe_exit
 from oracles.values import Label
 
 RECORD = "_call.txt"
@@ -108,6 +109,10 @@ class Program:
         """Raise ValueError if any of these values, by parameter, cannot be given to the program."""
         self._inputs.check_values(values)
 
+    def as_written(self, params: Mapping[str, object]) -> dict[str, object]:
+        """The values that the program gets for these, once its formats have rounded them."""
+        return {name: self._inputs.as_written(name, value) for name, value in params.items()}
+
     @property
     def fingerprint(self) -> dict[str, str]:
         """A short hash of each part that decides the answers."""
@@ -155,6 +160,7 @@ class Program:
         if inputs.result is not None:
             name = fill(inputs.result, params)
             source = Output(folder / name, name, inputs.encoding)
+        room.require_room(folder, (stdout, stderr, source))
         for output in dict.fromkeys((stdout, stderr, source)):
             self._refuse_reported_error(output)
         if status in self._exit_status:
@@ -162,11 +168,12 @@ class Program:
         if status != 0:
             said = "" if stderr.path.stat().st_size else _ending("Its output", stdout)
             ending = CalledProcessError(status, arguments)  # a run looks for a queue's SIGTERM
-            raise ProgramError(process.describe_exit(status) + said) from ending
+            raise ProgramError(f"The program {describe_exit(status)}.{said}") from ending
         if self._exit_status and not (inputs.result or reader.pattern or reader.field):
             raise ProgramError("The program exited with status 0, which `exit_status` leaves out.")
         if not source.path.is_file():
             raise ProgramError(f"The program wrote no {source.name} in its working directory.")
+        room.require_whole(source)
         return reader.read(source, is_file=inputs.result is not None)
 
     def _refuse_reported_error(self, output: Output) -> None:

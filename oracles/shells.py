@@ -12,7 +12,7 @@ from pathlib import PureWindowsPath
 
 from oracles.errors import shown
 
-_PLAIN = re.compile(r"[\w \-.,/=+:]*")
+UNSURE = "unsure"  # whether a shell reads it, or how many do
 _POSIX = ("sh", "bash", "dash", "ash", "ksh", "mksh", "zsh")
 _BY_SUFFIX = {".bat": "batch", ".cmd": "batch", ".ps1": "powershell", ".csh": "csh"}
 _BY_SUFFIX |= {".fish": "fish"} | {f".{name}": "sh" for name in _POSIX}
@@ -24,11 +24,12 @@ _CMD = r'[&|<>^%!"();\r\n]'
 _UNIX = {"": _NOT_PLAIN, "'": r"['!\\\r\n]", '"': r'["!\\$`\r\n]'}
 _SPECIAL = {
     "batch": {"": _CMD, '"': r'[%!"\r\n]'},
-    "cmd": {"": _CMD, '"': _CMD},  # an argument's own quotes arrive as \", within another pair
+    # An argument's own quotes arrive as \", and a batch file divides its arguments at , and =.
+    "cmd": {"": f"{_CMD}|[,=]"},
     "powershell": {"": rf"(?!\\){_NOT_PLAIN}", "'": "['\u2018-\u201b]", '"': '["$`\u201c-\u201e]'},
     "csh": _UNIX,
     "fish": _UNIX,
-    "wsl": _UNIX,
+    UNSURE: {"": _NOT_PLAIN},
 }
 
 _CLOSERS = {"'": "'", "$'": "'", '"': '"', "`": "`", "(": ")", "$(": ")", "${": "}"}
@@ -36,8 +37,14 @@ _CLOSERS |= {"((": "))", "$((": "))"}
 _EXPANSION = re.compile(r"\$\(\(|\$[({]|`")
 _OPENER = re.compile(rf"{_EXPANSION.pattern}|\(\(?|\$?'|\"")
 _HERE_DOCUMENT = re.compile(r"(?<!<)<<(-?)[ \t]*((?:'[^']*'|\"[^\"]*\"|[^\s;&|<>()'\"])+)")
+_REST_OF_COMMAND = re.compile(r"(?:[\\|]\r?\n|.)*")
+# Programs that may join their arguments or their input, and hand that to a shell.
+_RELAYS = {"ssh", "rsh", "pdsh", "clush", "su", "bsub", "lsrun", "blaunch", "qsub", "qrsh", "wsl"}
 _SECOND_SHELL = re.compile(
-    rf"(?<![\w.-])(?:eval\s|ssh\s|(?:{'|'.join(_BY_NAME)})\s+(?:-\S+\s+)*(?:-\w*c\b|<<))|\s--wrap\b"
+    rf"(?<![\w.$-])(?:(?:{'|'.join(sorted(_RELAYS))}|eval|sbatch)(?![\w.=/-])"
+    rf"|(?:{'|'.join(_BY_NAME)})(?:[ \t]+-\S+)*?[ \t]*(?:-\w*c\b|<|$))"
+    r"|>[ \t]*\S+\.(?:ba)?sh\b",
+    re.MULTILINE,
 )
 
 
@@ -50,45 +57,46 @@ class Shell:
 
     def quoted(self, value: str, script: str, position: int) -> str:
         """`value` as it must be written at `position`. ValueError if there is no sure way."""
-        if _PLAIN.fullmatch(value):
+        if self.name != "cmd" and not re.search(_NOT_PLAIN, value):
             return value
         script, position = self.before + script, len(self.before) + position
         if self.name == "sh":
             text = _for_posix(value, script, position)
         else:
             special = _SPECIAL[self.name]
-            line = script[:position].rpartition("\n")[2]
-            text = None if re.search(special[_open_quote(line, "".join(special))], value) else value
+            quote = _open_quote(script[:position].rpartition("\n")[2], "".join(special))
+            text = None if re.search(special[quote], value) else value
         if text is None:
             raise ValueError(
-                f"would give {shown(value)} to a shell ({self.name}), which could read it as code. "
-                "Pass it in a template or as an argument that no shell reads, or use only letters, "
-                "digits, spaces and -_.,/=+: in it."
+                f"may give {shown(value)} to a shell, which could read it as code. Pass it in a "
+                "template that no shell reads, or use only letters, digits, spaces and "
+                f"{'-_./+:' if self.name == 'cmd' else '-_.,/=+:'} in it."
             )
         return text
 
 
 def shells_of_command(command: Sequence[str]) -> dict[int, Shell]:
-    """The words that a shell reads as code, by their place. It may follow `env` or `srun`."""
-    for place, word in enumerate(command):
-        name, rest = _program_name(word), range(place + 1, len(command))
-        if name == "ssh":  # it joins the words after the host, for the remote shell
+    """The words that a shell may read as code, by their place. It may follow `env` or `srun`."""
+    names = [_program_name(word) for word in command]
+    for place, name in enumerate(names):
+        rest, flags = range(place + 1, len(command)), {word.lower() for word in command[place:]}
+        # After an option, as in `mpiexec -launcher ssh`, it may be that option's value.
+        if name == "ssh" and not any(word.startswith("-") for word in command[:place]):
             first = _first_operand(command, place, "-[^-]*[BbcDEeFIiJLlmOoPpQRSWw]") + 1
-            return {i: Shell("sh", " ".join([*command[first:i], ""])) for i in rest if i >= first}
+            words = command[first:]  # it joins those after the host, for the remote shell
+            return {first + i: Shell("sh", " ".join([*words[:i], ""])) for i in range(len(words))}
+        if name in _RELAYS and not (name == "wsl" and flags & {"-e", "--exec"}):
+            return dict.fromkeys(rest, Shell(UNSURE))
         if name in _BY_NAME:
             script = _first_operand(command, place, "[-+][^-]*[oO]|--rcfile|--init-file")
             if any(re.fullmatch(r"-\w*c\w*|--command", flag) for flag in command[place:script]):
                 return {script: Shell(_BY_NAME[name])}
-        elif word.partition("=")[0] == "--wrap":  # sbatch
-            return {place + (word == "--wrap"): Shell("sh")}
-        # Windows hands a batch file's arguments to cmd.
-        elif name == "cmd" or (place == 0 and name.endswith((".bat", ".cmd"))):
+        elif command[place].partition("=")[0] == "--wrap" and "sbatch" in names[:place]:
+            return {place + (command[place] == "--wrap"): Shell("sh")}
+        elif name == "cmd" or name.endswith((".bat", ".cmd")):  # Windows hands those to cmd
             return dict.fromkeys(rest, Shell("cmd"))
-        elif name in ("powershell", "pwsh"):
-            if not any(flag.lower() in ("-f", "-file") for flag in command[place:]):
-                return dict.fromkeys(rest, Shell("powershell"))
-        elif name == "wsl" and not {"-e", "--exec"} & set(command[place:]):
-            return dict.fromkeys(rest, Shell("wsl"))
+        elif name in ("powershell", "pwsh") and not flags & {"-f", "-file"}:
+            return dict.fromkeys(rest, Shell("powershell"))
     return {}
 
 
@@ -117,36 +125,32 @@ def _first_operand(command: Sequence[str], program: int, takes_value: str) -> in
 
 
 def _open_quote(line: str, quotes: str) -> str:
-    return re.sub(rf"(?s)[^{quotes}]+|([{quotes}]).*?\1", "", line)[:1]
+    return quotes and re.sub(rf"(?s)[^{quotes}]+|([{quotes}]).*?\1", "", line)[:1]
 
 
 def _for_posix(value: str, script: str, position: int) -> str | None:
-    nesting, command = _nesting(script, position)
+    nesting, start = _nesting(script, position)
     inner = nesting[-1] if nesting else "("
-    if {"?", "${", "((", "$(("} & set(nesting):
+    if set(nesting) - {"(", "$(", "'", '"', "#", "<<", "<<'"}:
         return None
     if {"#", "<<", "<<'"} & set(nesting) and re.search(r"[\r\n]", value):
         return None
+    # A second shell may come after the value, as in `| sh`. A here-document may become a script.
+    rest = _REST_OF_COMMAND.match(script, position)
+    command = script[start : rest.end() if rest and "<<" not in "".join(nesting) else None]
     if inner != "#" and _SECOND_SHELL.search(command):
-        # The first shell takes one pair of quotes off, so the value needs a second, of the user's.
-        mark = script[position - 1]
-        twice = inner in ("'", '"', "<<", "<<'") and mark in "'\"" and mark != inner
-        return value if twice and not re.search(r"""['"$`\\]""", value) else None
+        return None
     if inner in ("#", "<<'"):
         return value
-    if inner == "$'":
-        return None if re.search(r"['\\]", value) else value
     if inner == "'":
-        text = value.replace("'", r"'\''")
-    elif inner in ('"', "<<"):
-        text = re.sub(r'[$`\\"]' if inner == '"' else r"[$`\\]", r"\\\g<0>", value)
-    else:
-        text = shlex.quote(value)
-    return None if "`" in nesting and re.search(r'[`\\"]', text) else text
+        return value.replace("'", r"'\''")
+    if inner in ('"', "<<"):
+        return re.sub(r'[$`\\"]' if inner == '"' else r"[$`\\]", r"\\\g<0>", value)
+    return shlex.quote(value)
 
 
-def _nesting(script: str, stop: int, outer: Sequence[str] = ()) -> tuple[list[str], str]:
-    """What is open at `stop`, outermost first, and the command so far. "?" is beyond this scan."""
+def _nesting(script: str, stop: int, outer: Sequence[str] = ()) -> tuple[list[str], int]:
+    """What is open at `stop`, outermost first, and where its command starts. "?" is unknown."""
     nesting, waiting = list(outer), []
     place = command = 0
     while place < stop:
@@ -165,11 +169,11 @@ def _nesting(script: str, stop: int, outer: Sequence[str] = ()) -> tuple[list[st
             step = len(opener[0])
         elif code and starts_word and char == "#":
             if (step := script.find("\n", place, stop) - place) < 0:
-                return [*nesting, "#"], ""
+                return [*nesting, "#"], command
         elif inner == "$(" and starts_word and script.startswith("case ", place):
-            return ["?"], ""  # its patterns end in brackets that were never opened
+            return ["?"], command  # its patterns end in brackets that were never opened
         elif code and (here := _HERE_DOCUMENT.match(script, place)):
-            waiting.append((here, script[command : here.end()]))
+            waiting.append((here, command))
             step = len(here[0])
         elif code and char == "\n" and waiting:
             here, reader = waiting.pop(0)
@@ -183,4 +187,4 @@ def _nesting(script: str, stop: int, outer: Sequence[str] = ()) -> tuple[list[st
         elif code and char in "\n;&|":
             command = place + 1
         place += step
-    return nesting if place == stop else ["?"], script[command:stop]
+    return nesting if place == stop else ["?"], command

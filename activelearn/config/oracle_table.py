@@ -1,6 +1,5 @@
 """From the [oracle] section to something that can be called."""
 
-import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,6 @@ from activelearn.config.schema import RUN_KEYS, OracleTable, StudyTable
 from activelearn.errors import ActiveLearnError, suggest
 from activelearn.log import Rule
 from oracles import Program
-from oracles.errors import ProgramWarning
 
 
 def make_program(
@@ -29,8 +27,7 @@ def make_program(
             outcomes=outcomes,
             optional=rule.optional,
         )
-        with warnings.catch_warnings(action="ignore", category=ProgramWarning):  # the run warns
-            program.check(list(settings.parameters))
+        program.check(list(settings.parameters))
     except ValueError as error:
         raise ActiveLearnError(str(error)) from None
     for status, label in table.exit_status.items():

@@ -36,8 +36,8 @@ class Pool(ABC):
     drop one on its way. A call that has one of the `receipts` is on disk before that.
     """
 
-    def __init__(self, workers: int = 1) -> None:
-        self._workers = workers
+    def __init__(self, function: Callable[..., object], workers: int = 1) -> None:
+        self.function, self._workers = function, workers
         self.ended: deque[Finished] = deque()
         self.receipts: dict[int, Receipt | None] = {}
         # Not an Event: Ctrl-C can leave its lock held, and a thread that delivers would hang.

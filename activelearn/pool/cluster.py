@@ -2,8 +2,10 @@
 
 import logging
 import math
+import os
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
@@ -15,6 +17,7 @@ from activelearn.errors import ActiveLearnError
 from activelearn.pool.base import Finished, reason
 from activelearn.pool.executors import FuturePool, call_apart
 from activelearn.pool.parcel import pack
+from activelearn.pool.threads import environment, imposed_by_nanny, own_cores
 
 CONNECT_SECONDS = 10.0
 RECOUNT_SECONDS = 1.0
@@ -61,31 +64,48 @@ def _watch_task() -> Callable[[], bool]:
     return wanted
 
 
+def _host(address: str) -> str:
+    return address.rpartition(":")[0]
+
+
+def _environment(calls_by_host: Mapping[str, int], most: int) -> dict[str, str]:
+    """For a call with its share of its worker's cores, and of its computer's."""
+    import distributed
+
+    worker = distributed.get_worker()
+    threads = worker.state.nthreads
+    on_host = calls_by_host.get(_host(worker.address), threads)
+    cores = min(own_cores() // min(threads, most), (os.cpu_count() or 1) // min(on_host, most))
+    return environment(cores, imposed_by_nanny() if worker.nanny else ())
+
+
 class DaskPool(FuturePool):
     """With one worker, as many calls as the cluster has threads at the time."""
 
     def __init__(
         self, function: Callable[..., object], client: Any, workers: int, timeout: float
     ) -> None:
-        super().__init__(client, workers)
+        super().__init__(function, client, workers)
         # In a partial, because Dask would search plain arguments for tasks and keys.
         self._task = partial(call_apart, pack(function), timeout, _watch_task)
-        self._threads, self._counted = 0, -math.inf
+        self._threads, self._counted = Counter[str](), -math.inf
 
     def slots(self) -> int:
-        if self._workers > 1:
-            return self._workers
         if time.monotonic() > self._counted + RECOUNT_SECONDS:
             with suppress(Exception):  # the calls themselves report a scheduler that has gone
-                threads = sum(self._executor.nthreads(callback_timeout=CONNECT_SECONDS).values())
+                threads = Counter[str]()
+                for address, n in self._executor.nthreads(callback_timeout=CONNECT_SECONDS).items():
+                    threads[_host(address)] += n
                 if not threads and (self._threads or self._counted < 0):
                     logging.getLogger("activelearn").warning("Waiting for a Dask worker to join.")
                 self._threads = threads
             self._counted = time.monotonic()
-        return max(self._threads, 1)  # a waiting task is what wakes an adaptive cluster
+        # At least one, as a waiting task is what wakes an adaptive cluster.
+        return self._workers if self._workers > 1 else max(self._threads.total(), 1)
 
     def _submit(self, key: int, params: Mapping[str, Any]) -> Any:
-        task = partial(self._task, key, params, self.receipts.get(key))
+        variables = partial(_environment, self._threads, self.slots())
+        task = partial(self._task, variables, key, params, self.receipts.get(key))
         return self._executor.submit(task, key=f"activelearn-{uuid4().hex}", pure=False)
 
     def _result(self, future: Any) -> Any:

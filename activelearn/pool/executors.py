@@ -6,6 +6,7 @@ process for its one call, and minds that.
 
 import os
 import socket
+import sys
 import tempfile
 from collections.abc import Callable, Mapping
 from concurrent import futures
@@ -20,8 +21,9 @@ from activelearn.pool.base import Finished, Pool, attempt, reason
 from activelearn.pool.parcel import Parcel, pack, unseal
 from activelearn.pool.receipts import Receipt
 from activelearn.pool.signals import signals_deferred
-from activelearn.pool.trees import is_alive
+from activelearn.pool.threads import environment, own_cores
 from activelearn.pool.worker import Worker
+from oracles.trees import is_alive
 
 CLOSE_SECONDS = 5.0
 
@@ -30,12 +32,13 @@ def call_apart(
     parcel: Parcel,
     timeout: float,
     watch: Callable[[], Callable[[], bool]],
+    variables: Callable[[], Mapping[str, str]],
     key: int,
     params: Mapping[str, Any],
     receipt: Receipt | None,
 ) -> Finished:
     """The task. `watch()` gives a function that says whether the call is still wanted."""
-    with closing(Worker(parcel, watch())) as worker:
+    with closing(Worker(parcel, watch(), variables())) as worker:
         return worker.call(key, params, receipt, timeout)
 
 
@@ -65,8 +68,8 @@ class Driver(NamedTuple):
 class FuturePool(Pool):
     """What executors and Dask clients have in common."""
 
-    def __init__(self, executor: Any, workers: int) -> None:
-        super().__init__(workers)
+    def __init__(self, function: Callable[..., object], executor: Any, workers: int) -> None:
+        super().__init__(function, workers)
         self._executor = executor
         self._futures: dict[int, Any] = {}
         self._open = True
@@ -118,12 +121,8 @@ class FuturePool(Pool):
 class ThreadPool(FuturePool):
     """Calls in the executor's own threads: they share memory, and cannot be cut short."""
 
-    def __init__(self, function: Callable[..., object], executor: Any, workers: int) -> None:
-        super().__init__(executor, workers)
-        self._function = function
-
     def _submit(self, key: int, params: Mapping[str, Any]) -> Any:
-        return self._executor.submit(attempt, self._function, key, params, self.receipts.get(key))
+        return self._executor.submit(attempt, self.function, key, params, self.receipts.get(key))
 
     def _read(self, call: Finished) -> Finished:
         return call
@@ -135,7 +134,7 @@ class ExecutorPool(FuturePool):
     def __init__(
         self, function: Callable[..., object], executor: Any, workers: int, timeout: float
     ) -> None:
-        super().__init__(executor, workers)
+        super().__init__(function, executor, workers)
         self._parcel, self._timeout = pack(function), timeout
 
     def start(self, calls: int) -> None:
@@ -154,5 +153,8 @@ class ExecutorPool(FuturePool):
     def _submit(self, key: int, params: Mapping[str, Any]) -> Any:
         assert self._driver is not None
         watch = self._driver.watch
-        request = key, params, self.receipts.get(key)
+        # Of other executors, it is not known how many calls share a computer.
+        local = isinstance(self._executor, futures.ThreadPoolExecutor | futures.ProcessPoolExecutor)
+        variables = partial(environment, own_cores() // self._workers if local else sys.maxsize)
+        request = variables, key, params, self.receipts.get(key)
         return self._executor.submit(call_apart, self._parcel, self._timeout, watch, *request)

@@ -10,16 +10,16 @@ import psutil
 
 from activelearn.pool.base import Finished, Pool, attempt, reason
 from activelearn.pool.parcel import pack, unseal
-from activelearn.pool.trees import kill_trees
+from activelearn.pool.threads import environment, own_cores
 from activelearn.pool.worker import Worker
+from oracles.trees import kill_trees
 
 
 class InlinePool(Pool):
     """Debuggers and closures work here."""
 
     def __init__(self, function: Callable[..., object]) -> None:
-        super().__init__()
-        self._function = function
+        super().__init__(function)
         self._waiting: deque[tuple[int, Mapping[str, Any]]] = deque()
         # Once per run: listing processes takes as long as a quick call.
         self._older_children = set(psutil.Process().children())
@@ -30,7 +30,7 @@ class InlinePool(Pool):
     def wait(self) -> None:
         key, params = self._waiting.popleft()
         try:
-            self.ended.append(attempt(self._function, key, params, self.receipts.get(key)))
+            self.ended.append(attempt(self.function, key, params, self.receipts.get(key)))
         except KeyboardInterrupt:
             kill_trees(set(psutil.Process().children()) - self._older_children)
             raise
@@ -43,7 +43,7 @@ class ProcessPool(Pool):
     """A thread minds each worker, so timeouts hold while the driver thinks."""
 
     def __init__(self, function: Callable[..., object], workers: int, timeout: float) -> None:
-        super().__init__(workers)
+        super().__init__(function, workers)
         self._parcel, self._timeout = pack(function), timeout
         self._requests: queue.SimpleQueue[tuple[int, Mapping[str, Any]] | None]
         self._requests = queue.SimpleQueue()
@@ -51,8 +51,9 @@ class ProcessPool(Pool):
         self._open = True
 
     def start(self, calls: int) -> None:
-        for _ in range(min(calls, self._workers)):
-            thread = threading.Thread(target=self._mind, daemon=True)
+        for _ in range(at_once := min(calls, self._workers)):
+            variables = environment(own_cores() // at_once)
+            thread = threading.Thread(target=self._mind, args=(variables,), daemon=True)
             thread.start()
             self._threads.append(thread)
 
@@ -66,15 +67,15 @@ class ProcessPool(Pool):
         for thread in self._threads:
             thread.join()
 
-    def _mind(self) -> None:
+    def _mind(self, variables: Mapping[str, str]) -> None:
         try:
-            worker = Worker(self._parcel, lambda: self._open)
+            worker = Worker(self._parcel, lambda: self._open, variables)
         except OSError:
             worker = None  # tried again for the first call, which can carry the reason
         while (request := self._requests.get()) is not None and self._open:
             try:
                 if worker is None or worker.spent:
-                    worker = Worker(self._parcel, lambda: self._open)
+                    worker = Worker(self._parcel, lambda: self._open, variables)
                 call = unseal(worker.call(*request, self.receipts.get(request[0]), self._timeout))
             except Exception as error:
                 trouble = f"A worker could not be started ({reason(error)})."

@@ -19,8 +19,8 @@ import psutil
 
 from activelearn.pool.base import POLL_SECONDS, attempt, reason
 from activelearn.pool.parcel import seal
-from activelearn.pool.trees import is_alive, kill_trees
 from activelearn.pool.windows import end_descendants_with_this_process
+from oracles.trees import is_alive, kill_trees
 
 GRACE_SECONDS = 1.0
 PR_SET_CHILD_SUBREAPER = 36

@@ -8,7 +8,6 @@ import math
 import os
 import pickle
 import queue
-import signal
 import subprocess
 import sys
 import threading
@@ -23,8 +22,8 @@ import psutil
 from activelearn.pool.base import POLL_SECONDS, TOLD_TO_STOP, Finished
 from activelearn.pool.parcel import Parcel
 from activelearn.pool.receipts import Receipt
-from activelearn.pool.trees import kill_trees
 from activelearn.pool.windows import STATUS_CONTROL_C_EXIT
+from oracles.trees import describe_exit, kill_trees
 
 CLOSE_SECONDS = 10.0
 _BOOT = (
@@ -36,7 +35,9 @@ _BOOT = (
 class Worker:
     """Makes one call at a time, while `wanted()`. It is `spent` once its process has ended."""
 
-    def __init__(self, parcel: Parcel, wanted: Callable[[], bool]) -> None:
+    def __init__(
+        self, parcel: Parcel, wanted: Callable[[], bool], environment: Mapping[str, str]
+    ) -> None:
         self.spent = False
         self._wanted = wanted
         self._ready = False
@@ -44,6 +45,7 @@ class Worker:
         home = Path(__file__).parents[2]
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", _BOOT, str(os.getpid()), str(home)],
+            env=environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,  # Ctrl-C is the owner's to handle
@@ -63,7 +65,7 @@ class Worker:
                 if kind == "unloadable":
                     error = f"A worker could not load the oracle ({content})."
                 else:
-                    error = f"A worker {_death(content)} while loading the oracle."
+                    error = f"A worker {describe_exit(content)} while loading the oracle."
                 return Finished(key, error=error, mishap="lost" if kind == "gone" else "broken")
             self._ready = True
         if not self._replies.empty():
@@ -77,7 +79,7 @@ class Worker:
         if kind == "late":
             return Finished(key, error=f"Timeout: the call timed out after {timeout:g} s.")
         if kind == "died" and content not in TOLD_TO_STOP:
-            return Finished(key, error=f"The call crashed: its process {_death(content)}.")
+            return Finished(key, error=f"The call crashed: its process {describe_exit(content)}.")
         return Finished(key, error="The worker was ended from outside.", mishap="lost")
 
     def close(self) -> None:
@@ -122,15 +124,3 @@ class Worker:
                 return "gone", None
             if time.monotonic() > deadline:
                 return "late", None
-
-
-def _death(status: int | None) -> str:
-    if status is None:
-        return "ended"
-    if status >= 0xC0000000:  # an NTSTATUS error, which Windows documents in hexadecimal
-        return f"exited with status 0x{status:X}"
-    if status >= 0:
-        return f"exited with status {status}"
-    name = next((s.name for s in signal.Signals if s == -status), f"signal {-status}")
-    hint = "; out of memory?" if name == "SIGKILL" else ""
-    return f"was ended by {name} ({signal.strsignal(-status)}{hint})"

@@ -10,8 +10,8 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from activelearn import ActiveLearnError, Choice, Real, Study, StudyWarning
-from oracles import Program
+from activelearn import ActiveLearnError, Choice, Mixture, Real, Study, StudyWarning
+from oracles import Program, ProgramError
 from oracles.placeholders import Template, fill
 from oracles.shells import Shell, shells_of_command
 
@@ -66,14 +66,48 @@ def test_a_value_that_does_not_fit_is_refused_before_any_call(word, parameter, r
     assert not study.trials and not Path("activelearn.calls").exists()
 
 
-def test_only_coarse_rounding_warns():
-    program = Program(["echo", "{a:10.3f}"], numeric=True)
-    with pytest.warns(StudyWarning, match="writes 1e-06 as 0.000"):
-        Study({"a": Real(1e-6, 1, log=True)}, budget=1, threshold=1).run(program)
-    for parameter in (Real(0, 1), Real(0, 0.01, step=0.001)):
-        study = Study({"a": parameter}, budget=1, threshold=1)
-        study.run(program)
-        assert study.trials[0].value == round(study.trials[0].params["a"], 3)
+QUICK = {"threshold": 0.5, "model": "knn", "strategy": "sobol", "design": "sobol"}
+
+
+@pytest.mark.parametrize(
+    ("space", "rules"),
+    [
+        ({"a": (0, 1), "b": (0, 1)}, {"constraints": ["a + b < 0.75"]}),
+        ({"a": Real(1e-6, 1, log=True), "b": (0, 1)}, {}),
+        ({"a": (0, 1), "b": (0, 1)}, {"mixture": Mixture(["a", "b"], 1)}),
+        ({"a": (0, 1), "b": (0, 1)}, {"candidates": [[i / 9.1, 0.5] for i in range(9)]}),
+    ],
+)
+def test_the_study_records_what_the_program_got(space, rules):
+    Study(space, budget=8, storage="s.db", **rules, **QUICK).run(
+        Program(["sh", "-c", "echo {a:.1f} {a} {b:8.1E} >> ../got; echo 1"])
+    )
+    got = [
+        [*map(float, line.split())]
+        for line in Path("activelearn.calls/got").read_text().splitlines()
+    ]
+    study = Study(space, budget=8, storage="s.db", **rules, **QUICK)
+    assert got == [[t.params["a"], t.params["a"], t.params["b"]] for t in study.trials]
+    assert len({tuple(point) for point in got}) == 8
+    assert not any(study.space.misfits(t.params) for t in study.trials)
+
+
+def test_a_rounded_point_is_not_called_twice_and_can_be_retried():
+    study = Study({"a": (0, 1)}, budget=5, **QUICK)
+    program = Program(["sh", "-c", "test {a:.0f} = 1 -o -e ../mended && echo {a}"])
+    with pytest.warns(StudyWarning, match="can write no untried point"):
+        assert study.run(program).stopped == "exhausted"
+    Path("activelearn.calls/mended").touch()
+    study.run(program, calls=1, retry_errors=True)
+    assert {t.params["a"]: t.value for t in study.trials if t.state != "cancelled"} == {0: 0, 1: 1}
+
+
+@pytest.mark.parametrize("constant", [0.125, Choice([0.25, 0.125])])
+def test_a_format_may_not_round_a_choice_or_a_fixed_value(constant):
+    study = Study({"a": constant, "b": (0, 1)}, budget=3)
+    with pytest.raises(ActiveLearnError, match="a = 0.12, where the study has 0.125"):
+        study.run(Program(["echo", "{a:.2f}", "{b}"]))
+    assert not study.trials
 
 
 @pytest.mark.parametrize("name", ["deck.yaml", "deck.YML.in", "deck.txt"])
@@ -93,16 +127,20 @@ def test_other_decks_keep_their_spelling():
     assert filled("deck.cir", "R1 a b {x}\n* {s}", x=1e-5, s=SALT) == f"R1 a b 1e-05\n* {SALT}"
 
 
-@pytest.mark.parametrize(
-    ("text", "answer", "warning"),
-    [("v{{x}}", "v{1}", "stay around the value"), ("{x} {{ x }}", "1 {{ x }}", "no value")],
-)
-def test_double_braces_are_kept_with_a_warning(text, answer, warning):
-    study = Study({"x": Choice([1]), "y": (0, 1)}, budget=1)
-    Path("deck").write_text("{y} {{y}*2}\n" + text)
-    with pytest.warns(StudyWarning, match=f"deck, line 2.*{warning}") as caught:
-        study.run(Program(["cat", "deck"], templates=["deck"]))
-    assert (study.trials[0].label, len(caught)) == (answer, 1)
+@pytest.mark.parametrize("text", ["v{{x}}", "{{ x }}", "{{x:.2f}}", "{{ x | round }}"])
+def test_double_braces_are_refused_before_any_call(text):
+    study = Study({"x": (0, 1), "y": (0, 1)}, budget=1)
+    Path("deck").write_text("{y}\n" + text)
+    program = Program(["cat", "deck"], templates=["deck"])
+    with pytest.raises(ActiveLearnError, match=r"deck, line 2.* \{x\} for .* \{ \{x\} \} for"):
+        study.run(program)
+    assert not study.trials
+    with pytest.raises(ProgramError, match="second pair"):
+        program(x=1, y=2)
+
+
+def test_a_value_may_stand_in_the_decks_own_braces():
+    assert fill("{ {x} } {{x}*2} {{x}, {x}} {{y}}", {"x": 1}) == "{ 1 } {1*2} {1, 1} {{y}}"
 
 
 PLACES = [
@@ -137,8 +175,7 @@ def test_any_value_stays_text(value, script):
     [
         ["env", "A=1", "/bin/bash", "-o", "pipefail", "-c", "echo {s}"],
         ["sh", "-c", 'echo "$1"', "sh", "{s}"],
-        ["sh", "-c", "echo `echo '{s}'`"],
-        ["sh", "-c", "sh -c \"echo '{s}'\""],
+        ["sh", "-c", 'eval "$(echo :)"\necho {s} | cat'],
         ["sh", "job"],
         ["./job.run"],
         ["echo", "{s}"],
@@ -163,6 +200,22 @@ def test_plain_values_are_pasted():
         (["powershell", "-Command", "solver '{s}'"], SALT, f"solver '{SALT}'"),
         (["pwsh", "-File", "run.ps1", "{s}"], "$a", "$a"),
         (["run.bat", "{s}"], r"C:\mesh\a", r"C:\mesh\a"),
+        (["mpiexec", "-n", "4", "solver", "{s}"], SALT, SALT),
+        (["solver", "--wrap", "{s}"], SALT, SALT),
+        (["sbatch", "job.sh", "{s}"], SALT, SALT),
+        (["mpiexec", "-launcher", "ssh", "-n", "4", "solver", "{s}"], SALT, None),
+        (["bsub", "-K", "solver", "{s}"], SALT, None),
+        (["bsub", "sh", "-c", "solver {s}"], SALT, None),
+        (["ssh", "node", "sbatch", "--wrap", "solver {s}"], SALT, None),
+        (["ssh", "node", "bsub", "solver", "{s}"], SALT, None),
+        (["sh", "-c", "sbatch -W <<EOF\nsolver {s}\nEOF"], SALT, None),
+        (["sh", "-c", "echo solver {s} |\n bsub"], SALT, None),
+        (["sh", "-c", "echo solver {s} | /bin/sh"], SALT, None),
+        (["sh", "-c", "cat > job <<EOF\nsolver {s}\nEOF\nsbatch job"], SALT, None),
+        (["sh", "-c", "echo solver {s} > job.sh; . ./job.sh"], SALT, None),
+        (["sh", "-c", "echo `echo {s}`"], SALT, None),
+        (["run.bat", "{s}"], "1,2-diol", None),
+        (["cmd", "/c", "run", "{s}"], "a=b", None),
         (["run.bat", "{s}"], "A&B", None),
         (["run.bat", 'name "{s}"'], "A&B", None),
         ([r"C:\Windows\System32\CMD.EXE", "/c", "echo", "{s}"], "5%", None),

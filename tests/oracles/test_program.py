@@ -119,6 +119,40 @@ def test_an_early_nan_does_not_spoil_a_long_run():
     assert read("T = NaN K\n" + "step\n" * 300_000 + "T = 5 K", pattern=r"T = (\S+) K") == 5
 
 
+STRESS = "yes 'stress = 0.1000' | head -1500; echo stress = 9.0"
+
+
+@pytest.mark.parametrize(
+    ("limit", "script"),
+    [
+        ("mount -t tmpfs -o size=20k none calls", STRESS),
+        ("mount -t tmpfs -o size=20k none calls", f"({STRESS}) > out"),
+        (
+            "mount -t tmpfs -o size=200k none calls",
+            f"echo stress = 0.1; yes > scratch; {STRESS}; sleep 1.2; rm scratch",
+        ),
+        ("trap '' XFSZ; ulimit -f 9", STRESS),
+    ],
+)
+def test_output_on_a_full_disk_is_no_answer(limit, script):
+    Path("calls").mkdir()
+    own = ["unshare", "-rm"] * ("mount" in limit)
+    if own and subprocess.run(f"unshare -rm {limit}", shell=True).returncode:
+        pytest.skip("needs a small disk of its own")
+    options = {"pattern": r"stress = (\S+)", "calls_folder": "calls"}
+    options["result"] = "out" if "> out" in script else None
+    code = f"import oracles; oracles.Program({['sh', '-c', script + '; exit 0']}, **{options})()"
+    command = [*own, "sh", "-c", f'{limit}; "$0" -B -c "$1"', sys.executable, code]
+    assert "There was no room" in subprocess.run(command, capture_output=True, text=True).stderr
+
+
+def test_output_that_breaks_off_at_a_page_is_no_answer():
+    log = "stress = 0.1\n" * 1500
+    assert read(log[:16383], pattern=r"stress = (\S+)") == 0.1
+    with pytest.raises(ProgramError, match="cut short"):
+        read(log[:16384], pattern=r"stress = (\S+)")
+
+
 def test_exit_statuses():
     program = shell("echo 1.5; echo no licence >&2; exit {x}", exit_status={0: "ok", 3: "buckles"})
     assert (program(x=0), program(x=3)) == ("ok", "buckles")

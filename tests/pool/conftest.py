@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from activelearn import Study
-from activelearn.pool.trees import is_alive
+from oracles.trees import is_alive
 
 
 @pytest.fixture

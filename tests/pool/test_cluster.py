@@ -62,6 +62,26 @@ def test_a_cluster_that_starts_empty_and_loses_a_worker(quick, hangs, until, tmp
                 worker.wait()
 
 
+def test_a_nanny_does_not_hold_a_call_to_one_thread(quick, tmp_path):
+    names = ["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"]
+    env = {name: value for name, value in os.environ.items() if name not in names}
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_port": 0}
+    with (
+        distributed.LocalCluster(n_workers=0, **options) as scheduler,
+        connect(scheduler.scheduler_address) as client,
+    ):
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", scheduler.scheduler_address]
+        command += ["--nthreads=1", "--no-dashboard", "--host=127.0.0.1"]
+        command += ["--dashboard-address=127.0.0.1:0", f"--local-directory={tmp_path}"]
+        with subprocess.Popen(command, env=env | {"MKL_NUM_THREADS": "1"}) as nanny:
+            try:
+                study = quick(1)
+                study.run(lambda x: str([*map(os.getenv, names)]), executor=client)
+            finally:
+                nanny.terminate()
+    assert study.trials[0].label == str([None, "1", None])  # the user's own stays
+
+
 def test_connecting_says_what_is_wrong(monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
     with socket.socket() as deaf:

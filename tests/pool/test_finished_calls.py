@@ -20,9 +20,9 @@ import pytest
 from activelearn import StorageError, Study, StudyWarning
 from activelearn.config import StudyFile
 from activelearn.log import store
-from activelearn.pool.trees import is_alive
 from activelearn.study.running import calls
 from oracles import Program
+from oracles.trees import is_alive
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from activelearn import ActiveLearnError
-from activelearn.pool.trees import kill_trees
+from oracles.trees import kill_trees
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 

@@ -134,3 +134,14 @@ def test_bad_options_spend_nothing(quick, name, value):
     with pytest.raises(ActiveLearnError, match=f"{name} must be"):
         study.run(lambda x: 1, **{name: value})
     assert study.trials == []
+
+
+@pytest.mark.parametrize(("given", "threads"), [(None, "4"), ("3", "3")])
+def test_workers_share_the_cores(quick, monkeypatch, given, threads):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(8), raising=False)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    if given:
+        monkeypatch.setenv("OMP_NUM_THREADS", given)
+    study = quick(2)
+    study.run(lambda x: os.environ["OMP_NUM_THREADS"], workers=2)
+    assert [trial.label for trial in study.trials] == [threads, threads]

@@ -16,7 +16,7 @@ class Simulated(Pool):
     """Eight workers on a pretended clock. `call(x, now)` gives a duration and a `Finished` end."""
 
     def __init__(self, call):
-        super().__init__()
+        super().__init__(call)
         self.call, self.now, self.flying, self.begun = call, 0, [], 0
 
     def slots(self):

@@ -3,10 +3,19 @@
 import time
 from collections import Counter, deque
 from collections.abc import Callable
+from itertools import islice
 
 from activelearn.errors import RunStopped, StorageError, warn
 from activelearn.log import Log, Record, inbox
-from activelearn.log.events import Cancelled, Excused, Interrupted, Retried, Started, TrialEvent
+from activelearn.log.events import (
+    Cancelled,
+    Excused,
+    Interrupted,
+    Retried,
+    Started,
+    TrialEvent,
+    Undone,
+)
 from activelearn.log.outcomes import Reading
 from activelearn.log.runs import Ending
 from activelearn.log.telling import finish
@@ -14,7 +23,9 @@ from activelearn.pool import Finished, Pool
 from activelearn.pool.progress import progress_bar
 from activelearn.pool.signals import Signalled
 from activelearn.study.running.job import Job
+from activelearn.study.running.rounding import refuse_rounded_constants, writable
 from activelearn.wording import counted, name_trials
+from oracles import Program
 
 MAX_ATTEMPTS = 5  # chosen: a call that is cut off so often is likely to be the cause
 # Chosen. A queue signals a job's processes one after another, so a solver may fail first.
@@ -31,6 +42,7 @@ class Run:
 
     def __init__(self, log: Log, pool: Pool, job: Job, retries: int, retry_errors: bool) -> None:
         self._log, self._pool, self._job = log, pool, job
+        self._program = pool.function if isinstance(pool.function, Program) else None
         self._retries, self._retry_errors = retries, retry_errors
         self._ending: Ending | None = None
         self._queue: deque[int] = deque()
@@ -70,6 +82,14 @@ class Run:
     def _is_mine(self, record: Record) -> bool:
         return record.origin == "run" if self._job.only is None else record.id in self._job.only
 
+    def _can_ask(self, record: Record) -> bool:
+        """Rounding may have moved it just off a candidate, or off a mixture's total."""
+        settings = self._log.settings
+        planned = settings.completed(record.planned)
+        return settings.space.can_ask(record.point) or (
+            self._program is not None and settings.space.can_ask(settings.space.locate(planned))
+        )
+
     def _plan(self) -> int:
         """Queue what earlier runs left undone, and return the number of calls to make."""
         log, calls = self._log, self._job.calls
@@ -81,12 +101,14 @@ class Run:
             # An outage's errors first: they show soonest whether it is over.
             erred.sort(key=lambda record: record.id not in log.outages.ids)
             space = log.settings.space
-        if outside := [record.id for record in left if not space.can_ask(record.point)]:
+        if self._program:
+            refuse_rounded_constants(self._program, space)
+        if outside := [record.id for record in left if not self._can_ask(record)]:
             log.write(map(Cancelled, outside))
             warn(f"Cancelled unfinished calls outside the space: {name_trials(outside)}.")
         todo = [r.id for r in left if r.id not in outside and not self._give_up(r.id)]
         if self._retry_errors:
-            repeats = [record.id for record in erred if space.can_ask(record.point)]
+            repeats = [record.id for record in erred if self._can_ask(record)]
             self._errors_to_repeat.update(repeats)
             todo += repeats
         self._queue.extend(todo[:calls])
@@ -124,8 +146,10 @@ class Run:
 
     def _begin(self, most: int) -> None:
         begun: list[Record] = []
+        if self._program and self._job.only is None:
+            self._round(self._program, most)
         with self._log.writing() as events:
-            while self._queue and len(begun) < most:
+            for _ in range(min(most, len(self._queue))):
                 record = self._log.find(self._queue.popleft())
                 if record.state == "error" and record.id in self._errors_to_repeat:
                     events.append(Retried(record.id))
@@ -139,6 +163,24 @@ class Run:
             last_try = self._retried[record.id] >= self._retries
             self._pool.receipts[record.id] = inbox.new_receipt(self._log, record, last_try)
             self._pool.submit(record.id, dict(record.params))
+
+    def _round(self, program: Program, most: int) -> None:
+        """Move the next trials to the values that the program will get."""
+        log, stuck = self._log, []
+        with log.writing() as events:
+            taken = [record.params for record in log.records if record.state != "cancelled"]
+            for record in map(log.find, islice(self._queue, most)):
+                if record.state != "pending":
+                    continue
+                if (params := writable(program, log, record, taken)) is None:
+                    stuck.append(record.id)
+                elif params != record.params:
+                    events.append(Undone(record.id, params=params))  # still pending, but there
+                    taken.append(params)
+            events += map(Cancelled, stuck)
+        if stuck and self._ending is None:
+            self._ending, self._unasked = "exhausted", 0
+            warn("The program's formats can write no untried point. Give them more digits.")
 
     def _ask_more(self, n: int) -> None:
         assert self._job.ask is not None
