@@ -20,6 +20,9 @@ SCORES = np.linspace(-REACH, REACH, 2401)  # between them, a line is off by unde
 # Simulators are smooth in physical values, so an axis is linear unless that hides the bulk.
 MOST_QUARTILE_RANGES = 25  # on a linear axis; tried out
 LEAST_KEPT = 1e-6  # of a distribution, by its truncation; chosen, so that quantiles keep digits
+BIN_ERROR = 2e-4  # in a table, as a share of the smaller tail; chosen, far below sampling error
+MOST_BINS = 5000  # chosen: a normal distribution needs under 1,000
+_CONTINUOUS = "Give a continuous one, or an Integer."
 
 
 def is_distribution(given: object) -> bool:
@@ -29,16 +32,17 @@ def is_distribution(given: object) -> bool:
 
 @dataclass(frozen=True, init=False)
 class Distributed(Real):
-    """A number that scatters as a frozen scipy distribution does, such as `norm(10, 0.5)`.
+    """A number that scatters as a scipy distribution does, such as `norm(10, 0.5)` or a histogram.
 
     `low` and `high` truncate it. Without them, calls reach as far into each tail as six standard
     deviations do for a normal distribution.
     """
 
-    family: str  # its name in scipy.stats
-    numbers: dict[str, float]  # its shapes, `loc` and `scale`
+    family: str  # its name in scipy.stats, or "table"
+    numbers: dict[str, float]  # its shapes, `loc` and `scale`; of a table, some quantiles to show
     cuts: tuple[float | None, float | None]
     knee: tuple[float, float] | None  # for heavy tails the axis is asinh((x - centre) / width)
+    bins: dict[str, list[Any]] | None = None  # a table's "edges", "shares" and finite "ends"
 
     kind: ClassVar[str] = "distributed"
 
@@ -53,9 +57,9 @@ class Distributed(Real):
         for name, cut in (("low", low), ("high", high)):
             if cut is not None and not (is_number(cut) and math.isfinite(cut)):
                 raise ActiveLearnError(f"{name} must be a finite number, not {cut!r}.")
-        family, numbers = _named(distribution)
+        family, numbers, bins = _described(distribution)
         cuts = tuple(None if cut is None else float(cut) for cut in (low, high))
-        vars(self).update(family=family, numbers=numbers, cuts=cuts)
+        vars(self).update(family=family, numbers=numbers, cuts=cuts, bins=bins)
         values = self.quantiles(np.array([-REACH, -0.6745, 0, 0.6745, REACH]))
         if not (np.isfinite(values).all() and values[1] < values[3]):
             raise ActiveLearnError(
@@ -81,7 +85,12 @@ class Distributed(Real):
         return parameter
 
     def spec(self) -> dict[str, Any]:
-        own = {"family": self.family, "numbers": self.numbers, "cuts": list(self.cuts)}
+        own: dict[str, Any] = {
+            "family": self.family,
+            "numbers": self.numbers,
+            "cuts": list(self.cuts),
+        }
+        own |= {"bins": self.bins} if self.bins else {}
         return super().spec() | own | {"knee": self.knee and list(self.knee)}
 
     def __hash__(self) -> int:
@@ -89,7 +98,7 @@ class Distributed(Real):
 
     @property
     def formula(self) -> str:
-        """As it would be written for scipy."""
+        """As it would be written for scipy, if it has a name there."""
         given = {name: x for name, x in self.numbers.items() if x or name != "loc"}
         numbers = ", ".join(f"{name}={value:.6g}" for name, value in given.items())
         return f"{self.family}({numbers})"
@@ -106,11 +115,16 @@ class Distributed(Real):
         """The distribution before its truncation."""
         from scipy import stats
 
+        if self.bins:
+            return stats.rv_histogram((self.bins["shares"], self.bins["edges"]), density=False)
         return getattr(stats, self.family)(**self.numbers)
 
     @cached_property
     def support(self) -> tuple[float, float]:
         (first, last), (low, high) = map(float, self.frozen.support()), self.cuts
+        if self.bins:  # which stop somewhere, even if the distribution does not
+            first = first if "low" in self.bins["ends"] else -math.inf
+            last = last if "high" in self.bins["ends"] else math.inf
         if math.isnan(first):
             raise ActiveLearnError(
                 f"{self.formula} is impossible. Its scale must be above 0, and its shapes as "
@@ -137,7 +151,7 @@ class Distributed(Real):
 
     @property
     def median(self) -> float:
-        return float(f"{self.quantiles(np.zeros(1))[0]:.12g}")
+        return _rounded(self.quantiles(np.zeros(1))[0])
 
     @cached_property
     def _table(self) -> Array:
@@ -146,6 +160,9 @@ class Distributed(Real):
 
     def at_scores(self, scores: Array) -> Array:
         """Unit coordinates for normal scores. What lies past a bound is put on it."""
+        if self.bins:  # a line from score to score would cross its empty stretches
+            values = self.quantiles(np.clip(scores, -REACH, REACH).ravel())
+            return self.to_unit(np.clip(values, self.low, self.high)).reshape(np.shape(scores))
         places = (np.clip(scores, -REACH, REACH) + REACH) * ((len(SCORES) - 1) / (2 * REACH))
         rows = np.minimum(places.astype(int), len(SCORES) - 2)
         return np.asarray(self._table[rows] + (places - rows) * np.diff(self._table)[rows])
@@ -191,29 +208,79 @@ class Distributed(Real):
         return np.asarray(self.knee[0] + self.knee[1] * np.sinh(np.clip(places, -500, 500)))
 
 
-def _named(given: Any) -> tuple[str, dict[str, float]]:
-    """The name and the numbers from which the distribution can be made again."""
+def _described(given: Any) -> tuple[str, dict[str, float], dict[str, list[Any]] | None]:
+    """A name and numbers, or else a table, from which the distribution can be made again."""
     from scipy import stats
 
-    family = given.dist if hasattr(given, "dist") else given
+    if isinstance(given, stats.Normal):
+        given = stats.norm(given.mu[()], given.sigma[()])
+    elif isinstance(given, stats.Uniform):
+        given = stats.uniform(given.a[()], given.b[()] - given.a[()])
+    family = getattr(given, "dist", given)
     if isinstance(family, stats.rv_discrete):
-        raise ActiveLearnError(
-            f"The distribution {family.name} is discrete. Give a continuous one, or an Integer."
-        )
-    known = getattr(stats, str(getattr(family, "name", "")), None)
-    if known is None or family is given or type(known) is not type(family):
-        raise ActiveLearnError(
-            "A distribution must be one that scipy.stats names, called with its numbers, such as "
-            f"scipy.stats.norm(10, 0.5) or scipy.stats.gumbel_r(1300, 270), not {given!r}."
-        )
-    family = known
-    names = [*(family.shapes or "").replace(",", " ").split(), "loc", "scale"]
+        raise ActiveLearnError(f"The distribution {family.name} is discrete. {_CONTINUOUS}")
+    known: Any = getattr(stats, str(getattr(family, "name", "")), None)
+    if type(known) is not type(family):
+        return "table", *_tabulated(given)
+    if family is given:
+        raise _unusable(given)
+    names = [*(known.shapes or "").replace(",", " ").split(), "loc", "scale"]
     numbers = {"loc": 0, "scale": 1} | dict(zip(names, given.args, strict=False)) | given.kwds
     for name, value in numbers.items():
         if not is_number(value) or math.isnan(value):
-            raise ActiveLearnError(f"{name} of {family.name} must be one number, not {value!r}.")
-    # Rounded, so that numbers that were computed compare equal on another machine.
-    return family.name, {name: float(f"{numbers[name]:.12g}") for name in names}
+            raise ActiveLearnError(f"{name} of {known.name} must be one number, not {value!r}.")
+    return known.name, {name: _rounded(numbers[name]) for name in names}, None
+
+
+def _tabulated(given: Any) -> tuple[dict[str, float], dict[str, list[Any]]]:
+    """Bins between quantiles, each halved for as long as it is uneven inside."""
+    from scipy.special import ndtr
+
+    # Half a score more, so that the bins hold the whole of the last quantile.
+    chances = ndtr(np.linspace(-REACH - 0.5, REACH + 0.5, 131))
+    try:
+        inverse, above = (
+            (given.icdf, given.ccdf) if hasattr(given, "icdf") else (given.ppf, given.sf)
+        )
+        first, last = np.array(given.support(), dtype=float).reshape(2).tolist()
+        values, shown = inverse(chances), inverse(np.array([0.05, 0.5, 0.95]))
+    except (AttributeError, TypeError, ValueError) as error:
+        raise _unusable(given) from error
+
+    def below(x: Array) -> Array:
+        """Each tail from its own end, since scipy may find it by quadrature."""
+        return np.where(x <= shown[1], given.cdf(x), 1 - above(x))
+
+    if not np.isfinite(values).all():
+        raise ActiveLearnError(f"{given} has no finite quantiles. Check its numbers.")
+    if np.abs(below(values) - chances).max() > 1e-3:
+        raise ActiveLearnError(f"The distribution {given} is discrete. {_CONTINUOUS}")
+    ends = {side: end for side, end in (("low", first), ("high", last)) if math.isfinite(end)}
+    edges = np.unique([*values, *ends.values()])
+    for _ in range(30):
+        middles = (edges[:-1] + edges[1:]) / 2
+        at, within = below(edges), below(middles)
+        allowed = BIN_ERROR * np.minimum(within, 1 - within) + 1e-13
+        uneven = middles[np.abs(within - (at[:-1] + at[1:]) / 2) > allowed]
+        if not 0 < len(uneven) <= MOST_BINS - len(edges):
+            break
+        edges = np.union1d(edges, uneven)
+    edges = np.unique([_rounded(x) for x in edges])
+    shares = [float(f"{x:.6g}") for x in np.diff(below(edges)).clip(min=0)]
+    numbers = dict(zip(("5%", "median", "95%"), map(_rounded, shown), strict=True))
+    return numbers, {"edges": edges.tolist(), "shares": shares, "ends": list(ends)}
+
+
+def _unusable(given: object) -> ActiveLearnError:
+    return ActiveLearnError(
+        "A distribution must be one of scipy.stats, of one variable and called with its numbers, "
+        f"such as norm(10, 0.5), Normal(mu=10, sigma=0.5) or rv_histogram(...), not {given!r}."
+    )
+
+
+def _rounded(value: float) -> float:
+    """So that numbers that were computed compare equal on another machine."""
+    return float(f"{value:.12g}")
 
 
 def _outwards(value: float, grain: float, side: int) -> float:

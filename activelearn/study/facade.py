@@ -54,7 +54,7 @@ class Study:
 
     Parameters
     ----------
-    space : each name with a `Real`, `Integer`, `Choice` or a pair `(low, high)`; with a frozen
+    space : each name with a `Real`, `Integer`, `Choice` or a pair `(low, high)`; with a
         scipy distribution, if it scatters; or with one number or text, which fixes it.
     budget : the number of experiments to spend.
     seed : the same seed and results give the same questions.

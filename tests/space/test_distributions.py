@@ -1,5 +1,7 @@
 """Parameters that scatter: what is drawn, stored and refused."""
 
+import json
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -41,6 +43,47 @@ def test_draws_follow_the_distribution_into_its_tails_and_after_storing(given):
     unit = np.linspace(0, 1, 11)
     assert parameter.to_unit(parameter.position(unit)) == pytest.approx(unit, abs=1e-5)
     assert np.ptp(parameter.to_unit(given.ppf([0.25, 0.75]))) > 0.02  # the bulk can be seen
+
+
+GAPPED = stats.rv_histogram(([30, 0, 0, 50, 20], [1, 2, 3, 5, 6, 10]), density=False)
+UNNAMED = {
+    "Normal": stats.Normal(mu=10, sigma=2),
+    "Uniform": stats.Uniform(a=3, b=5),
+    "truncate": stats.truncate(stats.Normal(mu=10, sigma=2), 9),
+    "Mixture": stats.Mixture([stats.Normal(), stats.Normal(mu=30, sigma=3)], weights=[0.99, 0.01]),
+    "exp": stats.exp(2 * stats.Normal() - 14),
+    "rv_histogram": GAPPED,
+    "scaled rv_histogram": GAPPED(loc=5, scale=2),
+}
+
+
+@pytest.mark.parametrize("name", UNNAMED)
+def test_scipys_other_distributions_are_stored_as_numbers(name):
+    given, scores = UNNAMED[name], np.linspace(-5, 5, 999)
+    spec = json.loads(json.dumps(Space({"x": given}).spec(), allow_nan=False))
+    parameter = Space.from_spec(spec).parameters["x"]
+    assert parameter == Distributed(given) and parameter.support == tuple(given.support())
+    below = given.cdf(parameter.from_unit(parameter.at_scores(scores)))
+    assert below == pytest.approx(stats.norm.cdf(scores), rel=1e-3)
+    assert 1 - below == pytest.approx(stats.norm.sf(scores), rel=1e-3)
+
+
+def test_a_histogram_is_truncated_and_its_empty_bins_stay_empty():
+    values = drawn(Space({"x": Distributed(GAPPED, high=6)}))["x"]
+    counts = np.histogram(values, [1, 2.02, 4.98, 6])[0] / len(values)
+    assert counts == pytest.approx([3 / 8, 0, 5 / 8], abs=0.01) and counts[1] == 0
+
+
+def test_they_serve_in_a_stored_study_and_in_at(tmp_path, rough_probabilities):
+    def opened():  # a second opening must report no change
+        return Study({"x": GAPPED}, budget=8, threshold=7, storage=tmp_path / "s.db")
+
+    opened().run(lambda x: x)
+    study = opened()
+    assert study.probability("above").value == pytest.approx(0.15, abs=0.01)
+    other = stats.truncate(stats.Normal(mu=6, sigma=1), 2, 9)
+    found = study.probability("above", at={"x": other})
+    assert found.value == pytest.approx(other.ccdf(7), abs=0.01)
 
 
 @pytest.mark.parametrize(("low", "high"), [(9, None), (None, 11), (6, 13), (18, None)])
@@ -111,7 +154,13 @@ THREE = dict.fromkeys("abc", NORMAL)
         ({"a": stats.norm(0, -1)}, {}, "'a': norm.* is impossible"),
         ({"a": stats.norm([0, 1])}, {}, "must be one number"),
         ({"a": stats.norm}, {}, "called with its numbers"),
-        ({"a": stats.rv_histogram(([1], [0, 1]))()}, {}, "one that scipy.stats names"),
+        ({"a": stats.Normal}, {}, "called with its numbers"),
+        ({"a": stats.Normal(mu=[0, 1])}, {}, "must be one number"),
+        ({"a": stats.Normal(sigma=-1)}, {}, "must be one number"),
+        ({"a": stats.multivariate_normal([0, 0])}, {}, "of one variable"),
+        ({"a": stats.truncate(stats.Normal(mu=[0, 1]), 0)}, {}, "of one variable"),
+        ({"a": stats.exp(stats.Normal(sigma=-1))}, {}, "no finite quantiles"),
+        ({"a": getattr(stats, "Binomial", stats.binom)(n=9, p=0.5)}, {}, "discrete"),
         ({"a": stats.poisson(3)}, {}, "discrete"),
         (THREE, {"correlation": {("a", "b"): 0.9, ("b", "c"): 0.9}}, "cannot all hold"),
         (THREE, {"correlation": {("a", "b"): 1}}, "below 1, not 1"),
