@@ -4,6 +4,8 @@ They are held out: the method is measured on them, and is not developed on them.
 thresholds and budgets are ours. Each formula takes an array with a row per point.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.special import lambertw
 
@@ -40,14 +42,24 @@ def epidemic(points: Points) -> Points:
     return np.asarray(np.where(growth > 1 + 1e-6, susceptible * share, 0.0))
 
 
+def _bisected(
+    short: Callable[[Points], Labels], low: Points, high: Points, halvings: int
+) -> tuple[Points, Points]:
+    """Narrow each bracket to where its values stop being `short` of the root."""
+    for _ in range(halvings):
+        below = short(middle := (low + high) / 2)
+        low, high = np.where(below, middle, low), np.where(below, high, middle)
+    return low, high
+
+
 def titration(points: Points) -> Points:
     """The pH of a weak acid and a strong base, each in mol/L. It leaps where they are equal."""
     acid, base, pka = points.T
-    low, high = np.zeros(len(points)), np.full(len(points), 14.0)
-    for _ in range(45):  # bisection of the balance of charges
-        ph = (low + high) / 2
-        positive = 10**-ph + base > 10 ** (ph - 14) + acid / (1 + 10 ** (pka - ph))
-        low, high = np.where(positive, ph, low), np.where(positive, high, ph)
+
+    def positive(ph: Points) -> Labels:  # the balance of charges
+        return np.asarray(10**-ph + base > 10 ** (ph - 14) + acid / (1 + 10 ** (pka - ph)))
+
+    low, high = _bisected(positive, np.zeros(1), np.full(1, 14.0), 45)
     return np.asarray((low + high) / 2)
 
 
@@ -76,11 +88,11 @@ def chatter(points: Points) -> Points:
     """
     speed, depth = points.T
     damping, waves = 0.05, np.arange(1, 6)[:, None]
-    low, high = np.ones((5, len(points))), np.full((5, len(points)), 8.0)
-    for _ in range(36):
-        r = (low + high) / 2
-        short = r / speed < waves - np.arctan((r**2 - 1) / (2 * damping * r)) / np.pi
-        low, high = np.where(short, r, low), np.where(short, high, r)
+
+    def short(r: Points) -> Labels:
+        return np.asarray(r / speed < waves - np.arctan((r**2 - 1) / (2 * damping * r)) / np.pi)
+
+    _, high = _bisected(short, np.ones(1), np.full(1, 8.0), 36)
     deepest = ((high**2 - 1) ** 2 + (2 * damping * high) ** 2) / (2 * (high**2 - 1))
     return np.asarray(depth / deepest.min(axis=0))
 
