@@ -39,6 +39,7 @@ class Case:
     early: int | None = None
     answers: dict[str, Any] = field(default_factory=dict)
     flip: float = 0.0
+    design: str = "minimax"
 
     @property
     def most_calls(self) -> int:
@@ -125,7 +126,9 @@ def from_rows(table: Table, space: Space, budget: int, rule: Rule) -> Case:
             f"The table has {count:,} different outcomes; the limit is {MOST_CLASSES}. Make labels "
             "of the measurements, or name a study file that has the table and a threshold."
         )
-    return Case(space, budget, partial(_row_label, table, rule), lambda: (unit, labels))
+    # The rows that cover a table best are the same for every seed.
+    oracle = partial(_row_label, table, rule)
+    return Case(space, budget, oracle, lambda: (unit, labels), design="random")
 
 
 def _row_label(table: Table, rule: Rule, params: Mapping[str, Any], rng: Generator) -> Any:

@@ -11,12 +11,12 @@ import pandas as pd
 from activelearn.bench import fingerprints
 from activelearn.bench.cases import MOST_CALLS, Case
 from activelearn.bench.naming import Names
-from activelearn.bench.runs import SEED_DESIGN, Run, Runner, checkpoints, dispatch
+from activelearn.bench.runs import Run, Runner, checkpoints, dispatch
 from activelearn.bench.shelf import Shelf, write_whole
 from activelearn.errors import ActiveLearnError, warn, whole_number, writing
 from activelearn.pool import Finished, choose_pool
 from activelearn.pool.progress import progress_bar
-from activelearn.strategies import DEFAULT_POOL
+from activelearn.strategies import DEFAULT_POOL, check_design
 from activelearn.strategies.modal import LARGEST_POOL
 from activelearn.study import MAX_BATCH
 
@@ -32,6 +32,7 @@ def compare(
     models: Any = ("auto",),
     seeds: int = 5,
     budget: int | None = None,
+    design: str | None = None,
     batch_size: int = 1,
     workers: int = 1,
     executor: Any = None,
@@ -50,6 +51,8 @@ def compare(
         "strategy@model" runs with that model alone.
     seeds : the number of repeats. They have the seeds 0, 1, and so on.
     budget : the calls in a run. By default, each problem's own.
+    design : of a run's first points. By default a study file's own, or else "random" for a table
+        and "minimax" for the rest.
     batch_size : the points that a strategy chooses before it sees their answers.
     workers, executor : where runs are made, as in `Study.run`.
     pool_size : the number of candidates that a modAL strategy chooses from.
@@ -70,7 +73,7 @@ def compare(
     names = Names()
     posed, methods = names.problems(problems), names.methods(strategies, models, pool_size)
     entries = (posed, methods.strategies, methods.models)
-    cases = {name: _budgeted(name, entry.thing, budget) for name, entry in entries[0].items()}
+    cases = {name: _set_up(name, each.thing, budget, design) for name, each in entries[0].items()}
     choosers, learners = ({name: e.thing for name, e in group.items()} for group in entries[1:])
     runner = Runner(cases, choosers, learners, batch_size, methods.pairs[0], overrun)
     if (count := seeds * len(cases) * len(methods.pairs)) > MOST_RUNS:
@@ -84,7 +87,8 @@ def compare(
     def key(run: Run) -> str:
         marks = [group[name].fingerprint for group, name in zip(entries, run[:3], strict=True)]
         calls = cases[run.problem].budget, runner.last_call(*run[:3])
-        return fingerprints.digest(marks, run.seed, calls, batch_size, versions)
+        start = cases[run.problem].design, run.seed
+        return fingerprints.digest(marks, start, calls, batch_size, versions)
 
     folder = None if output is None else Path(output).expanduser()
     shelf = None if folder is None else _shelf(folder)
@@ -128,11 +132,11 @@ def _shelf(folder: Path) -> Shelf:
     return Shelf(folder / "runs")
 
 
-def _budgeted(name: str, case: Case, budget: int | None) -> Case:
+def _set_up(name: str, case: Case, budget: int | None, design: str | None) -> Case:
     wanted = case.budget if budget is None else budget
-    return replace(
-        case, budget=whole_number(f"The budget for {name}", wanted, most=case.most_calls)
-    )
+    budget = whole_number(f"The budget for {name}", wanted, most=case.most_calls)
+    check_design(design := case.design if design is None else design)
+    return replace(case, budget=budget, design=design)
 
 
 def _warn_of(failures: list[dict[str, Any]]) -> None:
@@ -154,7 +158,7 @@ def _settings(runner: Runner, seeds: int) -> dict[str, Any]:
         "seeds": seeds,
         "batch_size": batch_size,
         "overrun": runner.overrun,
-        "design": SEED_DESIGN,
+        "designs": {name: case.design for name, case in cases.items()},
         "budgets": {name: case.budget for name, case in cases.items()},
         "checkpoints": {
             name: checkpoints(case.budget, case.space.dim, batch_size)

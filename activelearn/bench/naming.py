@@ -213,7 +213,9 @@ def _measured(path: Path, values: bool) -> tuple[Case, str]:
         raise ActiveLearnError(f"{path} has no threshold or specs. Leave out +values.")
     space = Space(settings.space(), **settings.region(table.candidates))
     case = from_rows(table, space, settings.budget, rule)
+    if "design" in settings.model_fields_set:
+        case = replace(case, design=settings.design)
     if values:
-        answers = {"threshold": settings.threshold, "specs": settings.specs}
+        answers = settings.model_dump(include={"threshold", "specs", "optional"})
         case = replace(case, oracle=partial(exactly, table), answers=answers)
     return case, fingerprints.digest(table.fingerprint, space.spec(), rule.spec())

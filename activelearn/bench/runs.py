@@ -21,15 +21,15 @@ from activelearn.bench.scoring import Truth
 from activelearn.config.sources import is_installed
 from activelearn.designs import DESIGNS, SEQUENCES, seed_design
 from activelearn.errors import ActiveLearnError
+from activelearn.models.foreign import GLOBAL_GENERATOR
 from activelearn.pool import Finished, Pool
 from activelearn.pool.base import reason
 from activelearn.pool.signals import orderly_signals
 from activelearn.strategies import seed_size
-from activelearn.strategies.modal import _GLOBAL_GENERATOR
 from activelearn.study import Study, snapshot_of
 from oracles import Noisy
 
-CHECKPOINTS, SEED_DESIGN = 8, "minimax"
+CHECKPOINTS = 8
 LUCK_STREAM = 0x10CC  # any number that keeps the answers' randomness apart from a study's
 TRIES = 3  # for a run whose worker was lost through no fault of its own
 Rows = list[dict[str, float]]
@@ -125,7 +125,7 @@ def _measure(case: Case, strategy: Any, model: Any, seed: int, batch_size: int, 
     made_anew = is_design and strategy not in SEQUENCES
     if not is_design and case.space.domain.is_box:
         # The seed design is kept between runs, so only the first of them would be charged for it.
-        seed_design(SEED_DESIGN, seed_size(case.budget, dim), dim, seed)
+        seed_design(case.design, seed_size(case.budget, dim), dim, seed)
     rows: Rows = []
     marks = checkpoints(case.budget, dim, batch_size)
     for calls in marks + later_checkpoints(case.budget, last, batch_size):
@@ -136,7 +136,7 @@ def _measure(case: Case, strategy: Any, model: Any, seed: int, batch_size: int, 
                 seed=seed,
                 model=model,
                 strategy=strategy,
-                design=SEED_DESIGN,
+                design=case.design,
                 storage=False,
                 **case.answers,
             )
@@ -166,13 +166,13 @@ def _measure(case: Case, strategy: Any, model: Any, seed: int, batch_size: int, 
 @contextmanager
 def _global_generators(seed: int) -> Iterator[None]:
     """Seeded inside, and as they were afterwards, for plug-ins that draw from them."""
-    with _GLOBAL_GENERATOR:  # not while modAL, on another thread, has borrowed it
+    with GLOBAL_GENERATOR:  # not while modAL, on another thread, has borrowed it
         python, numpy = random.getstate(), np.random.get_state(legacy=False)
         random.seed(seed)
         np.random.seed(seed)
     try:
         yield
     finally:
-        with _GLOBAL_GENERATOR:
+        with GLOBAL_GENERATOR:
             random.setstate(python)
             np.random.set_state(numpy)

@@ -1,6 +1,7 @@
 """What a benchmark's runs show: mean curves, the calls needed for an error, and ranks."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
@@ -12,6 +13,7 @@ from scipy import stats
 
 ALPHA = 0.05
 _MOST_EXACT = 60
+_RUN = ["problem", "method", "seed"]
 
 
 @dataclass(frozen=True)
@@ -117,15 +119,18 @@ def pairs_needed(methods: int) -> int:
     return math.floor(math.log2(2 * math.comb(methods, 2) / ALPHA)) + 1
 
 
-def paired_tests(errors: pd.DataFrame) -> pd.DataFrame:
+def paired_tests(errors: pd.DataFrame, runs: pd.DataFrame | None = None) -> pd.DataFrame:
     """Tests every two columns (methods) on the rows (seeds or problems) that both have.
 
     The difference is (a - b) / (a + b). It orders pairs as the log of their ratio does, so hard
-    problems do not outweigh easy ones, and it allows an error of zero.
+    problems do not outweigh easy ones, and it allows an error of zero. `runs` names the run
+    behind each error, so that a pair of runs that recurs counts once.
     """
     rows = []
     for (one, a), (other, b) in combinations(((m, errors[m].to_numpy()) for m in errors), 2):
         shifts = (a - b) / np.where(a + b == 0, 1.0, a + b)
+        if runs is not None:
+            shifts = shifts[~runs.duplicated([one, other]).to_numpy()]
         p, sign = signed_rank_test(shifts)
         if pairs := int(np.isfinite(shifts).sum()):
             rows.append((one, other, pairs, p, other if sign > 0 else one))
@@ -149,10 +154,26 @@ def relative_error(errors: pd.Series, reference: pd.Series) -> tuple[float, int]
     return float(stats.gmean(ratios)) if len(ratios) else math.nan, len(ratios)
 
 
+def first_seeds(results: pd.DataFrame) -> pd.Series:
+    """For each problem, method and seed, the first seed whose run went just the same.
+
+    The discrepancy tells one set of points from another.
+    """
+    traces: dict[tuple[str, str, int], list[bytes]] = defaultdict(list)
+    rows = results.sort_values(["seed", "calls"])
+    measures = rows[["calls", "error", "discrepancy"]].to_numpy(dtype=float).round(10)
+    for run, row in zip(rows[_RUN].itertuples(index=False, name=None), measures, strict=True):
+        traces[run].append(row.tobytes())
+    seen: dict[tuple[object, ...], int] = {}
+    firsts = {run: seen.setdefault((*run[:2], *trace), run[2]) for run, trace in traces.items()}
+    return pd.Series(firsts, name="first_seed").rename_axis(_RUN)
+
+
 class Comparison:
     """Everything computed from the results, which name each run's `method`, first method first.
 
-    Only `whole_curves` holds what methods did past a problem's budget.
+    Only `whole_curves` holds what methods did past a problem's budget. A run that only repeats
+    another seed's is no further evidence: `seeds` counts the others, and `finished` all.
     """
 
     def __init__(
@@ -165,19 +186,22 @@ class Comparison:
         self.problems, self.methods, self.first = problems, methods, methods[0]
         results = results.sort_values("calls", kind="stable")
         self.budgets = results.groupby("problem")["calls"].max().to_dict() | budgets
-        self.whole_curves = whole = mean_curves(results)
+        limit = results["problem"].map(self.budgets)
+        results = results.join(first_seeds(results[results["calls"] <= limit]), on=_RUN)
+        ended = results[results["calls"] == limit]
+        self.whole_curves = whole = mean_curves(results.query("seed == first_seed"))
         self.curves = whole[whole["calls"] <= whole["problem"].map(self.budgets)]
         self.savings = savings(self.curves)
-        self.finals = results[results["calls"] == results["problem"].map(self.budgets)]
+        self.finals = ended.query("seed == first_seed")
         self.errors = self.final("error")
         self.seeds = self.final("error", "count")
+        self.finished = ended.value_counts(_RUN[:2]).unstack().reindex_like(self.seeds)
         self.tests: dict[str, pd.DataFrame] = {}
         self.ranks: dict[str, dict[str, int]] = {}
         for problem in problems:
-            runs = self.finals[self.finals["problem"] == problem]
-            by_seed = runs.pivot(index="seed", columns="method", values="error")
-            present = [method for method in methods if method in by_seed]
-            self.tests[problem] = paired_tests(by_seed[present])
+            runs = ended[ended["problem"] == problem].pivot(index="seed", columns="method")
+            present = [method for method in methods if method in runs["error"]]
+            self.tests[problem] = paired_tests(runs["error"][present], runs["first_seed"])
             self.ranks[problem] = ranks(present, self.tests[problem])
         self.overall_tests = paired_tests(self.errors)
         self.overall_ranks = ranks(methods, self.overall_tests)
@@ -203,7 +227,12 @@ class Comparison:
             found.append("One seed gives no confidence bands, and any difference may be luck.")
         elif most < 5:
             found.append(f"Means and confidence bands from {most} seeds are rough.")
-        if (self.seeds.fillna(0) < most).any().any():
+        if copies := int((self.finished - self.seeds).sum().sum()):
+            found.append(
+                f"Runs that only repeat another seed's, and so count once: {copies:,}. For seeds "
+                "to differ, use a strategy and a design that depend on them."
+            )
+        if (self.finished.fillna(0) < self.finished.max().max()).any().any():
             found.append(
                 "Some runs are missing. Means are over the runs that finished, which may flatter "
                 "a method; tests use the seeds that both methods finished."
@@ -216,7 +245,8 @@ class Comparison:
             found.append(
                 f"Too few seeds{where}: with {len(self.methods)} methods, a difference needs at "
                 f"least {needed} seeds to be significant. Equal ranks do not show that methods "
-                f"are equally good. Use --seeds {max(needed, most + 1)} or more."
+                "are equally good."
+                + ("" if copies else f" Use --seeds {max(needed, most + 1)} or more.")
             )
         if 1 < len(self.problems) < needed:
             found.append(

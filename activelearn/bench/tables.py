@@ -129,7 +129,7 @@ def overall(found: Comparison) -> TextTable:
 
 def final_errors(found: Comparison) -> TextTable:
     spread, best = found.final("error", "sem"), found.errors.min(axis=1)
-    most = found.seeds.max().max()
+    most = found.finished.max().max()
 
     def cell(problem: str, method: str) -> str:
         error, seeds = found.errors.at[problem, method], found.seeds.at[problem, method]

@@ -70,6 +70,10 @@ def bench(
         int | None,
         typer.Option(min=1, metavar="N", help="Calls in a run. Default: each problem's own."),
     ] = None,
+    design: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Of the first points. Default: each problem's own."),
+    ] = None,
     batch_size: Annotated[int, typer.Option(min=1, metavar="N", help="Points asked at once.")] = 1,
     pool_size: Annotated[
         int | None,
@@ -107,6 +111,7 @@ def bench(
                 models=",".join(models or ["auto"]),
                 seeds=seeds,
                 budget=budget,
+                design=design,
                 batch_size=batch_size,
                 workers=workers,
                 executor=client,

@@ -45,6 +45,11 @@ def quick_minimax(n: int, d: int, rng: np.random.Generator) -> Array:
     return spread_order(points, rng)
 
 
+def is_regular(n: int, d: int) -> bool:
+    """Whether `quick_minimax` gives a lattice, which hardly depends on chance."""
+    return d == 1 or n == 1 or n >= LATTICE_SEED_FROM.get(d, np.inf)
+
+
 def _search(n: int, d: int, effort: float, rng: np.random.Generator) -> Array:
     shapes = [best_grid(n, d), *best_staggered(n, d, 4 if n <= 3000 else 1, rng)]
     if d > 4 and n < 4 * 2**d:

@@ -9,11 +9,12 @@ import numpy as np
 from activelearn.arrays import Array, one_thread
 from activelearn.designs import classic
 from activelearn.designs.checks import MAX_ARRANGED, MAX_DIM, MAX_POINTS
-from activelearn.designs.minimax import minimax, quick_minimax
+from activelearn.designs.minimax import is_regular, minimax, quick_minimax
 from activelearn.designs.springs import spring_design
 from activelearn.errors import ActiveLearnError, suggest, whole_number
 
 Builder = Callable[[int, int, np.random.Generator], Array]
+SHIFT = 0.2  # of the spacing; chosen, so that the points by the walls stay inside
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,12 @@ def make_design(name: str, n: int, d: int, seed: int = 0) -> Array:
 def seed_design(name: str, n: int, d: int, seed: int = 0) -> Array:
     """The quick form of `make_design` that starts a study. Its `minimax` also spans each axis."""
     design, n, d, seed = _checked(name, n, d, seed)
-    return _build_once(design.quick or design.build, n, d, seed).copy()
+    points = _build_once(design.quick or design.build, n, d, seed)
+    if seed and n and design.quick and is_regular(n, d):
+        # There is one best lattice, which seed 0 gets. Other seeds must start elsewhere.
+        shift = np.random.default_rng(seed).uniform(-SHIFT, SHIFT, d) / n ** (1 / d)
+        return np.asarray(np.clip(points + shift, 0, 1))
+    return points.copy()
 
 
 def _checked(name: str, n: int, d: int, seed: int) -> tuple[Design, int, int, int]:

@@ -22,12 +22,25 @@ def runs(scales, seeds=8, problem="p", model="svm", calls=(10, 20, 40, 80)):
         for n in calls
     ]
     columns = ["problem", "strategy", "model", "seed", "calls", "error", "thinking_seconds"]
-    return pd.DataFrame(rows, columns=columns)
+    return pd.DataFrame(rows, columns=columns).assign(discrepancy=lambda x: 1 / (2 + x.seed))
 
 
 def summarise(results, folder, failures=()):
     said = write_summary(results, folder, settings=SETTINGS, failures=list(failures))
     return said, (folder / "summary.md").read_text(encoding="utf-8")
+
+
+def test_copies_of_a_run_count_once(tmp_path):
+    one, varied = runs({"new": 1, "old": 3}, seeds=1), runs({"other": 2})
+    copies = pd.concat([*(one.assign(seed=seed) for seed in range(8)), varied])
+    found = analyse(copies, SETTINGS)
+    tests = found.tests["p"].set_index(["method", "other"])
+    assert tests.loc[("new", "old"), ["pairs", "p"]].tolist() == [1, 1]
+    assert tests.loc[("new", "other"), ["pairs", "better"]].tolist() == [8, "new"]
+    assert found.seeds.loc["p"].tolist() == [1, 1, 8]
+    assert found.curves.query("method == 'new'")["low"].isna().all()
+    said = " ".join(found.warnings())
+    assert "count once: 14" in said and "missing" not in said
 
 
 def test_a_worked_comparison(tmp_path):

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.datasets import load_iris
 from sklearn.dummy import DummyClassifier
 from sklearn.metrics import f1_score, recall_score
 from sklearn.neighbors import KNeighborsClassifier
@@ -17,8 +18,10 @@ from activelearn.bench import compare, comparing, fingerprints
 from activelearn.bench.runs import checkpoints
 from activelearn.bench.scoring import errors, quick_dispersion
 from activelearn.cli import main
+from activelearn.config import StudyFile
 from activelearn.designs import dispersion, seed_design
 from activelearn.errors import ActiveLearnError, StudyWarning
+from activelearn.study import snapshot_of
 from oracles import Table
 from oracles.problems import PROBLEMS
 
@@ -144,6 +147,40 @@ def test_a_table_that_is_asked_in_full_has_no_error(folder):
         compare(table, "random", budget=13)
 
 
+def starts(problem, **options):
+    """The different sets of first points, among eight seeds."""
+    seen = set()
+
+    def propose(view, n, rng):
+        seen.add(frozenset(map(tuple, view.points.round(3))))
+        raise RuntimeError
+
+    with pytest.warns(StudyWarning, match="RuntimeError"):
+        compare(problem, propose, **QUICK | {"seeds": 8, "budget": 20, "batch_size": 9} | options)
+    return seen
+
+
+def test_seeds_start_from_other_rows_of_a_table_and_a_given_design_is_used(folder):
+    iris = load_iris(as_frame=True).frame.set_axis([*"abcd", "outcome"], axis=1)
+    assert len(starts(Table(iris, list("abcd"), "outcome"))) == 8
+    iris.to_csv("iris.csv", index=False)
+    axes = "".join(f"{name} = [0, 8]\n" for name in "abcd")
+    (folder / "s.toml").write_text(
+        f'budget = 20\ndesign = "lhs"\n[parameters]\n{axes}[oracle]\ntable = "iris.csv"'
+    )
+    own = StudyFile.read(folder / "s.toml").open()
+    own.ask(9)
+    points = snapshot_of(own).pending
+    assert starts("s.toml", seeds=1) == {frozenset(map(tuple, points.round(3)))}
+    assert starts("s.toml", seeds=1, design="sobol") != starts("s.toml", seeds=1)
+
+
+@pytest.mark.parametrize(("n", "dim"), [(1, 3), (5, 1), (16, 2), (32, 2)])
+def test_seeds_differ_where_the_best_design_is_a_lattice(n, dim):
+    designs = [seed_design("minimax", n, dim, seed) for seed in range(8)]
+    assert len({frozenset(map(tuple, points.round(4))) for points in designs}) == 8
+
+
 def test_resuming_reuses_only_what_is_the_same(made, folder):
     def count(strategies="random", problems="disc", **changes):
         made.clear()
@@ -156,6 +193,7 @@ def test_resuming_reuses_only_what_is_the_same(made, folder):
     file.write_bytes(file.read_bytes()[:-20])
     assert [count(), count(seeds=2), count("random,sobol"), count(pool_size=9)] == [1, 1, 1, 0]
     assert [count(budget=3), count(batch_size=2), count(models=KNeighborsClassifier(2))] == [1] * 3
+    assert [count(design="minimax"), count(design="lhs")] == [0, 1]
     assert count(problems={"disc": "wave"}) == count(problems={"disc": "disc+flip0.1"}) == 1
     assert [count("modal-margin", pool_size=size) for size in (8, 8, 9)] == [1, 0, 1]
 
@@ -224,6 +262,7 @@ def test_an_interrupted_comparison_keeps_its_finished_runs(made, folder, capsys)
         ({"strategies": ""}, "empty"),
         ({"models": "svn"}, "Did you mean 'svm'"),
         ({"models": [NEAREST, KNeighborsClassifier(3)]}, "Give a dict"),
+        ({"design": "sobel"}, "Did you mean 'sobol'"),
         ({"seeds": 0}, "seeds must be"),
     ],
 )

@@ -35,7 +35,7 @@ def test_each_family_meets_its_own_best_peer():
         for (strategy, model), scale in zip(methods, each, strict=True)
     )
     settings = {"strategies": [name for name, _ in methods], "budgets": dict.fromkeys(scales, 40)}
-    ((headline, table),) = best_peers(analyse(results, settings))
+    ((headline, table),) = best_peers(analyse(results.assign(discrepancy=0), settings))
     assert [name.split()[0] for name in table.data["peer_by_calls"]] == ["sobol", "random"]
     assert table.data["calls_ratio"].tolist() == pytest.approx([2, 1])
     assert "needs 1.41 times the calls" in headline
