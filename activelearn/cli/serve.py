@@ -40,11 +40,11 @@ def serve(
         )
     from activelearn.web import server
     from activelearn.web.app import create_app
-    from activelearn.web.guard import Guard, is_loopback
+    from activelearn.web.guard import Guard, is_loopback, kept_token
 
     if not host.strip():
         raise ActiveLearnError("--host is empty. Give an address, or leave it out for loopback.")
-    guard = Guard(host, token)
+    guard = Guard(host, kept_token(study) if token is None and not is_loopback(host) else token)
     with server.listen(host, port) as listener:
         opened, batch_size = open_study(study)
         app = create_app(opened, study.stem, guard, batch_size)

@@ -1,15 +1,18 @@
 """Who may use the page: the Host header, the access token, and forms from other sites."""
 
+import hashlib
 import hmac
 import ipaddress
 import secrets
 import socket
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from flask import Flask, abort, redirect, request
+from platformdirs import user_state_path
 from werkzeug import Response
 
-from activelearn.errors import ActiveLearnError
+from activelearn.errors import ActiveLearnError, writing
 
 SHORTEST_TOKEN = 16
 
@@ -35,6 +38,18 @@ def address_in(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | Non
 def is_loopback(host: str) -> bool:
     address = address_in(host)
     return address.is_loopback if address else host.lower() == "localhost"
+
+
+def kept_token(study: Path) -> str:
+    """Made once for a study's path, so that a restart of serve locks no tablet out."""
+    name = hashlib.sha256(bytes(study.resolve().with_suffix(""))).hexdigest()[:16]
+    path = user_state_path("activelearn", appauthor=False) / "tokens" / name
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(0o600)
+        if not path.stat().st_size:
+            path.write_text(secrets.token_urlsafe(24), "ascii")
+        return path.read_text("ascii")
 
 
 class Guard:
