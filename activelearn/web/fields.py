@@ -12,6 +12,7 @@ from typing import Any, Self, TypeAlias
 
 from activelearn.errors import ActiveLearnError, suggest
 from activelearn.log import Log, Mark, Record, Rule
+from activelearn.log.outcomes import is_unmeasured
 from activelearn.sheets.cells import natural, pick, read_number
 from activelearn.space import Choice, Space
 from activelearn.wording import fold, range_ends
@@ -82,6 +83,8 @@ class Reader:
                 if name in rule.optional and self._form.get(f"{record.id}.remove.{name}"):
                     if text:
                         raise ActiveLearnError(f"Empty this field, or untick Remove {name}.")
+                    numbers[name] = None
+                elif name in rule.optional and is_unmeasured(text):
                     numbers[name] = None
                 elif text:
                     numbers[name] = _number(text)

@@ -19,7 +19,7 @@ from playwright.sync_api import expect, sync_playwright
 from scipy import stats
 from werkzeug.serving import make_server
 
-from activelearn import Mixture, Real, Study
+from activelearn import Mixture, Real, Study, sheets
 from activelearn.cli import main
 from activelearn.report import document, render
 from activelearn.web.app import create_app
@@ -432,7 +432,14 @@ def test_window_of_appears_by_itself_and_the_page_names_no_flag(person):
     study.tell(2, "liquid")
     person.wait_for_update()
     expect(page.get_by_label("Window of")).to_contain_text("liquid")
-    assert not re.search(r"--[a-z]", page.locator("form").text_content())
+    old = sheets.export(study).data
+    study.tell(2, "gel")
+    page.reload()
+    for data, said in ((old, "revert"), (b"a,b\n1,2\n", "salt"), (b"salt\xff\n", "ncoding")):
+        page.set_input_files("[name=sheet]", {"name": "a.csv", "mimeType": "", "buffer": data})
+        person.press("Upload")
+        expect(person.notice).to_contain_text(said)
+        assert not re.search(r"--[a-z]", page.locator("form").text_content())
 
 
 @pytest.fixture
