@@ -249,7 +249,7 @@ def _tabulated(given: Any) -> tuple[dict[str, float], dict[str, list[Any]]]:
 
     def below(x: Array) -> Array:
         """Each tail from its own end, since scipy may find it by quadrature."""
-        return np.where(x <= shown[1], given.cdf(x), 1 - above(x))
+        return np.asarray(np.where(x <= shown[1], given.cdf(x), 1 - above(x)))
 
     if not np.isfinite(values).all():
         raise ActiveLearnError(f"{given} has no finite quantiles. Check its numbers.")
