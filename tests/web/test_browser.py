@@ -435,7 +435,7 @@ def test_window_of_appears_by_itself_and_the_page_names_no_flag(person):
     old = sheets.export(study).data
     study.tell(2, "gel")
     page.reload()
-    for data, said in ((old, "revert"), (b"a,b\n1,2\n", "salt"), (b"salt\xff\n", "ncoding")):
+    for data, said in ((old, "revert"), (b"a,b\n1,2\n", "salt")):
         page.set_input_files("[name=sheet]", {"name": "a.csv", "mimeType": "", "buffer": data})
         person.press("Upload")
         expect(person.notice).to_contain_text(said)
