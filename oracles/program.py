@@ -118,7 +118,8 @@ class Program:
         """A short hash of each part that decides the answers."""
         reader = self._reader
         reading = [self._inputs.result, reader.pattern, reader.field, self._exit_status]
-        return self._inputs.fingerprint() | {"way of reading": digest(repr(reading).encode())}
+        parts = {"way of reading": reading, "error_pattern": self._error_pattern}
+        return self._inputs.fingerprint() | {k: digest(repr(v).encode()) for k, v in parts.items()}
 
     def __call__(self, /, **params: object) -> Label | dict[str, float]:
         self._calls.mkdir(parents=True, exist_ok=True)

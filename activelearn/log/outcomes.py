@@ -133,7 +133,7 @@ class Rule:
         seen = dict.fromkeys(labels)
         if self.outcomes is not None:
             return tuple(label for label in self.outcomes if label in seen)
-        return tuple(sorted(seen, key=lambda label: (isinstance(label, str), label)))
+        return tuple(sorted(seen, key=_as_people_sort))
 
     def receive(self, answer: object, error: str | None = None) -> tuple[Any, Reading]:
         """The outcome to store for an answer, an exception or a call's error, and its reading."""
@@ -258,6 +258,13 @@ def resembles(other: str, name: str) -> bool:
     a, b = "".join(theirs), "".join(ours)
     misspelt = a[:1] == b[:1] and difflib.SequenceMatcher(None, a, b).ratio() >= 0.75
     return bool(b) and (misspelt or (len(b) > 3 and a.startswith(b)))
+
+
+def _as_people_sort(label: Label) -> tuple[Any, ...]:
+    """Numbers first, and "phase 2" before "phase 10"."""
+    if not isinstance(label, str):
+        return False, label
+    return True, re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), label), label
 
 
 def _is_missing(outcome: object) -> bool:

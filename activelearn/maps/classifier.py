@@ -49,7 +49,8 @@ class Classifier:
         self, model: Any, domain: Domain, results: Results, memo: gp.Memo | None, retune: bool
     ) -> None:
         model = make_model(model) if isinstance(model, str) else model
-        self.unfitted = model if isinstance(model, CubeClassifier) else Foreign(model)
+        labels = [results.classes[code] for code in np.unique(results.labels)]
+        self.unfitted = model if isinstance(model, CubeClassifier) else Foreign(model, labels)
         # Whether the posterior is this model's own, and not a second opinion.
         self.has_posterior = isinstance(model, PosteriorClassifier)
         self.domain, self.results, self._retune = domain, results, retune

@@ -139,9 +139,8 @@ class Integer(Real):
     def check(self, value: Any, what: str = "the value") -> int:
         number = super().check(value, what)
         if not number.is_integer() or abs(number) > LARGEST_INTEGER:
-            raise ActiveLearnError(
-                f"{what} must be a whole number, at most 2**48 in size, not {plain(value)!r}."
-            )
+            size = f" of at most {LARGEST_INTEGER:,} in size" * number.is_integer()
+            raise ActiveLearnError(f"{what} must be a whole number{size}, not {plain(value)!r}.")
         return int(number)
 
     def from_unit(self, unit: Any) -> Array:

@@ -1,7 +1,6 @@
 """modAL's query functions as strategies: they choose from a pool, with the study's model."""
 
 import inspect
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ import numpy as np
 from activelearn.arrays import Array
 from activelearn.designs import make_design
 from activelearn.errors import ActiveLearnError, suggest, whole_number
+from activelearn.models.foreign import GLOBAL_GENERATOR
 from activelearn.strategies.exploring import explore
 from activelearn.strategies.modal_learners import committee, learner
 from activelearn.strategies.view import View
@@ -25,7 +25,6 @@ QUERIES = {
     "modal-batch": ("modAL.batch", "uncertainty_batch_sampling"),
     "modal-committee": ("modAL.disagreement", "vote_entropy_sampling"),
 }
-_GLOBAL_GENERATOR = threading.RLock()
 
 
 def is_modal_style(function: Any) -> bool:
@@ -146,7 +145,7 @@ def _pool(view: View, size: int, rng: np.random.Generator) -> Array:
 @contextmanager
 def _seeded_globally(rng: np.random.Generator) -> Iterator[None]:
     """modAL draws from numpy's global generator, which is the user's too: it is only borrowed."""
-    with _GLOBAL_GENERATOR:
+    with GLOBAL_GENERATOR:
         state = np.random.get_state(legacy=False)
         np.random.seed(int(rng.integers(2**32)))
         try:

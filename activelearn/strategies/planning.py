@@ -93,6 +93,8 @@ def _from_design(
     places = open_places(view, rng, missing)
     if not len(places):
         return places
+    if seed and domain.listed is not None:  # the rows that cover all others depend on no seed
+        places = places[: max(3 * missing, len(places) // 2)]
     fixed = domain.features(view.tried) if len(view.tried) else None
     count = min(missing, len(places), LARGEST_DESIGN)
     return np.asarray(places[cover(domain.features(places), count, rng, fixed)])

@@ -217,7 +217,9 @@ def _verdict(log: Log, audit: AuditRecord) -> Audit:
 
 def _label(record: Record, params: dict[str, Any], then: Rule) -> Label | None:
     """What the call gave at the point that was drawn."""
-    if record.state in ("pending", "cancelled") or record.params != params:
+    # A program's format may have rounded it. Only a person makes a call at another point.
+    moved = record.params != params and any(told.params for told in record.told)
+    if record.state in ("pending", "cancelled") or moved:
         return None
     # The prediction was about the limits of that time.
     return (then.read(record.history[-1].outcome) if then.limits else record.reading).label

@@ -162,7 +162,8 @@ def starts(problem, **options):
 
 def test_seeds_start_from_other_rows_of_a_table_and_a_given_design_is_used(folder):
     iris = load_iris(as_frame=True).frame.set_axis([*"abcd", "outcome"], axis=1)
-    assert len(starts(Table(iris, list("abcd"), "outcome"))) == 8
+    for design in None, "minimax":
+        assert len(starts(Table(iris, list("abcd"), "outcome"), design=design)) == 8
     iris.to_csv("iris.csv", index=False)
     axes = "".join(f"{name} = [0, 8]\n" for name in "abcd")
     (folder / "s.toml").write_text(

@@ -11,7 +11,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from activelearn import ActiveLearnError
+from activelearn import ActiveLearnError, Study
 from activelearn.models.foreign import Foreign
 
 X = np.random.default_rng(0).random((40, 2))
@@ -38,6 +38,14 @@ def test_settings_speak_of_the_users_labels(labels):
         ours.fit_cube(X, CODES)
         assert repr(model) == before
         assert (names[ours.predict_cube(X)] == clone(model).fit(X, names[CODES]).predict(X)).all()
+
+
+def test_a_study_hands_its_labels_to_the_model():
+    model, labels = LogisticRegression(class_weight={1: 10}), CODES + 1
+    study = Study({"x": (0, 1), "y": (0, 1)}, budget=1, model=model)
+    for (x, y), label in zip(X, labels, strict=True):
+        study.add({"x": x, "y": y}, label)
+    assert (study.predict(X) == model.fit(X, labels).predict(X)).all()
 
 
 def test_a_weight_for_an_absent_class_needs_one_for_each_other():

@@ -102,6 +102,13 @@ def test_a_rounded_point_is_not_called_twice_and_can_be_retried():
     assert {t.params["a"]: t.value for t in study.trials if t.state != "cancelled"} == {0: 0, 1: 1}
 
 
+def test_an_audit_counts_a_rounded_call():
+    study, program = Study({"a": (0, 1)}, budget=8, **QUICK), Program(["echo", "{a:.2f}"])
+    study.run(program)
+    assert study.audit(program, n=5).unanswered == 0
+    assert [t.params["a"] for t in study.trials] == [t.value for t in study.trials]
+
+
 @pytest.mark.parametrize("constant", [0.125, Choice([0.25, 0.125])])
 def test_a_format_may_not_round_a_choice_or_a_fixed_value(constant):
     study = Study({"a": constant, "b": (0, 1)}, budget=3)

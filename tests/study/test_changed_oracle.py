@@ -65,6 +65,15 @@ def test_a_study_that_is_mixed_already_goes_on_with_its_last_oracle(quick):
     assert study.run(marked(command="b"), calls=1).done == 2
 
 
+def test_an_error_pattern_counts_once_it_is_stored(quick):
+    command, study = [sys.executable, "-Sc", "print({x} > {y})"], quick()
+    now = Program(command).fingerprint
+    study.run(marked(**{k: v for k, v in now.items() if k != "error_pattern"}), calls=1)
+    study.run(Program(command), calls=0)
+    with pytest.raises(ActiveLearnError, match=": error_pattern"):
+        study.run(Program(command, error_pattern="diverged"))
+
+
 def test_a_table_may_grow_but_not_contradict_the_results():
     def table(outcomes):
         return Table(pd.DataFrame({"x": range(len(outcomes)), "z": list(outcomes)}), ["x"], "z")

@@ -19,7 +19,7 @@ from playwright.sync_api import expect, sync_playwright
 from scipy import stats
 from werkzeug.serving import make_server
 
-from activelearn import Mixture, Real, Study, sheets
+from activelearn import Integer, Mixture, Real, Study, sheets
 from activelearn.cli import main
 from activelearn.report import document, render
 from activelearn.web.app import create_app
@@ -440,6 +440,19 @@ def test_window_of_appears_by_itself_and_the_page_names_no_flag(person):
         person.press("Upload")
         expect(person.notice).to_contain_text(said)
         assert not re.search(r"--[a-z]", page.locator("form").text_content())
+
+
+@only("mouse")
+def test_labels_and_messages_are_as_people_write_them(person):
+    study, page = person.open({"stages": Integer(1, 9)}, asked=3)
+    study.tell(1, "phase 10")
+    study.tell(2, "phase 2")
+    page.reload()
+    expect(page.locator("#trial-3 .main")).to_have_text(["phase 2", "phase 10", "Record"])
+    expect(page.locator("#standing tbody th")).to_have_text(["phase 2", "phase 10"])
+    person.type("3.used.stages", "2.5")
+    person.press("phase 2")
+    expect(page.locator(".field .problem")).to_contain_text("a whole number, not 2.5")
 
 
 @pytest.fixture

@@ -146,7 +146,7 @@ class Run:
 
     def _begin(self, most: int) -> None:
         begun: list[Record] = []
-        if self._program and self._job.only is None:
+        if self._program:
             self._round(self._program, most)
         with self._log.writing() as events:
             for _ in range(min(most, len(self._queue))):
@@ -172,7 +172,13 @@ class Run:
             for record in map(log.find, islice(self._queue, most)):
                 if record.state != "pending":
                     continue
-                if (params := writable(program, log, record, taken)) is None:
+                drawn = record.origin == "audit"  # no neighbour may stand in for a random point
+                params = (
+                    program.as_written(record.params)
+                    if drawn
+                    else writable(program, log, record, taken)
+                )
+                if params is None:
                     stuck.append(record.id)
                 elif params != record.params:
                     events.append(Undone(record.id, params=params))  # still pending, but there

@@ -3,7 +3,6 @@
 import inspect
 import json
 import math
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
@@ -14,7 +13,6 @@ from activelearn.pool.receipts import plain
 from activelearn.space import Choice, Space
 from activelearn.wording import name_trials
 from oracles import Program, Table
-from oracles.errors import ProgramWarning
 
 
 def check_oracle(oracle: object, names: Sequence[str]) -> None:
@@ -59,14 +57,10 @@ def _values(space: Space, name: str) -> Sequence[object]:
 @contextmanager
 def _as_our_own() -> Iterator[None]:
     """An oracle's complaints as a study's: `oracles` cannot import their classes."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", ProgramWarning)
-        try:
-            yield
-        except ValueError as error:
-            raise ActiveLearnError(str(error)) from None
-    for warning in caught:
-        warn(str(warning.message))
+    try:
+        yield
+    except ValueError as error:
+        raise ActiveLearnError(str(error)) from None
 
 
 def _mismatch(function: object, /, *args: object, **keywords: object) -> str | None:
@@ -92,10 +86,11 @@ def note_fingerprint(log: Log, oracle: object, old_results_count: bool) -> None:
             return
         events.append(OracleChanged(now))
         older = [record.id for record in log.records if _may_differ(record, oracle, now)]
-        if not (older and log.fingerprint):
+        parts = {part for part, _ in log.fingerprint.items() ^ now.items()}
+        parts -= {"error_pattern"} - log.fingerprint.keys()  # some stored studies lack it
+        if not (older and log.fingerprint and parts):
             return
-        parts = ", ".join(sorted({part for part, _ in log.fingerprint.items() ^ now.items()}))
-        change = f"The oracle has changed since {name_trials(older)}: {parts}."
+        change = f"The oracle has changed since {name_trials(older)}: {', '.join(sorted(parts))}."
         if not old_results_count:
             guess = json.dumps(log.store.path.name, ensure_ascii=False) if log.store.path else None
             raise ActiveLearnError(
