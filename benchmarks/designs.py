@@ -82,7 +82,7 @@ def seeds(seed: int) -> None:
         began = time.process_time()
         seed_design("minimax", seed_size(budget, d), d, seed)  # the study finds it in the cache
         seeded = time.process_time()
-        study = Study({f"x{k}": (0, 1) for k in range(d)}, budget=budget, seed=seed)
+        study = Study({f"x{k}": (0, 1) for k in range(d)}, budget=budget, seed=seed, storage=False)
         study.run(lambda **x: sum(value**2 for value in x.values()) < len(x) / 3)
         print(f"{d} {budget:7} {seeded - began:12.2f} {time.process_time() - seeded:9.2f}")
 

@@ -25,7 +25,7 @@ def score(data: pd.DataFrame, budget: int, batch_size: int, seed: int) -> float:
     names = list(data.columns[:-1])
     table = Table(data, names, data.columns[-1], seed=seed)
     space = {name: (data[name].min(), data[name].max()) for name in names}
-    study = Study(space, budget=budget, seed=seed, candidates=table.candidates)
+    study = Study(space, budget=budget, seed=seed, candidates=table.candidates, storage=False)
     study.run(table, batch_size=batch_size, progress=False)
     return f1_score(data.iloc[:, -1], study.predict(data), average="macro")
 

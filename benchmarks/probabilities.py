@@ -53,7 +53,9 @@ def truth(response, inputs, n=4_000_000, wider=1.9):
 
 def estimate(response, inputs, budget, seed, kind):
     space, budget = dict(zip("abcd", inputs, strict=False)), round(budget * KINDS[kind])
-    study = Study(space, budget=budget, seed=seed, threshold=None if kind == "labels" else 0)
+    study = Study(
+        space, budget=budget, seed=seed, threshold=None if kind == "labels" else 0, storage=False
+    )
 
     def oracle(**params):
         value = float(response(*params.values()))

@@ -62,7 +62,7 @@ def finished(problem, kind, seed):
         oracle, options["threshold"] = number, problem.threshold
     elif sd:
         oracle = label
-    study = Study(problem.bounds, budget=budget, seed=seed, **options)
+    study = Study(problem.bounds, budget=budget, seed=seed, storage=False, **options)
     study.run(oracle, batch_size=budget // BATCHES, progress=False)
     return study
 
@@ -131,7 +131,7 @@ def critical_values(seeds):
     """One exact parameter and 20 calls: each interval's width, and whether it holds the truth."""
     for seed in seeds:
         truth = np.random.default_rng(seed).uniform(0.05, 0.95)
-        study = Study({"x": (0, 1)}, budget=20, seed=seed)
+        study = Study({"x": (0, 1)}, budget=20, seed=seed, storage=False)
         study.run(lambda x, truth=truth: x > truth, progress=False)
         up = study.margins({"x": 0}).iloc[1]
         yield up.high - up.low, up.low <= truth <= up.high
@@ -147,7 +147,7 @@ def seconds():
         "margins": lambda study: study.margins(dict.fromkeys(problem.bounds, 0.5)),
     }
     for name, answer in answers.items():
-        study = Study(problem.bounds, budget=300)
+        study = Study(problem.bounds, budget=300, storage=False)
         for point in np.random.default_rng(0).random((300, 6)):
             params = dict(zip(problem.bounds, point, strict=True))
             study.add(params, problem(**params))

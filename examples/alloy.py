@@ -71,7 +71,7 @@ def main() -> None:
     parser.add_argument("-o", "--output", default="alloy.png")
     args = parser.parse_args()
 
-    study = Study(SPACE, budget=args.budget, seed=args.seed)
+    study = Study(SPACE, budget=args.budget, seed=args.seed, storage=False)
     thinking = explore(study, args.batch_size)
     print(study.summary())
     print(f"Choosing the samples took {thinking:.1f} s of CPU time.")

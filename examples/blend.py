@@ -49,7 +49,7 @@ def compare(blend: Oracle, guess: Study, budget: int, checks: int, seeds: int) -
         for calls, known in (half, guess), (2 * half, None):
             errors = []
             for seed in range(seeds):
-                study = Study(SPACE, budget=calls, seed=seed, guess=known)
+                study = Study(SPACE, budget=calls, seed=seed, guess=known, storage=False)
                 study.run(blend, progress=False)
                 errors.append(max(np.sum(study.predict(points) != truth), 0.5) / checks)
             name = f"{calls} calls {'with' if known else 'without'} the guess"
@@ -65,11 +65,11 @@ def main() -> None:
     parser.add_argument("-o", "--output", default="blend.png")
     args = parser.parse_args()
 
-    hydrogen = Study(SPACE, budget=args.cheap)
+    hydrogen = Study(SPACE, budget=args.cheap, storage=False)
     hydrogen.run(vessel("h2o2.yaml", "H2:1"))
 
     blend = vessel("gri30.yaml", "H2:0.8, CH4:0.2")
-    study = Study(SPACE, budget=args.budget, guess=hydrogen)
+    study = Study(SPACE, budget=args.budget, guess=hydrogen, storage=False)
     print(study.run(blend))
 
     figure = study.plot()

@@ -45,7 +45,7 @@ def main() -> None:
     parser.add_argument("-o", "--output", default="ignition.png")
     args = parser.parse_args()
 
-    study = Study(SPACE, budget=args.budget, seed=args.seed)
+    study = Study(SPACE, budget=args.budget, seed=args.seed, storage=False)
     print(study.run(ignition))
 
     figure = study.plot()

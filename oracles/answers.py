@@ -9,6 +9,7 @@ from typing import Any
 
 from oracles.columns import last_row
 from oracles.errors import ProgramError, shown
+from oracles.numerals import is_unmeasured
 from oracles.output import Output
 from oracles.patterns import compiled, last_group
 from oracles.values import Label, as_label, as_number
@@ -38,8 +39,9 @@ class Reader:
 
     def read(self, output: Output, *, is_file: bool) -> Label | dict[str, float]:
         if self.field is not None:
-            fields = [self.field] if isinstance(self.field, str) else list(self.field.values())
-            document = _document(output, fields, is_file)
+            places = {"": self.field} if isinstance(self.field, str) else self.field
+            optional = [at for name, at in places.items() if name in self.optional]
+            document = _document(output, list(places.values()), optional, is_file)
             if not isinstance(self.field, str):
                 return self._numbers({n: _field(document, at) for n, at in self.field.items()})
             value = _field(document, self.field)
@@ -56,7 +58,7 @@ class Reader:
     def _numbers(self, values: Mapping[str, object]) -> dict[str, float]:
         numbers = {}
         for name, value in values.items():
-            blank = value is None or str(value).strip().lower() in ("", "-", "null", "nan")
+            blank = value is None or is_unmeasured(str(value).strip() or "NA")
             try:
                 numbers[name] = math.nan if blank and name in self.optional else as_number(value)
             except ProgramError as error:
@@ -64,14 +66,14 @@ class Reader:
         return numbers
 
 
-def _document(output: Output, fields: Sequence[str], is_file: bool) -> Any:
+def _document(output: Output, fields: Sequence[str], optional: Sequence[str], is_file: bool) -> Any:
     """The last JSON or, if there is none, the last row of a table with these columns."""
     text = output.end(LARGEST_JSON)
     try:
         return _last_json(text)
     except ValueError as problem:
         # Among a solver's talk, any sentence would pass for a row of words.
-        if (row := last_row(output, fields, by_spaces=is_file)) is not None:
+        if (row := last_row(output, fields, optional, by_spaces=is_file)) is not None:
             return row
         columns = " and ".join(map(repr, fields))
         seen = f"It ends: {shown(text[-160:].strip())}"

@@ -16,6 +16,8 @@ from oracles.output import BLOCK, Output
 HEADER_WITHIN = 1_000  # lines
 _LEGEND = re.compile(r'@\s*s(\d{1,3})\s+legend\s+"(.*)"\s*')  # Grace's, as GROMACS writes them
 _NUMBERING = re.compile(rf"[(\[]?{PRINTED}[)\]:]?|=")  # "column 2: peak" is no header
+# Under any other first column, a row of empty cells may be a step whose numbers were all NaN.
+_COUNTER = re.compile(r"(?i)(step|time|iter|iteration|cycle|date|index|id|[tin])\b|$")
 _STARTS_IN_WORDS = re.compile(r"(?:\W*|\d+ )[^\W\d_]|[-=_+| ]{3,}$")
 
 
@@ -25,7 +27,9 @@ class _Header(NamedTuple):
     line: int  # counted from 0
 
 
-def last_row(output: Output, names: Sequence[str], *, by_spaces: bool) -> dict[str, str] | None:
+def last_row(
+    output: Output, names: Sequence[str], optional: Sequence[str], *, by_spaces: bool
+) -> dict[str, str] | None:
     """Its cells in these columns, or None if no header has them all."""
     with closing(output.lines()) as lines:
         head, size = [], 0
@@ -57,7 +61,7 @@ def last_row(output: Output, names: Sequence[str], *, by_spaces: bool) -> dict[s
     for name in names:
         if header.count(name) > 1:
             raise ProgramError(f"{output.name} has several columns {name!r}. Rename all but one.")
-        if not cells.get(name):
+        if not cells.get(name) and not (name in cells and name in optional):
             raise ProgramError(f"{place} has no value for {name!r}.")
     return {name: cells[name] for name in names}
 
@@ -71,7 +75,7 @@ def _follow(
         if again := _as_header(row, names):  # a restart writes it again
             header, talk = again, []
             last += [[], []]
-        elif _is_comment(row, len(header)):
+        elif _is_comment(row, len(header)) or (not any(row) and _COUNTER.match(header[0])):
             continue
         elif _is_talk(row, last[-1], first.delimiter):
             talk = row

@@ -1,5 +1,7 @@
 """How a call of a program fails. A mistake in setting it up is a plain ValueError."""
 
+import math
+
 
 class ProgramError(RuntimeError):
     """A call gave no answer. The message says why, and where its files are kept."""
@@ -7,5 +9,5 @@ class ProgramError(RuntimeError):
 
 def shown(text: object) -> str:
     """A value for a message, cut short."""
-    full = repr(text)
+    full = "NaN" if isinstance(text, float) and math.isnan(text) else repr(text)
     return full if len(full) <= 200 else f"{full[:200]}..."

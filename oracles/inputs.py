@@ -48,7 +48,7 @@ class Inputs:
                     value = type(value)(float(format(value, spec)))
         return value
 
-    def fingerprint(self) -> dict[str, str]:
+    def fingerprint(self, calls: Path) -> dict[str, str]:
         parts = {"command": digest(repr(self.command).encode())}
         for name, deck in self._decks.items():
             parts[f"template {name}"] = digest(ascii(deck.text.splitlines()).encode())
@@ -56,12 +56,10 @@ class Inputs:
         own += [self._with_suffix(self.command[0])] if _has_folder(self.command[0]) else []
         for name in (*own, *self.files):
             path = self._source(name)
-            # Large files are known by their size, to keep the start of a run quick.
             if path.is_file() and not self._is_result(name):
-                size = path.stat().st_size
-                with _reading(path):
-                    small = size <= LARGEST_TEMPLATE
-                    parts[f"file {name}"] = digest(path.read_bytes()) if small else f"{size} bytes"
+                parts[f"file {name}"] = _file_digest(path)
+            elif path.is_dir() and not self.home.is_relative_to(path.resolve()):
+                parts[f"folder {name}"] = _folder_digest(path, calls)
         return parts
 
     def lay_out(self, folder: Path, params: Mapping[str, object]) -> None:
@@ -232,6 +230,23 @@ class Inputs:
 
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
+
+
+def _file_digest(path: Path) -> str:
+    """A large file is known by its size, to keep the start of a run quick."""
+    with _reading(path):
+        size = path.stat().st_size
+        return digest(path.read_bytes()) if size <= LARGEST_TEMPLATE else f"{size} bytes"
+
+
+def _folder_digest(folder: Path, calls: Path) -> str:
+    marks = {}
+    for path in folder.rglob("*"):
+        name = path.relative_to(folder)
+        hidden = any(part[0] == "." or part == "__pycache__" for part in name.parts)
+        if path.is_file() and not hidden and not path.resolve().is_relative_to(calls):
+            marks[name.as_posix()] = _file_digest(path)
+    return digest(ascii(sorted(marks.items())).encode())
 
 
 def _has_folder(program: str) -> bool:

@@ -4,6 +4,7 @@ The expressions have no groups, so that they can be parts of others. Their decim
 """
 
 import re
+import unicodedata
 
 _DIGITS = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)"
 # What every language and spreadsheet reads.
@@ -19,6 +20,14 @@ PRINTED = (
 )
 # What programs print in a number's place.
 NO_NUMBER = r"(?i:[+-]?(?:[qs]?nan[qs]?(?:\(\w*\))?|inf(?:inity)?|1\.#[a-z]+\d*)(?!\w)|\*{2,})"
+# With a spreadsheet's #N/A in other languages. "n.d." may mean not detected, which is a result.
+_UNMEASURED = re.compile(r"(?i)[-–—−]+|nan?|null|n[/.]a\.?|#n/[abd]|#nv|not\s+measured")
+
+
+def is_unmeasured(value: object) -> bool:
+    """Whether it is a word for an optional number that was not measured."""
+    text = unicodedata.normalize("NFKC", value).strip() if isinstance(value, str) else ""
+    return bool(_UNMEASURED.fullmatch(text))
 
 
 def spelt(text: str, grammar: str = NUMBER) -> str | None:

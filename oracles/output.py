@@ -36,7 +36,7 @@ class Output:
         """From the start. One that is longer than a block comes in parts."""
         with self.path.open(encoding=self.encoding, errors="replace") as file:
             while line := file.readline(BLOCK):
-                yield line.removeprefix("\ufeff")
+                yield _COLOURS.sub("", line.removeprefix("\ufeff"))
 
     def last_match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         for text, start, stop in self._blocks():

@@ -7,7 +7,7 @@ from enum import Enum
 from typing import TypeVar
 
 from oracles.errors import shown
-from oracles.numerals import parse_number
+from oracles.numerals import is_unmeasured, parse_number
 from oracles.values import Label
 
 T = TypeVar("T")
@@ -50,7 +50,7 @@ class Person:
 
     def optional_number(self, name: str) -> float | Command | None:
         def read(text: str) -> float | None:
-            return None if text == "-" else _as_number(text)
+            return None if is_unmeasured(text) else _as_number(text)
 
         return self._until_clear(f"{name} (or - if not measured)", (), read)
 
@@ -63,9 +63,12 @@ class Person:
         menu = ", ".join(f"{i} {x}" if numbered else str(x) for i, x in enumerate(known, 1))
         if numbered:
             names |= {str(i): label for i, label in enumerate(known, 1)}
+        known_as = {label.casefold(): label for label in known if isinstance(label, str)}
 
         def read(text: str) -> Label | Command:
             if (label := _find(text, names)) is not None:
+                if not listed and label == known_as.get(text.casefold()) and text not in names:
+                    raise _Unclear(f"Type {label}. If {text} differs, list both in outcomes.")
                 return label
             if listed:
                 raise _Unclear(f"{shown(text)} is not an outcome. Choose from: {menu}.")

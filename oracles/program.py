@@ -119,7 +119,8 @@ class Program:
         reader = self._reader
         reading = [self._inputs.result, reader.pattern, reader.field, self._exit_status]
         parts = {"way of reading": reading, "error_pattern": self._error_pattern}
-        return self._inputs.fingerprint() | {k: digest(repr(v).encode()) for k, v in parts.items()}
+        digests = {key: digest(repr(part).encode()) for key, part in parts.items()}
+        return self._inputs.fingerprint(self._calls) | digests
 
     def __call__(self, /, **params: object) -> Label | dict[str, float]:
         self._calls.mkdir(parents=True, exist_ok=True)

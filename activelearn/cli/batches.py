@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from activelearn.cli.console import Output, Overwrite, command, deliver, say
-from activelearn.cli.results import StudyPath, view_study
+from activelearn.cli.looking import StudyPath, view_study
 from activelearn.errors import ActiveLearnError
 
 if TYPE_CHECKING:

@@ -7,19 +7,21 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from activelearn.cli.console import typed
-from activelearn.cli.results import AsJson, StudyPath, held, view_study
-from activelearn.cli.results import Covered as Covered
+from activelearn.cli.looking import (
+    AsJson,
+    Confidence,
+    Covered,
+    StudyPath,
+    held,
+    view_study,
+    window_for,
+)
 from activelearn.errors import ActiveLearnError
 
 if TYPE_CHECKING:
-    from activelearn.space import Space, Window
-    from activelearn.study import Study
+    from activelearn.space import Space
 
 commands = typer.Typer()
-
-Confidence = Annotated[
-    float, typer.Option(metavar="FRACTION", help="That the whole window is right at once.")
-]
 
 
 @commands.command()
@@ -65,7 +67,7 @@ def window(
     as_json: AsJson = False,
 ) -> None:
     """Find ranges and a set point that are safe everywhere at once."""
-    found = _window(view_study(study), label, confidence, at)
+    found = window_for(view_study(study), label, confidence, at)
     if as_json:
         reason = found if isinstance(found, str) else None
         answer = None if isinstance(found, str) else found.to_dict()
@@ -123,25 +125,3 @@ def _drawn(space: "Space", name: str, given: Any) -> Any:
             raise ActiveLearnError(f"--at {name}={given} gives {key.strip()} twice. Give it once.")
         keys[key.strip()] = typed(value.strip(), ())
     return check_parameter(name, keys)
-
-
-def promised_window(
-    study: "Study", label: str | None, confidence: float = 0.95, at: list[str] | None = None
-) -> "Window":
-    """For a command that cannot go on without one."""
-    if isinstance(found := _window(study, label, confidence, at), str):
-        raise ActiveLearnError(found)
-    return found
-
-
-def _window(
-    study: "Study", label: str | None, confidence: float, at: list[str] | None
-) -> "Window | str":
-    from activelearn.report.decisions import wanted_label, window_or_why_not
-    from activelearn.study import snapshot_of
-
-    wanted: Any = wanted_label(snapshot_of(study)) if label is None else typed(label, study.classes)
-    if wanted is None:
-        labels = ", ".join(map(str, study.classes)) or "there are no results yet"
-        raise ActiveLearnError(f"Name the outcome that the window is for, after STUDY: {labels}.")
-    return window_or_why_not(study, wanted, held(study.space, at, spans=True), confidence)

@@ -3,24 +3,17 @@
 import json
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
 import activelearn.cli.console as console
 from activelearn.cli.console import Output, Overwrite, check_suffix, deliver, say, typed
+from activelearn.cli.looking import AsJson, Covered, StudyPath, held, promised_window, view_study
 from activelearn.errors import ActiveLearnError, writing
-from activelearn.wording import range_ends
-
-if TYPE_CHECKING:
-    from activelearn.space import Space
-    from activelearn.study import Study
 
 commands = typer.Typer()
 
-StudyPath = Annotated[
-    Path, typer.Argument(metavar="STUDY", help="The study file, or a study's .db file.")
-]
 Axes = Annotated[
     str | None, typer.Option(metavar="A,B", help="The horizontal and the vertical parameter.")
 ]
@@ -28,15 +21,6 @@ At = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME=VALUE", help="Hold a parameter at a value. May be repeated."),
 ]
-Covered = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--at",
-        metavar="NAME=VALUE",
-        help="Hold a parameter, or cover LOW..HIGH or the choices A,B. May be repeated.",
-    ),
-]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 WindowOf = Annotated[
     str | None, typer.Option("--window", metavar="LABEL", help="Show the window of this outcome.")
 ]
@@ -74,8 +58,6 @@ def plot(
     ] = None,
 ) -> None:
     """Draw the map, one of its numbers, or how it has improved."""
-    from activelearn.cli.decisions import promised_window
-
     if progress and (axes is not None or at or window or point or number):
         raise ActiveLearnError(
             "--progress draws no map, so it takes no --axes or --at, --window, --point or --number."
@@ -153,39 +135,5 @@ def boundary(
     deliver(save([header, *frame.astype(object).to_numpy().tolist()], destination, (), ()))
 
 
-def view_study(path: Path, fits: bool = True) -> "Study":
-    from activelearn.config import StudyFile
-    from activelearn.study import Study
-
-    stored = path.suffix.lower() == ".db"
-    return Study.load(path) if stored else StudyFile.read(path).view(fits=fits)
-
-
 def _names(axes: str | None) -> list[str] | None:
     return None if axes is None else [name.strip() for name in axes.split(",")]
-
-
-def held(
-    space: "Space", settings: list[str] | None, flag: str = "--at", spans: bool = False
-) -> dict[str, Any]:
-    """Values by name. What is wrong with a name or a value is for the map to say.
-
-    With `spans`, LOW..HIGH is a range, and A,B a list of choices.
-    """
-    from activelearn.space import Choice
-
-    values: dict[str, Any] = {}
-    for setting in settings or []:
-        name, equals, text = (part.strip() for part in setting.partition("="))
-        if not equals:
-            raise ActiveLearnError(f"{flag} takes NAME=VALUE, such as salt=0.5, not {setting!r}.")
-        if name in values:
-            raise ActiveLearnError(f"{flag} gives {name!r} twice. Give it once.")
-        parameter = space.parameters.get(name)
-        choices = parameter.values if isinstance(parameter, Choice) else ()
-        parts = [text]
-        if spans and text not in choices:
-            parts = text.split(",") if choices else range_ends(text)
-        found = tuple(typed(part.strip(), choices) for part in parts)
-        values[name] = found if len(found) > 1 else found[0]
-    return values

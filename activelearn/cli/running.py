@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from activelearn.cli.console import command, deliver, resumable, say, typed
-from activelearn.cli.decisions import Confidence, Covered, promised_window
+from activelearn.cli.looking import Confidence, Covered, promised_window
 from activelearn.errors import ActiveLearnError
 from activelearn.wording import ALL_CASES
 

@@ -7,7 +7,7 @@ import typer
 
 from activelearn.cli.batches import open_study
 from activelearn.cli.console import say
-from activelearn.cli.results import StudyPath
+from activelearn.cli.looking import StudyPath
 from activelearn.errors import ActiveLearnError
 
 commands = typer.Typer()

@@ -12,15 +12,16 @@ from activelearn.config.schema import SheetTable, StudyTable
 from activelearn.errors import ActiveLearnError, warn
 from activelearn.log import Rule
 from activelearn.log.opening import stored_axes, stored_candidates
-from activelearn.sheets.cells import natural, pick, read_number, refuse_faults
-from activelearn.sheets.conditions import parameter_columns, plain, read_point
+from activelearn.sheets.cells import pick, read_number
+from activelearn.sheets.conditions import open_conditions, read_columns
 from activelearn.sheets.files import MOST_BYTES
 from activelearn.sheets.grid import Cell
-from activelearn.sheets.layout import read_table
+from activelearn.sheets.labels import read_label
 from activelearn.sheets.table import SheetData, Wanted
 from activelearn.space import Choice, Space
 from activelearn.wording import counted
 from oracles import Table
+from oracles.numerals import is_unmeasured
 
 
 def read_candidates(settings: StudyTable, folder: Path, storage: Path) -> tuple[Any, str | None]:
@@ -38,8 +39,7 @@ def read_candidates(settings: StudyTable, folder: Path, storage: Path) -> tuple[
         return read_measured(settings, folder, storage).candidates, mark
     axes = _axes(settings, storage)
     with _in_study_file():
-        table = _open(sheet, folder, axes, [])
-        return _frame(table, axes, {}), mark
+        return _as_frame(read_columns(_open(sheet, folder, axes, []), axes)), mark
 
 
 def read_measured(settings: StudyTable, folder: Path, storage: Path) -> Table:
@@ -59,7 +59,7 @@ def read_measured(settings: StudyTable, folder: Path, storage: Path) -> Table:
             ]
             for name in names
         }
-        frame = _frame(table, axes, answers)
+        frame = _as_frame(read_columns(table, axes) | answers)
     try:
         return Table(frame, axes.names, names if rule.specs else "outcome", seed=settings.seed)
     except ValueError as error:
@@ -67,17 +67,11 @@ def read_measured(settings: StudyTable, folder: Path, storage: Path) -> Table:
 
 
 def _answer(cell: Cell, table: SheetData, name: str, rule: Rule) -> Any:
-    if cell is None:
+    if cell is None or (name in rule.optional and is_unmeasured(cell)):
         return None
     if rule.limits:
         return float(read_number(cell, table.mark, table.units[name]))
-    refuse_faults(cell)
-    known = [*(rule.outcomes or ()), *(old for old, _ in rule.renamed)]
-    label = pick(cell, known, table.mark)
-    label = natural(cell, table.mark) if label is None else label
-    if problem := rule.read(label).error:
-        raise ActiveLearnError(problem)
-    return label
+    return read_label(cell, rule, rule.outcomes or (), table.mark, table.guessed)
 
 
 def _path(sheet: SheetTable, folder: Path) -> Path:
@@ -112,11 +106,8 @@ def _axes(settings: StudyTable, storage: Path) -> Space:
 
 
 def _open(sheet: SheetTable, folder: Path, axes: Space, others: list[Wanted]) -> SheetData:
-    wanted = [*parameter_columns(axes), *others]
-    table = read_table(_path(sheet, folder), wanted, sheet.sheet, sheet.columns, sheet.encoding)
-    table.require([each.name for each in wanted if each.name not in axes.fixed])
-    places = table.places.values()
-    table.rows = [row for row in table.rows if any(row[1][i] is not None for i in places)]
+    path = _path(sheet, folder)
+    table = open_conditions(path, axes, sheet.sheet, sheet.columns, sheet.encoding, others)
     for name, parameter in axes.parameters.items():
         if isinstance(parameter, Choice) and name in table.places:
             _drop_other_choices(table, name, parameter)
@@ -141,16 +132,6 @@ def _drop_other_choices(table: SheetData, name: str, choice: Choice) -> None:
             f"whose {name} is not among the choices, such as "
             f"{', '.join(repr(str(cell)) for cell in list(others)[:5])}."
         )
-
-
-def _frame(table: SheetData, axes: Space, answers: dict[str, list[Any]]) -> pd.DataFrame:
-    points = [plain(read_point(table, axes, *row)) for row in table.rows]
-    table.refuse_if_wrong()
-    for warning in table.warnings:
-        warn(f"{table.name.rstrip(',')}: {warning}")
-    if not points:
-        raise ActiveLearnError(f"{table.name} has no usable rows under its header. Add some.")
-    return _as_frame({name: [point[name] for point in points] for name in axes.names} | answers)
 
 
 @contextmanager

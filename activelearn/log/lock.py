@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from activelearn.errors import ActiveLearnError, warn
+from activelearn.errors import ActiveLearnError, StorageError
 from activelearn.log.store import Store
 
 # A process's own record lock never refuses it, so runs in this process are counted here.
@@ -46,7 +46,10 @@ def _locked(store: Store) -> Iterator[None]:
         except BlockingIOError:
             raise refusal from None
         except OSError as error:
-            warn(f"{store.name} cannot be locked ({error}). Do not start a second run on it.")
+            raise StorageError(
+                f"{store.name} cannot be locked against a second run ({error}). If no run is "
+                f"going, delete {path}. Otherwise keep the study on a disk that has locks."
+            ) from None
         yield
 
 

@@ -35,6 +35,7 @@ def open_log(
     store = storage if isinstance(storage, Store) else existing_store(path)
     if store is None:
         settings = settle(None)
+        _refuse_unmet(settings.space, None)
         store = _create(settings, seed_size(settings.budget, settings.free_dim))
         if path is None or store.move_to(path):
             _warn_of_unasked(settings.space)
@@ -43,6 +44,7 @@ def open_log(
     take_up_if_idle(log := Log(store))
     settings = settle(stored := log.latest_settings())
     if settings.changes_from(stored):
+        _refuse_unmet(settings.space, stored)
         _change(log, settings)
     return log
 
@@ -139,12 +141,16 @@ def _warn_of_unasked(space: Space) -> None:
     if space.left_out:
         rows = counted(space.left_out, "row")
         warn(f"Left out of the candidates, as outside the bounds or rules: {rows}.")
-    for equality in space.unmet:
-        warn(
-            f"No point will be asked at which {equality}, and the map says nothing of such "
-            "points. Compare one parameter with a number, as in dose == 0, or give the "
-            "parameters steps."
-        )
+
+
+def _refuse_unmet(new: Space, stored: Settings | None) -> None:
+    """A study that was stored with such an equality still opens."""
+    for equality in new.unmet:
+        if stored is None or equality not in stored.space.unmet:
+            raise ActiveLearnError(
+                f"No point would ever be asked at which {equality}. Compare one parameter with a "
+                "number, as in dose == 0, give the parameters steps, or leave that part out."
+            )
 
 
 def _save(store: Store, settings: Settings) -> None:

@@ -14,15 +14,15 @@ from activelearn.errors import ActiveLearnError, suggest
 from activelearn.pool.base import reason
 from activelearn.pool.receipts import plain
 from activelearn.wording import fold, same_text
-from oracles.numerals import NO_NUMBER, parse_number
+from oracles.errors import shown
+from oracles.numerals import NO_NUMBER, is_unmeasured, parse_number
 
 Label: TypeAlias = bool | int | float | str
 
 MAX_CLASSES = 30  # chosen: more than a legend can show, and each pair may need a boundary
 _SPEC = re.compile(r"\s*([^<>=\s][^<>=]*?)\s*([<>]=?)([^<>=]+)")
 _RANGE = re.compile(r"([^<>=]+)([<>]=?)([^<>=]+)([<>]=?)([^<>=]+)")
-# With a spreadsheet's #N/A in other languages. "n.d." may mean not detected, which is a result.
-_UNMEASURED = re.compile(r"[-–—−]+|nan?|n[/.]a\.?|#n/[abd]|#nv|not measured")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 
 
 class Reading(NamedTuple):
@@ -123,11 +123,6 @@ class Rule:
             return ("pass", "fail") if self.specs else ("above", "below")
         return self.outcomes
 
-    def lacking(self, reading: Reading) -> list[str]:
-        """The optional numbers that a result left out."""
-        given = reading.value
-        return [name for name in self.optional if isinstance(given, dict) and name not in given]
-
     def ordered(self, labels: Iterable[Label]) -> tuple[Label, ...]:
         """The distinct labels in the order of `outcomes`, or else sorted, numbers first."""
         seen = dict.fromkeys(labels)
@@ -140,7 +135,7 @@ class Rule:
         if error := reason(answer) if isinstance(answer, BaseException) else error:
             return None, Reading(error=error)
         outcome = plain(answer)
-        reading = self._misnamed(outcome) or self.read(outcome)
+        reading = self._doubted(outcome) or self.read(outcome)
         blank = reading.error and not reading.misfit and not isinstance(outcome, dict)
         return None if blank else outcome, reading  # NaN holds nothing that the reason does not
 
@@ -148,12 +143,12 @@ class Rule:
         """A stored answer. If it was taken then, a spec that was added since casts no doubt."""
         if outcome is None:
             return Reading(error=error)
-        return (self._misnamed(outcome) if error else None) or self.read(outcome, seen)
+        return (self._doubted(outcome) if error else None) or self.read(outcome, seen)
 
     def read(self, outcome: Any, seen: Collection[Label | None] = ()) -> Reading:
         """A label that Unicode can compose in two ways is spelled as in `outcomes`, or `seen`."""
         if _is_missing(outcome):
-            return Reading(error=f"The answer was {_shown(outcome)}.")
+            return Reading(error=f"The answer was {shown(outcome)}.")
         if self.specs:
             return self._against_specs(outcome)
         if self.threshold is not None:
@@ -177,8 +172,12 @@ class Rule:
             return _misfit(outcome, f"is not among the outcomes. {suggest(label, self.outcomes)}")
         return Reading(self.outcomes[self.outcomes.index(label)])
 
-    def _misnamed(self, outcome: Any) -> Reading | None:
-        """A number under another name must not pass for a test that was not run."""
+    def _doubted(self, outcome: Any) -> Reading | None:
+        """A garbled label is no new class, and a misnamed number no test that was not run."""
+        unlisted = isinstance(outcome, str) and not self.possible
+        if unlisted and _CONTROL.search(str(self.current(outcome.strip()))):
+            mend = "Remove them, as with a program's option for no colour, or use renamed."
+            return _misfit(outcome, f"holds control characters. {mend}")
         for name, key in product(self.optional, outcome if isinstance(outcome, dict) else ()):
             if name not in outcome and key not in self.numbers and resembles(key, name):
                 mend = f"Rename it or, if {name!r} was not measured, give None for it."
@@ -204,7 +203,7 @@ class Rule:
         missing = [name for name in names if name not in numbers]
         for name in missing:
             if name not in self.optional or missing == names:
-                return Reading(error=f"The answer for {name!r} was {_shown(outcome.get(name))}.")
+                return Reading(error=f"The answer for {name!r} was {shown(outcome.get(name))}.")
         if not all(spec.holds(numbers[spec.name]) for spec in self.specs if spec.name in numbers):
             return Reading("fail", numbers)
         return Reading(None if missing else "pass", numbers)
@@ -243,10 +242,6 @@ def refuse_twin(new: Label, known: Iterable[Label]) -> None:
             )
 
 
-def is_unmeasured(value: object) -> bool:
-    return isinstance(value, str) and bool(_UNMEASURED.fullmatch(fold(value)))
-
-
 def resembles(other: str, name: str) -> bool:
     """Whether it is probably that name: with more words or fewer, as wear_mm is, or misspelt."""
     theirs, ours = (
@@ -273,13 +268,8 @@ def _is_missing(outcome: object) -> bool:
     return outcome is None or (isinstance(outcome, float) and math.isnan(outcome))
 
 
-def _shown(outcome: object) -> str:
-    text = "NaN" if isinstance(outcome, float) and math.isnan(outcome) else repr(outcome)
-    return text if len(text) <= 200 else f"{text[:200]}..."
-
-
 def _misfit(outcome: object, complaint: str) -> Reading:
-    return Reading(error=f"The outcome {_shown(outcome)} {complaint}", misfit=True)
+    return Reading(error=f"The outcome {shown(outcome)} {complaint}", misfit=True)
 
 
 def _number(value: Any) -> float | None:
@@ -304,7 +294,7 @@ def _check_outcomes(outcomes: object) -> tuple[Label, ...] | None:
             return Rule().ordered(distinct) if isinstance(outcomes, set | frozenset) else distinct
     raise ActiveLearnError(
         f"outcomes must list 2 to {MAX_CLASSES} different labels, such as "
-        f'["gel", "liquid"], not {_shown(outcomes)}.'
+        f'["gel", "liquid"], not {shown(outcomes)}.'
     )
 
 
@@ -318,7 +308,7 @@ def _check_renamed(renamed: object) -> dict[Label, Label]:
             return names
     raise ActiveLearnError(
         'renamed must give each old label its new one, such as {"jelly": "gel"}, '
-        f"not {_shown(renamed)}."
+        f"not {shown(renamed)}."
     )
 
 

@@ -1,6 +1,6 @@
 """The parameters' columns of a sheet, as checked values."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -58,22 +58,36 @@ def plain(value: Any) -> Any:
     return float(value) if isinstance(value, Written) else value
 
 
-def read_points(
+def open_conditions(
     source: Source,
     space: Space,
     tab: str | None,
     columns: Mapping[str, str] | None,
     encoding: str | None,
-) -> tuple[SheetData, list[dict[str, Any]]]:
-    table = read_table(source, parameter_columns(space), tab, columns, encoding)
-    table.require([name for name in space.names if name not in space.fixed])
+    others: Sequence[Wanted] = (),
+) -> SheetData:
+    """A table with a column for each free parameter and each of the `others`."""
+    wanted = [*parameter_columns(space), *others]
+    table = read_table(source, wanted, tab, columns, encoding)
+    table.require([each.name for each in wanted if each.name not in space.fixed])
     places = table.places.values()
     table.rows = [row for row in table.rows if any(row[1][i] is not None for i in places)]
+    return table
+
+
+def read_points(table: SheetData, space: Space) -> list[dict[str, Any]]:
     points = [plain(read_point(table, space, *row)) for row in table.rows]
     table.refuse_if_wrong()
     if not points:
-        raise ActiveLearnError(f"{table.name} has no rows under its header. Add some.")
-    return table, points
+        raise ActiveLearnError(f"{table.name} has no usable rows under its header. Add some.")
+    return points
+
+
+def read_columns(table: SheetData, space: Space) -> dict[str, list[Any]]:
+    points = read_points(table, space)
+    for warning in table.warnings:
+        warn(f"{table.name.rstrip(',')}: {warning}")
+    return {name: [point[name] for point in points] for name in space.names}
 
 
 def read_conditions(
@@ -85,15 +99,10 @@ def read_conditions(
     encoding: str | None = None,
 ) -> pd.DataFrame:
     """A sheet's conditions under the parameters' names. The options are as in `tell`."""
-    table, points = read_points(path, space, sheet, columns, encoding)
-    for warning in table.warnings:
-        warn(warning)
+    values = read_columns(open_conditions(path, space, sheet, columns, encoding), space)
     return pd.DataFrame(
         {
-            name: pd.Series(
-                [point[name] for point in points],
-                dtype=object if isinstance(each, Choice) else None,
-            )
+            name: pd.Series(values[name], dtype=object if isinstance(each, Choice) else None)
             for name, each in space.parameters.items()
         }
     )

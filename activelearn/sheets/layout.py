@@ -38,8 +38,9 @@ def read_table(
     table = Layout(grid, top + 1, wanted, own, delimiter).table(name)
     found = match(table.header, unwanted, {})
     table.left_out = {w.name: found[w.name][0].place if w.name in found else None for w in unwanted}
-    guessed = file.encoding if isinstance(file, TextFile) and encoding is None else "utf"
-    if not guessed.lower().startswith(("utf", "ascii")) and (sample := _beyond_ascii(table)):
+    table.guessed = guessed = file.guessed if isinstance(file, TextFile) else None
+    cells = (cell for _, row in table.rows for cell in row if isinstance(cell, str))
+    if guessed and (sample := next((cell for cell in cells if not cell.isascii()), None)):
         table.remarks.append(
             f"The text was read as {guessed}, as in {sample[:40]!r}. If that is garbled, name "
             f"the encoding{flag('--encoding NAME')}."
@@ -148,13 +149,9 @@ class Layout:
 
     def _check_above(self, table: SheetData, first: int) -> None:
         """Sorting a sheet together with its header puts the numbers above it."""
-        above = [number for number in self.rows if number < first]
-        data = [number for number in above if self._holds_data(table, self.rows[number])]
-        if data and data == above:
+        if data := [n for n in self.rows if n < first and self._holds_data(table, self.rows[n])]:
             mend = "Move the header to the top, or delete what is above it."
             table.complain(first, None, f"The header is below data, in {name_rows(data)}. {mend}")
-        elif data:
-            table.warnings.append(f"Left out, as above the header: {name_rows(data)}.")
 
     def _holds_data(self, table: SheetData, cells: Sequence[Cell]) -> bool:
         """Whether every parameter and answer is filled in, with numbers where they belong."""
@@ -217,11 +214,14 @@ class Layout:
         texts = [str(cell) for cell in cells if cell is not None]
         shown = ", ".join(texts[:6])
         answered = any(table.cell(cells, c.name) for c in self.columns if c.role == "answer")
-        doubtful = answered and not any(is_unit(text) or is_blank(text) for text in texts)
-        said = table.warnings if doubtful else table.remarks  # it may be a mistyped result
-        said.append(f"Row {number} ({shown}) was read as part of the header.")
         under_text = any(table.cell(cells, c.name) for c in self.columns if not c.numeric)
-        if len(set(texts)) == 1 and under_text:
+        one_word = len(set(texts)) == 1  # as DATA under every column, which is no result
+        if answered and not one_word and not any(is_unit(t) or is_blank(t) for t in texts):
+            mend = "If it is part of the header, delete it. If it is a result, mend its numbers."
+            table.complain(number, None, f"It has words where numbers belong ({shown}). {mend}")
+            return
+        table.remarks.append(f"Row {number} ({shown}) was read as part of the header.")
+        if one_word and under_text:
             return  # one word under every column, numeric or not, is no unit
         for column in self.columns:
             if (cell := table.cell(cells, column.name)) is not None:
@@ -295,8 +295,3 @@ def _check_unit(table: SheetData, row: int, column: Wanted, header: Match) -> No
             f"The unit is {next((u for u in wrong if u in known), wrong[-1])!r}, but {whose} is "
             f"{ours!r}. Convert the numbers or, if the units are the same, write {ours!r}.",
         )
-
-
-def _beyond_ascii(table: SheetData) -> str | None:
-    cells = (cells[place] for _, cells in table.rows for place in table.places.values())
-    return next((cell for cell in cells if isinstance(cell, str) and not cell.isascii()), None)

@@ -7,7 +7,7 @@ from typing import Any
 from activelearn.errors import ActiveLearnError
 from activelearn.log import Mark
 from activelearn.log.trials import kept_title
-from activelearn.sheets.conditions import outside, read_points
+from activelearn.sheets.conditions import open_conditions, outside, read_points
 from activelearn.sheets.files import Source
 from activelearn.sheets.grid import Percent, Unreadable
 from activelearn.sheets.problems import name_rows
@@ -89,7 +89,8 @@ def predict(
     """
     destination = Destination(to, format, overwrite)
     space = study.space
-    table, points = read_points(source, space, sheet, columns, encoding)
+    table = open_conditions(source, space, sheet, columns, encoding)
+    points = read_points(table, space)
     with log_of(study).lock:
         labels, chances = study.predict(points).tolist(), study.predict_proba(points)
         classes, numeric = study.classes, log_of(study).settings.rule.limits

@@ -2,27 +2,26 @@
 
 import math
 import re
-import unicodedata
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from activelearn.errors import ActiveLearnError, suggest
+from activelearn.errors import ActiveLearnError
 from activelearn.log import Log, Mark, Past, Settings
-from activelearn.log.outcomes import MAX_CLASSES, is_unmeasured, refuse_twin, resembles
-from activelearn.sheets.cells import is_number, natural, pick, read_number
+from activelearn.log.outcomes import MAX_CLASSES, refuse_twin, resembles
+from activelearn.sheets.cells import is_number, read_number
 from activelearn.sheets.conditions import parameter_columns, read_point, read_value
 from activelearn.sheets.flags import flag
 from activelearn.sheets.grid import Cell
 from activelearn.sheets.kept import Keeper
+from activelearn.sheets.labels import read_label
 from activelearn.sheets.problems import name_rows
 from activelearn.sheets.table import SheetData, Wanted
-from activelearn.wording import fold, same_text
+from activelearn.wording import fold
+from oracles.numerals import is_unmeasured
 
 _MARKS = {mark.value: mark for mark in Mark} | {"spoilt": Mark.SPOILED, "canceled": Mark.CANCELLED}
 _TAG = re.compile(r"s[0-9a-f]{6}")
-_PADDED = re.compile(r"0\d+|\d+[.,]\d*[1-9]0+|\d+[eEdD]\d+")  # names that a number would not keep
 
 
 @dataclass(slots=True)
@@ -63,7 +62,6 @@ class RowReader:
         self.keeper = Keeper(table, log.settings, pasts)
         self.warnings: list[str] = []
         self._label_of: dict[tuple[type, Cell], Any] = {}
-        self._spelling: dict[Any, Cell] = {}
         self._first_row: dict[int, int] = {}
 
     def read(self) -> tuple[list[Row], list[int]]:
@@ -254,49 +252,13 @@ class RowReader:
         return self._label_of[key]
 
     def _find_label(self, cell: Cell) -> Any:
-        label = pick(cell, self.labels, self.table.mark)
-        former = dict(self.rule.renamed)
-        if label is None and (old := pick(cell, list(former), self.table.mark)) is not None:
-            return self.rule.current(old)
-        if label is None and self.rule.outcomes is not None:
-            raise ActiveLearnError(
-                f"{str(cell)!r} is not among the outcomes. {suggest(cell, self.labels)}"
-            )
-        if label is None:
-            label = self._new_label(cell)
-        if self._may_merge(cell, label):
-            other = self._spelling[label] if cell == str(label) else cell
-            warning = (
-                f"{str(other)!r} was read as {label!r}. If they differ, list both in outcomes, "
-                "written as here, and tell the sheet again."
-            )
-            if warning not in self.warnings:
-                self.warnings.append(warning)
-        return label
-
-    def _may_merge(self, cell: Cell, label: Any) -> bool:
-        """Whether the cell may name another class than its label, as Gel or 1.10 may."""
-        first = self._spelling.setdefault(label, cell)
-        if not isinstance(cell, str) or same_text(cell, label):
-            return False
-        listed, padded = self.rule.outcomes is not None, _PADDED.fullmatch(cell) is not None
-        if isinstance(label, str):
-            return padded or not listed
-        respelled = is_number(cell) and cell != first and isinstance(first, str)
-        return not listed and (padded or respelled)
-
-    def _new_label(self, cell: Cell) -> Any:
-        if len(self.labels) >= MAX_CLASSES:
-            raise ActiveLearnError(
-                f"{str(cell)!r} would be one class more than the {MAX_CLASSES} that a map holds. "
-                "Merge some or, for numbers, give the study a threshold."
-            )
-        label = natural(cell, self.table.mark)
-        if isinstance(label, str):
-            column = (self.table.cell(cells, "outcome") for _, cells in self.table.rows)
-            spellings = Counter(c for c in column if isinstance(c, str) and fold(c) == fold(label))
-            commonest = spellings.most_common(1)[0][0] if spellings else label
-            label = unicodedata.normalize("NFC", commonest)
-        refuse_twin(label, self.labels)
-        self.labels.append(label)
+        label = read_label(cell, self.rule, self.labels, self.table.mark, self.table.guessed)
+        if (label := self.rule.current(label)) not in self.labels:
+            if len(self.labels) >= MAX_CLASSES:
+                raise ActiveLearnError(
+                    f"{str(cell)!r} would be one class more than the {MAX_CLASSES} that a map "
+                    "holds. Merge some or, for numbers, give the study a threshold."
+                )
+            refuse_twin(label, self.labels)
+            self.labels.append(label)
         return label

@@ -33,6 +33,7 @@ class SheetData:
     headers: dict[int, list[str]] = field(default_factory=dict)  # of each pasted table, by row
     left_out: dict[str, int | None] = field(default_factory=dict)  # as asked, with any place
     mark: str | None = None
+    guessed: str | None = None  # the encoding, if the bytes leave it open
     remarks: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)

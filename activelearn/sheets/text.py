@@ -27,13 +27,14 @@ class TextFile:
         import chardet
 
         self.name, self.views = name, DELIMITERS
-        self.encoding = (
+        found = (
             encoding
             or chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data))["encoding"]
             or "utf-8"
         )
+        self.guessed = None if encoding or found.lower().startswith(("utf", "ascii")) else found
         try:
-            self._text = data.decode(self.encoding).lstrip("\ufeff")
+            self._text = data.decode(found).lstrip("\ufeff")
         except LookupError:
             raise ActiveLearnError(
                 f"{encoding!r} is no encoding of text. Name one such as utf-8, cp1250 or gb18030."

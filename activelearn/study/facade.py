@@ -117,12 +117,20 @@ class Study:
         study = cls.__new__(cls)
         study._log = load_log(path)
         stored = study._log.settings
-        study._attach(_plug_in("model", model, stored), _plug_in("strategy", strategy, stored))
+        given = {"model": model, "strategy": strategy}
+        known = {kind: getattr(stored, kind) if x is None else x for kind, x in given.items()}
+        study._attach(*(OPTIONS[kind].default if x is None else x for kind, x in known.items()))
+        study._lacking = [kind for kind, x in known.items() if x is None]
+        if "model" in study._lacking:
+            warn(
+                "A model of your own is not stored. Until you pass model=, maps are the default's."
+            )
         _check_methods(stored, study._model, study._strategy, stored.design)
         return study
 
     def _attach(self, model: Any, strategy: Any) -> None:
         self._model, self._strategy = model, strategy
+        self._lacking: list[str] = []  # the user's own, for which the defaults may not ask
         self._cached: Snapshot | None = None
 
     @property
@@ -359,6 +367,12 @@ class Study:
         return f"<Study of {', '.join(log.settings.space.names)} in {log.store.path or 'memory'}>"
 
     def _ask(self, n: int, origin: str) -> list[Trial]:
+        for kind in self._lacking:
+            raise ActiveLearnError(
+                f"This study was made with a {kind} of your own, which is not stored, so nothing "
+                f"was asked. Open it by its study file, or pass {kind}= to Study.load: yours, or "
+                f"{OPTIONS[kind].default!r} for the default."
+            )
         return asking.ask(self._log, self._model, self._strategy, n, origin)
 
     def _audit(self, index: int) -> Audit:
@@ -407,13 +421,3 @@ def _seed_size(budget: int, dim: int) -> int:
     from activelearn.strategies import seed_size
 
     return seed_size(budget, dim)
-
-
-def _plug_in(kind: str, given: Any, settings: Settings) -> Any:
-    stored, default = getattr(settings, kind), OPTIONS[kind].default
-    if given is None and stored is None:
-        warn(
-            f"This study was made with a {kind} of your own, which is not stored, so {default!r} "
-            f"stands in. Pass {kind}= to Study.load to use yours."
-        )
-    return (stored or default) if given is None else given

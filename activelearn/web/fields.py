@@ -12,10 +12,11 @@ from typing import Any, Self, TypeAlias
 
 from activelearn.errors import ActiveLearnError, suggest
 from activelearn.log import Log, Mark, Record, Rule
-from activelearn.log.outcomes import is_unmeasured
-from activelearn.sheets.cells import natural, pick, read_number
+from activelearn.sheets.cells import pick, read_number
+from activelearn.sheets.labels import read_label
 from activelearn.space import Choice, Space
 from activelearn.wording import fold, range_ends
+from oracles.numerals import is_unmeasured
 
 Form: TypeAlias = Mapping[str, str]
 
@@ -71,7 +72,7 @@ class Reader:
         known = list(rule.outcomes or log.counts)
         pressed = _among(button, known) if button else None
         with self.field(f"{record.id}.label") as text:
-            return _label(text, pressed, known)
+            return _label(text, pressed, known, rule)
 
     def _numbers(self, rule: Rule, record: Record) -> Any:
         """In a correction, an empty field keeps its number."""
@@ -134,7 +135,7 @@ def _number(text: str, unit: str | None = None) -> float:
     return number
 
 
-def _label(text: str, pressed: Any, known: list[Any]) -> Any:
+def _label(text: str, pressed: Any, known: list[Any], rule: Rule) -> Any:
     if pressed is not None:
         if text and pick(text, known, ".") != pressed:
             raise ActiveLearnError(
@@ -143,13 +144,12 @@ def _label(text: str, pressed: Any, known: list[Any]) -> Any:
         return pressed
     if not text:
         raise ActiveLearnError("Type the outcome, or press its button.")
-    if (label := pick(text, known, ".")) is not None:
-        return label
-    if fold(text) in (mark.value for mark in Mark):
-        raise ActiveLearnError(f"{text!r} is no outcome. Press its own button instead.")
-    if fold(label := natural(text, ".")).lstrip("+-") in ("inf", "nan"):
-        raise ActiveLearnError(f"{text!r} is no outcome. Press Spoiled if there is no result.")
-    return label
+    if pick(text, known, ".") is None:
+        if fold(text) in (mark.value for mark in Mark):
+            raise ActiveLearnError(f"{text!r} is no outcome. Press its own button instead.")
+        if fold(text).lstrip("+-") in ("inf", "nan"):
+            raise ActiveLearnError(f"{text!r} is no outcome. Press Spoiled if there is no result.")
+    return read_label(text, rule, known, ".")
 
 
 def _among(text: str, options: Any) -> Any:

@@ -54,7 +54,7 @@ def test_candidates_come_from_a_tab_and_are_read_again_only_on_a_change(
     top = 'candidates = { file = "l.xlsx", sheet = "Stock", columns = { x = "Mass" } }'
     read(top, BASE).open()
     with monkeypatch.context() as patch:
-        patch.delattr(data_sheets, "read_table")
+        patch.delattr(data_sheets, "open_conditions")
         study = read(top, BASE).view()
         assert everything(study) == [(2.5, "oil"), (4, "water")]
     with pytest.warns(StudyWarning, match="1 row whose base .* 'Water'"):
@@ -80,3 +80,12 @@ def test_a_named_sheet_may_have_an_encoding(read, tmp_path):
     top = 'candidates = { file = "c.csv", encoding = "gb18030" }'
     study = read(top, 'base = { choices = ["油", "水"] }').open()
     assert everything(study) == [(1, "油"), (2, "水")]
+
+
+def test_a_table_may_say_that_an_optional_number_was_not_measured(read, tmp_path):
+    (tmp_path / "t.csv").write_text("x,gain,wear\n1,5,NA\n2,0,#N/A\n3,5,1\n4,5,-\n")
+    top = 'specs = ["gain > 1", "wear < 3"]\noptional = ["wear"]'
+    file = read(top, '[oracle]\ntable = "t.csv"')
+    (study := file.open()).run(file.oracle())
+    found = {trial.params["x"]: (trial.state, trial.label) for trial in study.trials}
+    assert found == {1: ("done", None), 2: ("done", "fail"), 3: ("done", "pass"), 4: ("done", None)}

@@ -121,7 +121,7 @@ def test_faults_in_the_users_code_are_told(read, source, message):
 def test_the_users_model_and_strategy_are_used(read):
     own = (
         "from sklearn.dummy import DummyClassifier\n"
-        "model = DummyClassifier(strategy='constant', constant=0)\n"
+        "model = DummyClassifier(strategy='constant', constant='high')\n"
         "class Crowd:\n"
         "    def propose(self, view, n, rng): return 0.9 + 0.001 * rng.random((n, 1))\n"
     )
@@ -131,7 +131,7 @@ def test_the_users_model_and_strategy_are_used(read):
         study.add({"x": x / 11}, "high" if x > 5 else "low")
     assert study.ask()[0].params["x"] == pytest.approx(0.9005, abs=0.0005)
     seen = file.view()
-    assert len(set(seen.predict([[0], [1]]))) == 1
+    assert list(seen.predict([[0], [1]])) == ["high", "high"]
 
 
 def test_a_view_follows_the_file_and_leaves_the_database_alone(read):

@@ -185,8 +185,8 @@ def test_a_table_gives_labels_and_several_numbers(read):
         ("t,peak\n", "no row"),
         ("t,peak\n1,2.5\nt,peak\n", "no row"),
         ("t,peak\n1,2.5\n2,\n", "no value"),
-        ("t,peak\n1,2.5\n,\n", "summary|no value"),
-        ("t\tpeak\n1\t2.5\n\t\n", "summary|no value"),
+        ("mean,peak\n1,2.5\n,\n", "summary|no value"),
+        ("mean\tpeak\n1\t2.5\n\t\n", "summary|no value"),
         ('peak\n2.5\n""\n', "no value"),
         ("t,peak\n1,2.5\n2,NaN\n", "not a finite"),
         ("t,peak,u\n1,2.5,0\n2,3", "3 cells"),
@@ -212,3 +212,19 @@ def test_a_table_gives_labels_and_several_numbers(read):
 def test_a_doubtful_last_row_is_an_error(read, text, reason):
     with pytest.raises(ProgramError, match=reason):
         read(text, field="peak")
+
+
+def test_empty_cells_below_counted_steps_are_no_step(read):
+    assert read("Time (s),peak\n1,2.5\n2,3.5\n,\n,\n", field="peak") == 3.5
+
+
+def test_colours_in_a_table_are_no_part_of_it(read):
+    assert read("t,\x1b[1mstate\x1b[0m\n1,\x1b[31mfail\x1b[0m\n", field="state") == "fail"
+
+
+@pytest.mark.parametrize("cell", ["", "NA", "n/a", "null"])
+def test_an_optional_number_may_be_unmeasured(cell, tmp_path):
+    (path := tmp_path / "out").write_text(f"gain,w\n5,{cell}\n")
+    reader = Reader(None, {"gain": "gain", "wear": "w"}, False, None, ["wear"])
+    found = reader.read(output.Output(path, "out", "utf-8"), is_file=True)
+    assert found == pytest.approx({"gain": 5, "wear": float("nan")}, nan_ok=True)

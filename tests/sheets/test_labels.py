@@ -42,8 +42,27 @@ def test_a_label_may_begin_with_a_hash():
     ],
 )
 def test_common_encodings_are_detected_and_named(saved, labels):
-    found, receipt = told(*labels, saved=saved)
+    found, receipt = told(*labels, saved=saved, outcomes=[*labels, "other"])
     assert found == labels and "name the encoding." in receipt
+
+
+@pytest.mark.parametrize("cell", [b"gel\xff", "żel".encode("cp1250"), "trüb".encode() + b"\xff"])
+def test_guessed_letters_make_no_new_class(cell):
+    with pytest.raises(sheets.SheetError, match="row 3.*its letters are a guess"):
+        sheets.tell(Study({"x": (0, 10)}, budget=9), b"x,outcome\n1,gel\n2," + cell)
+
+
+@pytest.mark.parametrize("label", ["g\0el", "\x1b[31mgel\x1b[0m"])
+def test_control_characters_make_no_new_class(label, tmp_path):
+    with pytest.raises(sheets.SheetError, match="control characters"):
+        told("gel", label, encoding="utf-8")
+    options = {"budget": 1, "storage": tmp_path / "s.db"}
+    study = Study({"x": (0, 1)}, **options)
+    with pytest.raises(ActiveLearnError, match="control characters"):
+        study.add({"x": 0}, label)
+    with pytest.warns(UserWarning):
+        assert study.run(lambda x: label).errors == 1
+        assert Study({"x": (0, 1)}, renamed={label: "gel"}, **options).trials[0].label == "gel"
 
 
 def test_an_encoding_can_be_named():
@@ -56,11 +75,11 @@ def test_an_encoding_can_be_named():
 
 
 @pytest.mark.parametrize("cells", [("1.10", "1.1"), ("1.1", "1.10"), ("01", "1"), ("Co", "CO")])
-def test_labels_that_merge_are_pointed_out_and_can_be_kept_apart(cells):
-    labels, receipt = told(*cells)
-    assert labels[0] == labels[1] and "list both in outcomes" in receipt
+def test_labels_that_would_merge_are_refused_unless_listed(cells):
+    with pytest.raises(sheets.SheetError, match="or be another class"):
+        told(*cells)
     labels, receipt = told(*cells, outcomes=cells)
-    assert labels == list(cells) and "list both" not in receipt
+    assert labels == list(cells) and "Warning" not in receipt
 
 
 def test_a_label_that_splits_a_class_is_refused_unless_listed():
@@ -71,14 +90,9 @@ def test_a_label_that_splits_a_class_is_refused_unless_listed():
     assert labels == ["+", "++", "trüb"] and "Warning" not in receipt
 
 
-def test_merged_labels_can_be_parted_as_the_warning_says(tmp_path):
-    data, options = b"x,outcome\n1,1.10\n2,1.1", {"budget": 9, "storage": tmp_path / "s.db"}
-    (warning,) = sheets.tell(Study({"x": (0, 10)}, **options), data).warnings
-    assert warning.startswith("'1.10' was read as 1.1.")
-    with pytest.warns(UserWarning, match="now has outcomes"):
-        study = Study({"x": (0, 10)}, outcomes=["1.10", 1.1], **options)
-    sheets.tell(study, data, treat_as="corrections")
-    assert [trial.label for trial in study.trials] == ["1.10", 1.1]
+def test_two_spellings_are_one_label_if_that_is_said():
+    assert told("gel", "Gel", renamed={"Gel": "gel"})[0] == ["gel", "gel"]
+    assert told("gel", "GEL", outcomes=["gel", "sol"])[0] == ["gel", "gel"]
 
 
 @pytest.mark.parametrize("outcomes", [None, ["trüb", "klar"], [DECOMPOSED, "klar"]])

@@ -36,6 +36,7 @@ def test_pasted_tables_keep_all_their_rows(text):
         ("x,outcome\n1,gel\noutcome,x,note\nsol,2,late", "other columns"),
         ("x (mm),outcome\n1,gel\nx (cm),outcome\n2,sol", "The unit is 'cm'"),
         ("1,gel\n2,sol\nx,outcome\n3,sol", "header is below data"),
+        ("Monday\n1,gel\nx,outcome\n3,sol", "header is below data, in row 2"),
         ('x,outcome,note\n1,gel,new\n2,sol,"\n3,sol,"\n4,gel,', "row 3.*ditto"),
         ('x,outcome,note\r\n1,gel,new\r\n2,sol,"\r\n3,sol,"\r\n', "row 3.*ditto"),
         ('x;note;outcome\n1;new;gel\n2;";sol\n3;";sol', "row 3.*ditto"),
@@ -99,7 +100,8 @@ def test_a_sample_may_be_judged_average():
 
 
 def test_a_first_row_that_may_be_a_result_is_not_dropped_quietly():
-    assert "Row 2 (n.d., gel)" in told("x,outcome\nn.d.,gel\n2,sol")[1]
+    with pytest.raises(sheets.SheetError, match=r"row 2: .*\(n.d., gel\)"):
+        told("x,outcome\nn.d.,gel\n2,sol")
     assert not told("x,outcome\nmm,phase\n2,sol")[1]
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy.stats import kstest, uniform
 
-from activelearn import Choice, Integer, Mixture, Real, Study, StudyWarning
+from activelearn import ActiveLearnError, Choice, Integer, Mixture, Real, Study
 from activelearn.space import Space
 
 DRUGS = {"drug": Choice(["none", "A", "B"]), "dose": (0, 10), "heat": (20, 90)}
@@ -107,6 +107,11 @@ def test_a_control_of_one_point_is_asked_once():
     assert asked.count({"drug": "none", "dose": 0}) == 1
 
 
-def test_an_equality_that_is_never_met_is_named():
-    with pytest.warns(StudyWarning, match="at which 7 \\* dose == `heat`"):
-        Study(DRUGS, constraints=["drug != 'none' or 7 * dose == `heat`"], budget=5)
+def test_an_equality_that_is_never_met_is_refused_unless_it_was_stored(tmp_path, monkeypatch):
+    options = {"budget": 5, "constraints": ["drug != 'none' or 7 * dose == `heat`"]}
+    with pytest.raises(ActiveLearnError, match="at which 7 \\* dose == `heat`"):
+        Study(DRUGS, **options)
+    with monkeypatch.context() as earlier:
+        earlier.setattr(Space, "unmet", [])
+        Study(DRUGS, storage=tmp_path / "s.db", **options)
+    assert Study(DRUGS, storage=tmp_path / "s.db", **options | {"budget": 6}).budget == 6

@@ -135,3 +135,16 @@ def test_the_mark_of_code_stays_the_same_from_release_to_release(run, tmp_path):
         "file laws/limit.py": "6df3836874c1f4fc",
         "file model.py": "e1f81b38fc9fe223",
     }
+
+
+def test_a_changed_file_in_a_copied_folder_is_refused(quick, tmp_path):
+    (mesh := tmp_path / "case/system/mesh").parent.mkdir(parents=True)
+    mesh.write_text("coarse")
+    command, study = [sys.executable, "-Sc", "print({x} > {y})"], quick()
+    program = Program(command, files=["case"], home=tmp_path, calls_folder="case/calls", keep=True)
+    before = {part: mark for part, mark in program.fingerprint.items() if part != "folder case"}
+    for oracle in marked(**before), program, program:
+        study.run(oracle, calls=1)
+    mesh.write_text("fine")
+    with pytest.raises(ActiveLearnError, match="folder case"):
+        study.run(program, calls=1)

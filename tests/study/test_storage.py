@@ -211,7 +211,19 @@ def test_changed_specs_relabel_from_every_stored_number(quick, path):
 def test_ones_own_model_must_be_passed_again(quick, path):
     quick(storage=path, model=DecisionTreeClassifier())
     with pytest.warns(StudyWarning, match="model of your own"):
-        Study.load(path)
+        study = Study.load(path)
+    study.add(MIDDLE, "gel")
+    with pytest.raises(ActiveLearnError, match="nothing was asked.*model="):
+        study.ask()
+    assert Study.load(path, model="knn").ask()[0].id == 2
+
+
+def test_a_run_that_cannot_lock_its_study_makes_no_call(quick, path):
+    study = quick(storage=path)
+    Path(f"{path}.lock").mkdir()
+    with pytest.raises(StorageError, match="cannot be locked"):
+        study.run(lambda x, y: 1)
+    assert study.trials == []
 
 
 def test_a_locked_file_shows_the_result_in_hand(quick, path, monkeypatch):

@@ -118,6 +118,8 @@ def test_new_labels_and_numbers():
     study, tab = bench()
     tab = tab.press("tell:1:", typed={"1.label": " Gel "})
     tab = tab.press("tell:2:", ":0", {"2.label": "gel"})
+    assert "or be another class" in tab.text and study.trials[1].state == "pending"
+    tab = tab.press("tell:2:", ":0", {"2.label": "Gel"})
     tab = tab.press("tell:3:", '"Gel"', {"3.label": "foam"})
     assert "but typed 'foam'" in tab.text
     assert [t.label for t in study.trials] == ["Gel", "Gel", None]

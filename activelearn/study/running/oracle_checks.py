@@ -87,7 +87,8 @@ def note_fingerprint(log: Log, oracle: object, old_results_count: bool) -> None:
         events.append(OracleChanged(now))
         older = [record.id for record in log.records if _may_differ(record, oracle, now)]
         parts = {part for part, _ in log.fingerprint.items() ^ now.items()}
-        parts -= {"error_pattern"} - log.fingerprint.keys()  # some stored studies lack it
+        later = {part for part in parts if part.startswith(("error_pattern", "folder "))}
+        parts -= later - log.fingerprint.keys()  # some stored studies lack these
         if not (older and log.fingerprint and parts):
             return
         change = f"The oracle has changed since {name_trials(older)}: {', '.join(sorted(parts))}."
