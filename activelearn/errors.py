@@ -1,10 +1,12 @@
-"""The errors and the warning that users meet, and help with wording them."""
+"""The errors and the warning that users meet, and help with wording them and with writing files."""
 
 import difflib
+import os
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from numbers import Integral
+from pathlib import Path
 
 
 class ActiveLearnError(ValueError):
@@ -45,6 +47,17 @@ def writing(path: object) -> Iterator[None]:
             f"Cannot write {error.filename2 or path}: {error.strerror or error}. "
             "Check that its folder exists and is writable, and that no program has it open."
         ) from None
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """A reader finds the old file or the new one, never a part."""
+    draft = path.with_name(f".{os.urandom(8).hex()}.part")
+    with writing(path):
+        try:
+            draft.write_bytes(data)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 def suggest(given: object, allowed: Iterable[object]) -> str:

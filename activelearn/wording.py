@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import partial
 
 ALL_CASES = "all cases"  # what shares are of, where parameters have distributions
 
@@ -41,10 +42,12 @@ def counted(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
-def name_trials(ids: Sequence[int]) -> str:
-    listed = ", ".join(map(str, ids[:10]))
+def name_trials(ids: Sequence[int], noun: str = "trial") -> str:
     more = f" and {len(ids) - 10:,} more" if len(ids) > 10 else ""
-    return f"trial{'' if len(ids) == 1 else 's'} {listed}{more}"
+    return f"{noun}{'' if len(ids) == 1 else 's'} {', '.join(map(str, ids[:10]))}{more}"
+
+
+name_rows = partial(name_trials, noun="row")
 
 
 def show(value: object) -> str:

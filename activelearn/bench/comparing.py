@@ -12,8 +12,8 @@ from activelearn.bench import fingerprints
 from activelearn.bench.cases import MOST_CALLS, Case
 from activelearn.bench.naming import Names
 from activelearn.bench.runs import Run, Runner, checkpoints, dispatch
-from activelearn.bench.shelf import Shelf, write_whole
-from activelearn.errors import ActiveLearnError, warn, whole_number, writing
+from activelearn.bench.shelf import Shelf
+from activelearn.errors import ActiveLearnError, warn, whole_number, write_whole, writing
 from activelearn.pool import Finished, choose_pool
 from activelearn.pool.progress import progress_bar
 from activelearn.strategies import DEFAULT_POOL, check_design
@@ -170,7 +170,7 @@ def _settings(runner: Runner, seeds: int) -> dict[str, Any]:
 def _write(
     results: pd.DataFrame, folder: Path, settings: dict[str, Any], failures: list[dict[str, Any]]
 ) -> str:
-    write_whole(folder / "results.csv", results.to_csv(index=False, lineterminator="\n"))
+    write_whole(folder / "results.csv", results.to_csv(index=False, lineterminator="\n").encode())
     from activelearn.bench.writing import write_summary  # matplotlib is slow to import
 
     with writing(folder):

@@ -1,11 +1,10 @@
 """Finished runs on disk, one file for each, named by all that decides its result."""
 
 import json
-import uuid
 from pathlib import Path
 
 from activelearn.bench.runs import Rows
-from activelearn.errors import writing
+from activelearn.errors import write_whole, writing
 
 
 class Shelf:
@@ -23,15 +22,4 @@ class Shelf:
         return stored.get("rows") if isinstance(stored, dict) else None
 
     def put(self, key: str, about: dict[str, object], rows: Rows) -> None:
-        write_whole(self._folder / f"{key}.json", json.dumps(about | {"rows": rows}))
-
-
-def write_whole(path: Path, text: str) -> None:
-    """A reader finds the old file or the new one, never a part."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
-    with writing(path):
-        try:
-            draft.write_bytes(text.encode())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_whole(self._folder / f"{key}.json", json.dumps(about | {"rows": rows}).encode())

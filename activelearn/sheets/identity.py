@@ -9,10 +9,10 @@ from activelearn.arrays import Array
 from activelearn.log import Mark, Past
 from activelearn.sheets.cells import agrees, leeway
 from activelearn.sheets.kept import has_had, same_note
-from activelearn.sheets.problems import name_rows
 from activelearn.sheets.rows import Row, own_ids
 from activelearn.sheets.table import SheetData
 from activelearn.space import Choice, Space
+from activelearn.wording import name_rows
 
 DISPLAY_SHARE = 0.001  # of a parameter's range
 FAR_SHARE = 0.1

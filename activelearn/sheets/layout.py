@@ -10,12 +10,11 @@ from activelearn.sheets.files import Source, open_file
 from activelearn.sheets.flags import flag
 from activelearn.sheets.grid import Cell, Grid
 from activelearn.sheets.headers import Match, as_header, find_header, match, own_headers, titles
-from activelearn.sheets.problems import name_rows
 from activelearn.sheets.table import SheetData, Wanted
 from activelearn.sheets.text import TextFile
 from activelearn.sheets.totals import drop_totals
 from activelearn.sheets.units import is_blank, is_factor, is_unit, same_unit
-from activelearn.wording import fold
+from activelearn.wording import fold, name_rows
 from oracles.delimited import SPACES
 
 

@@ -10,11 +10,10 @@ from activelearn.log.trials import kept_title
 from activelearn.sheets.conditions import open_conditions, outside, read_points
 from activelearn.sheets.files import Source
 from activelearn.sheets.grid import Percent, Unreadable
-from activelearn.sheets.problems import name_rows
 from activelearn.sheets.reports import Sheet
 from activelearn.sheets.writing import Destination, Rows, Target, to_csv, to_xlsx
 from activelearn.study import Study, Trial, log_of
-from activelearn.wording import name_trials
+from activelearn.wording import name_rows, name_trials
 
 
 def ask(

@@ -31,8 +31,3 @@ class SheetError(ActiveLearnError):
 def shortened(lines: Sequence[object], most: int) -> list[str]:
     more = [f"... and {len(lines) - most:,} more"] if len(lines) > most else []
     return [*map(str, lines[:most]), *more]
-
-
-def name_rows(numbers: Sequence[int]) -> str:
-    more = f" and {len(numbers) - 10:,} more" if len(numbers) > 10 else ""
-    return f"row{'s' * (len(numbers) != 1)} {', '.join(map(str, numbers[:10]))}{more}"

@@ -15,9 +15,8 @@ from activelearn.sheets.flags import flag
 from activelearn.sheets.grid import Cell
 from activelearn.sheets.kept import Keeper
 from activelearn.sheets.labels import read_label
-from activelearn.sheets.problems import name_rows
 from activelearn.sheets.table import SheetData, Wanted
-from activelearn.wording import fold
+from activelearn.wording import fold, name_rows
 from oracles.numerals import is_unmeasured
 
 _MARKS = {mark.value: mark for mark in Mark} | {"spoilt": Mark.SPOILED, "canceled": Mark.CANCELLED}

@@ -15,12 +15,11 @@ from activelearn.sheets.flags import flag, flags
 from activelearn.sheets.identity import Index, Recogniser, check_ids, same_answer, same_value
 from activelearn.sheets.kept import has_had, same_cell, same_note
 from activelearn.sheets.layout import read_table
-from activelearn.sheets.problems import name_rows
 from activelearn.sheets.reports import Receipt
 from activelearn.sheets.rows import Row, RowReader, result_columns
 from activelearn.sheets.table import SheetData
 from activelearn.study import Study, log_of
-from activelearn.wording import name_trials
+from activelearn.wording import name_rows, name_trials
 
 TreatAs: TypeAlias = Literal["corrections", "replicates", "new"]
 

@@ -1,7 +1,6 @@
 """Reading an XLSX workbook as a grid of cells. Section numbers are those of ECMA-376, part 1."""
 
 import io
-import operator
 import re
 import warnings
 import zipfile
@@ -9,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from activelearn.errors import ActiveLearnError, suggest
 from activelearn.sheets.grid import (
@@ -41,8 +40,8 @@ _AGGREGATE = re.compile(
 )
 # 18.8.31: quoted and escaped text, a colour or a condition, and the character after _ or *.
 _LITERAL = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].')
-_CONDITION = re.compile(r"\[([<>=]{1,2})(-?\d*\.?\d+)\]")
-_COMPARE = {"<": operator.lt, ">": operator.gt, "=": operator.eq}
+_SECTION = re.compile(rf"(?:^|;)((?:{_LITERAL.pattern}|[^;])*)")
+_CONDITION = re.compile(r"\[[<>=]")
 
 
 class Workbook:
@@ -220,49 +219,32 @@ def _value(cell: Any) -> Cell:
     return Unreadable(str(value).removesuffix(" 00:00:00"), why)
 
 
-class Section(NamedTuple):
-    """The part of a number format for some numbers."""
-
-    condition: tuple[str, float] | None
-    percent: bool
-    unit: str | None
-
-
 def _as_formatted(value: float, number_format: str) -> Cell:
-    sections = _sections(number_format)
-    section = sections[0]
-    if len(sections) > 1:
-        usual = [(">" if len(sections) > 2 else ">=", 0.0), ("<", 0.0)]
-        section = sections[-1]
-        for each, default in zip(sections[:-1], usual, strict=False):
-            signs, bound = each.condition or default
-            if any(_COMPARE[sign](value, bound) for sign in signs):
-                section = each
-                break
-    if section.percent:
+    shows = _sections(number_format)
+    if _CONDITION.search(number_format) and len(set(shows)) > 1:
+        why = "has a format whose unit depends on its size. Format the cell as a plain number."
+        return Unreadable(str(value), why)
+    place = 0 if value > 0 else 1 if value < 0 else 2
+    percent, unit = shows[place if place < len(shows) else 0]
+    if percent:
         return Percent(float(f"{value * 100:.15g}"))
-    if section.unit is None:
+    if unit is None:
         return value
     quantity = Quantity(value)
-    quantity.unit = section.unit
+    quantity.unit = unit
     return quantity
 
 
 @lru_cache(maxsize=256)
-def _sections(number_format: str) -> list[Section]:
-    """Those for positive numbers, negative ones and zero, unless they state conditions."""
-    masked = _LITERAL.sub(lambda found: " " * len(found[0]), number_format)
-    sections: list[Section] = []
-    start = 0
-    for code in masked.split(";")[:3]:
-        text, start = number_format[start : start + len(code)], start + len(code) + 1
-        if "@" in code and sections:  # for text
+def _sections(number_format: str) -> list[tuple[bool, str | None]]:
+    """For positive numbers, negative ones and zero: whether it shows a percentage, and its unit."""
+    sections = []
+    for text in _SECTION.findall(number_format)[:3]:
+        if "@" in (code := _LITERAL.sub("", text)):  # for text
             break
         parts = _LITERAL.findall(text)
         unit = "".join(p[1:-1] if p[0] == '"' else p[1:] for p in parts if p[0] in '"\\').strip()
-        stated = _CONDITION.search(text)
-        condition = (stated[1], float(stated[2])) if stated else None
         # A comma after the digits shows thousands, and the unit is then that of what is shown.
         plain = is_unit(unit) and not code.rstrip().endswith(",")
-        sections.append(Section(condition, "%" in code, unit if plain else None))
-    return sections
+        sections.append(("%" in code, unit if plain else None))
+    return sections or [(False, None)]

@@ -5,13 +5,12 @@ import io
 import math
 import os
 import re
-import secrets
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any, TypeAlias
 
-from activelearn.errors import ActiveLearnError, writing
+from activelearn.errors import ActiveLearnError, write_whole, writing
 from activelearn.sheets.text import FORMULA
 from oracles.numerals import DECIMAL
 
@@ -110,27 +109,20 @@ class Destination:
         if self.format not in ([suffix] if suffix else ["csv", "xlsx"]):
             raise ActiveLearnError(f"format must be {suffix or 'csv or xlsx'}, not {format!r}.")
         if self.path:
-            with self._draft(self.path) as draft:
-                draft.touch()
-                if self.path.exists():
-                    self.path.open("r+b").close()
+            with writing(self.path), TemporaryFile(dir=self.path.parent):
+                self._check_file(self.path)
 
     def save(self, data: bytes) -> None:
         if self.path:
-            with self._draft(self.path) as draft:
-                draft.write_bytes(data)
-                draft.replace(self.path)
+            with writing(self.path):
+                self._check_file(self.path)
+            write_whole(self.path, data)
 
-    @contextmanager
-    def _draft(self, path: Path) -> Iterator[Path]:
-        draft = path.with_name(f".{secrets.token_hex(4)}.tmp")
-        with writing(path):
-            if path.exists() and not self.overwrite:
+    def _check_file(self, path: Path) -> None:
+        if path.exists():
+            if not self.overwrite:
                 raise ActiveLearnError(
                     f"{path} exists, and may hold results. Choose another name, or replace it "
                     "with --overwrite."
                 )
-            try:
-                yield draft
-            finally:
-                draft.unlink(missing_ok=True)
+            path.open("r+b").close()

@@ -79,7 +79,7 @@ def test_a_formula_that_sums_its_column_is_no_result():
         ("0.0\\%", 0.5),
         ("0.0*%", 0.5),
         ("0.0;0%", 0.5),
-        ("[<0.1]0%;0.0", 0.5),
+        ("[<0.1]0.00%;0%", 50),
         ("0.0%", 50),
         ("[Red]0%;0.0", 50),
     ],
@@ -87,6 +87,11 @@ def test_a_formula_that_sums_its_column_is_no_result():
 def test_a_percentage_is_the_number_that_is_shown(code, value):
     data = workbook(["x", "outcome"], [0.5, 1], formats={(1, 0): code})
     assert numbers(data, {"x": Real(0, 100, unit="%")}) == [(value, 1)]
+
+
+def test_a_format_whose_unit_depends_on_the_size_is_refused():
+    with pytest.raises(sheets.SheetError, match="depends on its size"):
+        told(workbook(["x", "outcome"], [0.5, 1], formats={(1, 0): "[<0.1]0%;0.0"}))
 
 
 def test_a_unit_in_a_cell_s_format_is_checked():
