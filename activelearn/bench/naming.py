@@ -118,6 +118,8 @@ class Names:
         else:
             thing, fingerprint = self._resolve(item)
             case = _case(built_in(thing) if isinstance(thing, str) else thing, values)
+            if isinstance(thing, Problem):  # the user's own, whose map may come from a data file
+                fingerprint = fingerprints.digest(fingerprint, repr(case.truth()[1].tolist()))
         return Entry(replace(case, flip=flip), fingerprints.digest(fingerprint, values, flip))
 
 

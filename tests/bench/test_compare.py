@@ -214,6 +214,20 @@ def test_an_edited_file_or_its_import_is_run_again(made, folder):
     assert len(made) == 3 and again.discrepancy.iloc[-1] == spreads[0]
 
 
+def test_a_problem_whose_data_file_changed_is_run_again(made, folder):
+    (folder / "own.py").write_text(
+        "import numpy as np\nfrom oracles.problems import Problem\n"
+        "cut = Problem(name='cut', bounds={'x': (0, 1)}, budget=4,\n"
+        "              classify=lambda points: points[:, 0] > np.loadtxt('cut.txt'))\n"
+    )
+    counts = []
+    for cut in ("0.3", "0.3", "0.4"):
+        (folder / "cut.txt").write_text(cut)
+        compare("own.py:cut", "sobol", output="out", **QUICK)
+        counts.append(len(made))
+    assert counts == [1, 1, 2]
+
+
 def test_a_closure_is_known_by_what_it_holds():
     def make(power):
         return lambda view, n, rng: rng.random((n, 2)) ** power
