@@ -4,10 +4,9 @@
 observations, m other points, d features, k pieces and p hyperparameters.
 """
 
-from activelearn.gp.draws import Draws
 from activelearn.gp.fit import Fitted, Observations, fit
 from activelearn.gp.limits import Bound, Measured, Modelled
-from activelearn.gp.posterior import Posterior
+from activelearn.gp.posterior import Draws, Posterior
 from activelearn.gp.updating import Memo
 
 __all__ = [

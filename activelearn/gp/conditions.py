@@ -1,4 +1,4 @@
-"""One thing that an experiment may meet or not, under each hypothesis that is still believed."""
+"""One thing that an experiment may meet or not, as a mixture over what is still believed."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -9,37 +9,88 @@ from scipy.special import ndtr, ndtri
 
 from activelearn.arrays import Array
 from activelearn.gp.inference import Fit
-from activelearn.gp.latent import Latent
+from activelearn.gp.latent import Latent, chunks, normal_scores
+from activelearn.gp.paths import Paths
 from activelearn.gp.regions import Region
+from activelearn.gp.selection import structure
+from activelearn.gp.truncation import truncated
 
 REACHABLE = 0.99  # calls aim at no chance beyond this, if lapses put a level out of reach
+TRUNCATED = 32  # draws at the exact labels, over which a component's chances are averaged
+SETTLED = 1e-5  # a chance of being wrong, below which a sketch speaks for all
 
-# For a piece and some of the draws, by their rows: its values (rows, m) and the sd of its scatter.
-Sampler = Callable[[Latent, Array], tuple[Array, Array]]
+Sampled = Callable[[Array], Array]  # points to the true chances (2, draws, m) of being met and not
 
 
 @dataclass(frozen=True, eq=False)
-class Account:
-    """Under one hypothesis, the condition is met where the pieces plus noise lie in the region."""
+class Component:
+    """At one value of the hyperparameters, it is met where pieces plus noise lie in the region."""
 
     weight: float  # its posterior chance
     fit: Fit
     pieces: tuple[Latent, ...]
     region: Region
+    gaussian: bool = False  # whether EP's approximation stands for the truncated prior
 
     @classmethod
-    def of(cls, weight: float, fit: Fit) -> "Account":
+    def of(cls, weight: float, fit: Fit) -> "Component":
         return cls(weight, fit, fit.latents, fit.hypothesis.region)
 
-    def chances(self, scores: Array, lapsing: bool = True) -> Array:
-        """(2, ...): of being met and of not being met, from each piece's score (k, ...)."""
-        shape, flat = scores.shape[1:], scores.reshape(len(scores), -1)
-        chances = np.array(self.region.chances(ndtr(flat), ndtr(-flat))[:2])
+    @property
+    def _truncates(self) -> bool:
+        return self.fit.hypothesis.exact and not self.pieces[0].numeric and not self.gaussian
+
+    def combined(self, positive: Array, negative: Array, lapsing: bool = True) -> Array:
+        """(2, ...): of being met and not, from the chances (k, ...) of each piece's signs."""
+        shape, flat = positive.shape[1:], (e.reshape(len(e), -1) for e in (positive, negative))
+        chances = np.array(self.region.chances(*flat)[:2])
         if lapsing and any(lapses := self.fit.hypothesis.lapses):
             chances = np.array(lapses)[:, None] + (1 - sum(lapses)) * chances
         return chances.reshape(2, *shape)
 
-    def aimed(self, level: float) -> "Account":
+    def at_scores(self, scores: Array, lapsing: bool = True) -> Array:
+        """As `combined`, were each piece positive with the chance Phi(score)."""
+        rarer, above = ndtr(-np.abs(scores)), scores > 0
+        commoner = 1 - rarer
+        return self.combined(np.where(above, commoner, rarer), np.where(above, rarer, commoner), lapsing)
+
+    def chances(self, X: Array, observed: bool) -> Array:
+        """(2, m). Unless `observed`, the noise is left out."""
+        if self._truncates:
+            signs = np.array([_signs(piece, X) for piece in self._truncated])
+            return self.combined(signs[:, 0], signs[:, 1])
+        scores, whole = [], self.fit.latents[0]
+        known = whole.mean_and_sd(X) if whole.numeric else None  # its limits are on one function
+        for piece in self.pieces:
+            mean, sd = known or piece.mean_and_sd(X)
+            mean = piece.along(whole, mean) - piece.shift(X) if known else mean
+            scores.append(mean / np.sqrt(sd**2 + observed * piece.noise(X)))
+        return self.at_scores(normal_scores(np.array(scores), whole.freedom), observed)
+
+    @cached_property
+    def _truncated(self) -> list[Latent]:
+        return self._given_labels(TRUNCATED, np.random.default_rng(len(self.fit.data)))
+
+    def _given_labels(self, count: int, rng: np.random.Generator) -> list[Latent]:
+        return [truncated(self.fit, piece, count, rng) for piece in range(len(self.pieces))]
+
+    def draws(self, count: int, rng: np.random.Generator, joint: bool) -> Sampled:
+        latents = self._given_labels(count, rng) if self._truncates else self.fit.latents
+        paths, whole = [Paths(each, count, rng, joint) for each in latents], self.fit.latents[0]
+
+        def sampled(X: Array) -> Array:
+            values = [path(X) for path in paths]
+            if whole.numeric:
+                values = [piece.along(whole, values[0]) for piece in self.pieces]
+            if self.fit.hypothesis.exact:
+                above = np.array(values) > 0
+                return self.combined(above * 1.0, ~above * 1.0)
+            sds = np.sqrt([piece.noise(X) for piece in self.pieces])[:, None] * paths[0].amplitudes
+            return self.at_scores(values / (sds + 1e-100))
+
+        return sampled
+
+    def aimed(self, level: float) -> "Component":
         """With each piece zero where it alone would give the condition this chance."""
         floor, drop = self.fit.hypothesis.lapses
         own = (level - floor) / (1 - floor - drop)
@@ -48,54 +99,78 @@ class Account:
         return replace(self, pieces=pieces)
 
 
+def _signs(piece: Latent, X: Array) -> Array:
+    """(2, m): the chances that it is positive and negative, averaged over its columns of weights."""
+    found = (piece.moments(part) for part in chunks(X, len(piece.X)))
+    positive = np.concatenate([ndtr(at.mean / at.sd[:, None]).mean(axis=1) for at in found])
+    return np.array([positive, 1 - positive])
+
+
 @dataclass(frozen=True, eq=False)
 class Condition:
-    """Class `inside` must meet it to beat class `outside`. The likeliest account comes first."""
+    """Class `inside` must meet it to beat class `outside`."""
 
     inside: int
     outside: int
-    accounts: tuple[Account, ...]
+    mode: Component  # the likeliest hypothesis, at its likeliest hyperparameters
+    components: tuple[Component, ...]
     limits: tuple[int, ...] = ()  # those of the numeric answers that it stands for
-
-    @classmethod
-    def of(cls, inside: int, outside: int, fits: Sequence[tuple[float, Fit]]) -> "Condition":
-        return cls(inside, outside, tuple(Account.of(*each) for each in fits))
 
     @cached_property
     def noisy(self) -> bool:
         """Whether it more likely than not scatters."""
-        return sum(each.weight for each in self.accounts if not each.fit.hypothesis.exact) > 0.5
+        return sum(each.weight for each in self.components if not each.fit.hypothesis.exact) > 0.5
 
-    def only(self, account: Account) -> "Condition":
-        return replace(self, accounts=(replace(account, weight=1.0),))
+    def only(self, component: Component) -> "Condition":
+        alone = replace(component, weight=1.0, gaussian=True)
+        return replace(self, mode=alone, components=(alone,))
 
-    def chances(self, X: Array, observed: bool) -> Array:
+    @cached_property
+    def sketch(self) -> "Condition":
+        """A quick stand-in, to guide a search: the least sure component of each hypothesis."""
+        groups: dict[object, list[Component]] = {}
+        for each in self.components:
+            key = structure(each.fit.hypothesis), bool(each.pieces[0].pockets)
+            groups.setdefault(key, []).append(each)
+        leading = (
+            replace(max(own, key=_width) if own[1:] else own[0], weight=sum(e.weight for e in own), gaussian=True)
+            for own in groups.values()
+        )
+        return replace(self, components=tuple(leading))
+
+    def chances(self, X: Array, observed: bool, settled: float = SETTLED) -> Array:
         """(2, m): that it is met, and that it is not. Unless `observed`, scatter is left out."""
-        total = np.zeros((2, len(X)))
-        for account in self.accounts:
-            scores, whole = [], account.fit.latents[0]
-            for piece in account.pieces:
-                if piece.numeric:  # its limits are all on one function
-                    mean, sd = whole.settled(X)
-                    mean = piece.along(whole, mean) - piece.shift(X)
-                else:
-                    mean, sd = piece.settled(X)
-                scores.append(mean / np.sqrt(sd**2 + observed * piece.noise(X)))
-            total += account.weight * account.chances(np.array(scores), observed)
+        total, open_ = np.zeros((2, len(X))), np.ones(len(X), dtype=bool)
+        if len(self.components) >= 2 * len(quick := self.sketch.components):
+            first = np.array([each.chances(X, observed) for each in quick])
+            total = np.tensordot([each.weight for each in quick], first, 1)
+            open_ = first.max(axis=0).min(axis=0) > settled
+        if open_.any():
+            total[:, open_] = sum(e.weight * e.chances(X[open_], observed) for e in self.components)
         return total
 
-    def sampled(self, sample: Sampler, picks: Array) -> Array:
-        """(2, draws, m): the true chances in each draw, whose account `picks` chooses in [0, 1)."""
-        chosen = np.searchsorted(np.cumsum([each.weight for each in self.accounts])[:-1], picks)
-        parts, order = [], np.argsort(np.argsort(chosen, kind="stable"))
-        for index in np.unique(chosen):
-            account, rows = self.accounts[index], np.flatnonzero(chosen == index)
-            values, scatter = sample(account.fit.latents[0], rows)
-            scores = [values / scatter]
-            if account.pieces[0].numeric:  # its limits are all on one function
-                whole = account.fit.latents[0]
-                scores = [piece.along(whole, values) / scatter for piece in account.pieces]
-            else:
-                scores += [np.divide(*sample(piece, rows)) for piece in account.pieces[1:]]
-            parts.append(account.chances(np.array(scores)))
-        return np.concatenate(parts, axis=1)[:, order]
+    def draws(self, count: int, rng: np.random.Generator, joint: bool) -> Sampled:
+        """Each component has its share of them, in a random order."""
+        ends = np.round(count * np.cumsum([0, *(each.weight for each in self.components)]))
+        shares = zip(self.components, np.diff(ends).astype(int).tolist(), strict=True)
+        parts, order = [e.draws(n, rng, joint) for e, n in shares if n], rng.permutation(count)
+        return lambda X: np.concatenate([part(X) for part in parts], axis=1)[:, order]
+
+
+def _width(component: Component) -> float:
+    """Its sd between the results, against how much its mean varies there."""
+    X, piece = component.fit.data.X[-64:], component.fit.latents[0]
+    mean, sd = piece.mean_and_sd((3 * X + X[::-1]) / 4)
+    return float(sd.mean() / (mean.std() + 1e-12)) + sum(radius for _, radius, _ in piece.pockets)
+
+
+def mixture(
+    inside: int,
+    outside: int,
+    mode: Fit,
+    fits: Sequence[tuple[float, Fit]],
+    make: Callable[[float, Fit], Component] = Component.of,
+) -> Condition:
+    quick = fits[0][1] is mode  # the modes stand for the posterior
+    components = tuple(replace(make(*each), gaussian=quick) for each in fits)
+    return Condition(inside, outside, make(1.0, mode), components)

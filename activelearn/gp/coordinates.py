@@ -82,7 +82,8 @@ class Coordinates:
         if not self.bends:
             return 1.0
         bends, spans = self._warp
-        return np.asarray(spans / (bends * (1 + spans * np.clip(X, 0, 1))))
+        inside = np.clip(X, 0, 1)
+        return np.where(inside == X, spans / (bends * (1 + spans * inside)), 1.0)
 
     def moves(self, X: Array, z: Array) -> tuple[Array, Array]:
         """The simple moves that theta makes: each shifts z by `amount` along a fixed direction.

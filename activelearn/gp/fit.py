@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from activelearn.arrays import Array
-from activelearn.gp.conditions import Condition
+from activelearn.gp.averaging import FEWEST_SAMPLES, SAMPLES
+from activelearn.gp.conditions import mixture
 from activelearn.gp.hypothesis import Data
 from activelearn.gp.kernels import Guess
 from activelearn.gp.limits import Measured, Modelled, fit_labels, fit_number
 from activelearn.gp.neighbours import Neighbours
 from activelearn.gp.posterior import Posterior
-from activelearn.gp.updating import Memo
+from activelearn.gp.updating import Effort, Memo
 
-VERSION = 3  # of the memo. It only saves time, so one of another version is dropped
+VERSION = 4  # of the memo. It only saves time, so one of another version is dropped
 
 
 @dataclass(frozen=True)
@@ -34,26 +35,28 @@ class Fitted:
     memo: Memo  # which speeds the next fit
 
 
-def fit(observations: Observations, memo: Memo | None = None, retune: bool = False) -> Fitted:
-    """With `retune`, the hypotheses are searched again even if that is not due."""
+def fit(observations: Observations, memo: Memo | None = None, final: bool = False) -> Fitted:
+    """A `final` posterior is searched afresh and sampled. Any other rests on the modes, for speed."""
     X, codes, header = observations.X, observations.codes, [VERSION, observations.X.shape[1]]
     memo = dict(memo) if memo and memo.get("header") == header else {"header": header}
-    numbers = []
+    numbers, effort = [], Effort(final, SAMPLES * final)
     for index, number in enumerate(observations.numbers):
         name = f"number {index}"
-        found, memo[name] = fit_number(number, observations.met, memo.get(name, {}), retune)
+        found, memo[name] = fit_number(number, observations.met, memo.get(name, {}), effort)
         numbers.append(found)
     if conditions := [condition for each in numbers for condition in each.conditions]:
         unmodelled = float(np.prod([each.unmodelled for each in numbers]))
         return Fitted(Posterior(2, tuple(conditions), None, unmodelled), tuple(numbers), memo)
     classes = int(codes.max(initial=0)) + 1
     neighbours = Neighbours(X, codes) if classes > 2 else None
-    for low, high in neighbours.pairs if neighbours else [(0, 1)] * (classes - 1):
+    pairs = neighbours.pairs if neighbours else [(0, 1)] * (classes - 1)
+    effort = Effort(final, final * max(SAMPLES // max(len(pairs), 1), FEWEST_SAMPLES))
+    for low, high in pairs:
         rows, name = np.flatnonzero((codes == low) | (codes == high)), f"border {low} {high}"
         guess = observations.guess(low, high) if observations.guess else None
         data = Data.of(X[rows], np.where(codes[rows] == high, 1.0, -1.0), rows, guess)
         data = replace(data, expects_scatter=observations.expects_scatter)
-        fits, memo[name] = fit_labels(data, memo.get(name), retune, classes > 2)
-        conditions.append(Condition.of(high, low, fits))
+        belief, memo[name] = fit_labels(data, memo.get(name), effort, classes > 2)
+        conditions.append(mixture(high, low, *belief))
     posterior = Posterior(classes, tuple(conditions), neighbours) if conditions else None
     return Fitted(posterior, tuple(numbers), memo)

@@ -1,4 +1,4 @@
-"""One whole account of the observations, and the observations themselves."""
+"""One whole explanation of the observations, and the observations themselves."""
 
 import zlib
 from collections import Counter
@@ -22,6 +22,7 @@ class Data:
     keys: Array  # (n,): by which a memo knows each again
     guess: Guess | None = None
     expects_scatter: bool = False  # whether the user does
+    censored: Array | None = None  # (n,): 1 where a number is at least y, -1 at most, and else 0
 
     @classmethod
     def of(cls, X: Array, y: Array, rows: Array, guess: Guess | None = None) -> "Data":
@@ -45,7 +46,8 @@ class Data:
 
     def take(self, chosen: Array) -> "Data":
         X, y, rows, keys = self.X[chosen], self.y[chosen], self.rows[chosen], self.keys[chosen]
-        return replace(self, X=X, y=y, rows=rows, keys=keys)
+        censored = None if self.censored is None else self.censored[chosen]
+        return replace(self, X=X, y=y, rows=rows, keys=keys, censored=censored)
 
 
 @dataclass(frozen=True)

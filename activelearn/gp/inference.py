@@ -1,17 +1,20 @@
 """The posterior under one hypothesis: expectation propagation (EP), or the closed form."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import blas, lapack
+from scipy.special import erfcx, log_ndtr
 
 from activelearn.arrays import Array, diagonal_of
 from activelearn.gp.hypothesis import Data, Hypothesis
 from activelearn.gp.kernels import Kernel, gram_of
 from activelearn.gp.latent import JITTER, Latent
-from activelearn.gp.likelihoods import Labels, Noise, Numbers
+from activelearn.gp.likelihoods import FAR, Labels, Noise, Numbers
 
 # All tried out.
 DAMPING, LEAST_DAMPING = 0.7, 0.3  # the share of its step that a site takes
@@ -30,6 +33,7 @@ class Fit:
     means: Array  # (k, n): of the latent plus noise, predicted from the other observations
     sds: Array  # (k, n)
     surprise: Array  # (n,): minus the log chance of a label, or half a number's squared z-score
+    converged: bool = True  # whether EP ended within an sd of its fixed point
 
     @property
     def margins(self) -> Array:
@@ -65,7 +69,7 @@ class Fit:
             blocks.append(each.T @ each)
         return np.concatenate(gradients), diagonal_of(blocks), changes
 
-    def unsure(self, precision: Array) -> tuple[Latent, ...]:
+    def linearised(self, precision: Array) -> tuple[Latent, ...]:
         """The latents, widened by the doubt of hyperparameters that have this precision.
 
         A change of scale moves a mean without moving its sign. So for labels, only blends count.
@@ -78,8 +82,8 @@ class Fit:
                 variances, axes = np.linalg.eigh(covariance[np.ix_(start + own, start + own)])
                 factor = np.zeros((change.shape[1], len(own)))
                 factor[own] = axes * np.sqrt(np.maximum(variances, 0))
-                unsure = factor[: len(latent.kernel.theta)], change @ factor
-                latent = replace(latent, unsure=unsure)
+                shifts = factor[: len(latent.kernel.theta)], change @ factor
+                latent = replace(latent, linearised=shifts)
             latents.append(latent)
             start += change.shape[1]
         return tuple(latents)
@@ -91,7 +95,7 @@ def infer(hypothesis: Hypothesis, data: Data, sites: Array | None = None, **effo
         hypothesis = hypothesis.guided_by(data.guess)
     if isinstance(hypothesis.likelihood, Numbers):
         return _regress(hypothesis, hypothesis.likelihood, data)
-    return _propagate(hypothesis, hypothesis.likelihood, data, sites, **effort)
+    return _classify(hypothesis, hypothesis.likelihood, data, sites, **effort)
 
 
 def covariance(kernel: Kernel, noise: Noise, X: Array) -> Array:
@@ -101,7 +105,7 @@ def covariance(kernel: Kernel, noise: Noise, X: Array) -> Array:
     return matrix
 
 
-def _inverse_root(matrix: Array) -> Array:
+def inverse_root(matrix: Array) -> Array:
     """The inverse of the lower Cholesky factor. `matrix` is overwritten."""
     factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
     if failed:
@@ -112,45 +116,123 @@ def _inverse_root(matrix: Array) -> Array:
 def _regress(hypothesis: Hypothesis, warp: Numbers, data: Data) -> Fit:
     """R&W algorithm 2.1 and eq. 5.12. The latent is in units of the likeliest amplitude."""
     (kernel,), (noise,), (values, log_slopes) = hypothesis.kernels, hypothesis.noises, warp(data.y)
-    root = _inverse_root(covariance(kernel, noise, data.X))
-    whitened = root @ (values - values.mean())
-    amplitude = math.sqrt(whitened @ whitened / len(data)) + 1e-150
-    weights = root.T @ whitened / amplitude
+    sides = np.zeros(len(data)) if data.censored is None else data.censored
+    prior, centre, known = covariance(kernel, noise, data.X), values.mean(), sides == 0
+    targets, variances, count = values - centre, np.zeros(len(data)), int(known.sum())
+    root = inverse_root(prior if known.all() else prior[np.ix_(known, known)])
+    whitened = root @ targets[known]
+    evidence = np.log(root.diagonal()).sum() + log_slopes[known].sum()
+    amplitude, converged = math.sqrt(whitened @ whitened / count) + 1e-150, True
+    if not known.all():  # each bound becomes a Gaussian site, given the numbers that are known
+        explained = root @ prior[np.ix_(known, ~known)]
+        spread = prior[np.ix_(~known, ~known)] - explained.T @ explained
+        means = whitened @ explained
+        amplitude, found = _bounded(spread, means - targets[~known], sides[~known], whitened)
+        precisions = np.maximum(found.sites[0, :, 0], 1e-12)
+        targets[~known] = means + amplitude * found.sites[0, :, 1] / precisions
+        variances[~known], converged = 1 / precisions, found.converged
+        evidence += found.log_evidence
+        root = inverse_root(prior + np.diag(variances))
+    evidence -= count * math.log(amplitude) + (whitened @ whitened / amplitude**2 - count) / 2
+    weights = root.T @ (root @ targets) / amplitude
     sds = np.einsum("ij,ij->j", root, root) ** -0.5
-    evidence = np.log(root.diagonal()).sum() - len(data) * math.log(amplitude) + log_slopes.sum()
-    latent = Latent(kernel, noise, data.X, weights, root, values.mean() / amplitude, amplitude)
-    means, sites = values / amplitude - weights * sds**2, np.zeros((1, len(data), 2))
-    surprise = (weights * sds) ** 2 / 2
-    return Fit(hypothesis, data, (latent,), evidence, sites, means[None], sds[None], surprise)
+    means = (targets + centre) / amplitude - weights * sds**2
+    if not known.all():
+        means[~known] = (whitened @ explained + centre) / amplitude + found.means[0]
+        sds[~known] = found.sds[0]
+    scores = (values / amplitude - means) / sds
+    surprise = np.where(sides * scores < 0, 0, scores**2 / 2)
+    latent = Latent(kernel, noise, data.X, weights, root, variances, centre / amplitude, amplitude)
+    sites = np.zeros((1, len(data), 2))
+    return Fit(hypothesis, data, (latent,), evidence, sites, means[None], sds[None], surprise, converged)
 
 
-def _propagate(
-    hypothesis: Hypothesis,
-    labels: Labels,
-    data: Data,
-    sites: Array | None,
-    tolerance: float = 0.15,
-    sweeps: float = 40,
-) -> Fit:
-    """R&W section 3.6, with all sites updated at once, until none would move `tolerance` sds.
+def _bounded(spread: Array, excess: Array, sides: Array, known: Array) -> tuple[float, "_Sites"]:
+    """The amplitude a, and EP's sites on f ~ N(0, spread), given that sides (f + excess / a) > 0.
 
-    The sites stand on the latent plus noise, so that a probit likelihood becomes a step. Pieces
-    stay independent, and meet only in the likelihood.
+    The evidence is greatest where a^2 n = |known|^2 - a (weights . excess), for the n whitened
+    numbers that are `known`.
     """
+    broken = np.minimum(sides * excess, 0) ** 2 / np.maximum(spread.diagonal(), JITTER)
+    amplitude, sites = math.sqrt((known @ known + broken.max()) / len(known)) + 1e-150, None
+
+    def tilt(mean: Array, sd: Array) -> tuple[Array, Array, Array]:
+        scores = sides * (mean + excess / amplitude) / sd
+        ratio = math.sqrt(2 / math.pi) / erfcx(-np.minimum(scores, FAR) / math.sqrt(2))
+        return log_ndtr(scores[0]), sides * ratio, ratio * (ratio + scores)
+
+    floors = np.full((1, len(sides)), JITTER)
+    for remaining in range(3, -1, -1):
+        found = _propagate([spread], floors, tilt, sides, sites)
+        (state,), sites = found.states, found.sites
+        squared = known @ known - amplitude * state.weights @ excess[state.active]
+        better = math.sqrt(max(squared / len(known), amplitude**2 / 4))
+        if not remaining or abs(better / amplitude - 1) < 0.03:
+            break
+        amplitude = better
+    return amplitude, found
+
+
+def _classify(
+    hypothesis: Hypothesis, labels: Labels, data: Data, sites: Array | None, **effort: float
+) -> Fit:
+    """The sites stand on the latent plus noise, so that a probit likelihood becomes a step.
+
+    Pieces stay independent, and meet only in the likelihood.
+    """
+
+    def tilt(mean: Array, sd: Array) -> tuple[Array, Array, Array]:
+        chance, pull, shrink = labels.moments(data.y, mean / sd)
+        return np.log(chance), pull, shrink
+
     pieces = list(zip(hypothesis.kernels, hypothesis.noises, strict=True))
     priors = [covariance(kernel, noise, data.X) for kernel, noise in pieces]
     floors = np.array([noise(data.X) + JITTER for _, noise in pieces])
-    sites = np.zeros((len(pieces), len(data), 2)) if sites is None else sites.copy()
-    for own, prior in zip(sites, priors, strict=True):
+    found = _propagate(priors, floors, tilt, data.y, sites, **effort)
+    latents = tuple(
+        Latent(*piece, data.X[e.active], e.weights, e.root, 1 / own[e.active, 0], lapses=labels.lapses)
+        for piece, e, own in zip(pieces, found.states, found.sites, strict=True)
+    )
+    return Fit(hypothesis, data, latents, *found[1:])
+
+
+class _Sites(NamedTuple):
+    """Where EP ends. All but the `states` are as in `Fit`."""
+
+    states: list["_Cavities"]
+    log_evidence: float
+    sites: Array
+    means: Array
+    sds: Array
+    surprise: Array
+    converged: bool
+
+
+def _propagate(
+    priors: list[Array],
+    floors: Array,
+    tilt: Callable[[Array, Array], tuple[Array, Array, Array]],
+    signs: Array,
+    sites: Array | None,
+    tolerance: float = 0.15,
+    sweeps: float = 40,
+) -> _Sites:
+    """R&W section 3.6, with all sites updated at once, until none would move `tolerance` sds.
+
+    For the cavities' means and sds, `tilt` gives log Z and the rest of `Labels.moments`.
+    """
+    sites = np.zeros((len(priors), len(signs), 2)) if sites is None else sites.copy()
+    for own, prior, floor in zip(sites, priors, floors, strict=True):
         if not own[:, 0].any():
-            own[:] = np.column_stack([np.ones(len(data)), data.y]) / prior.diagonal()[:, None]
+            variances = np.maximum(prior.diagonal(), floor)
+            own[:] = np.column_stack([1 / variances, signs / np.sqrt(variances * variances.clip(1))])
     damping, last_gap = DAMPING, math.inf
     for remaining in range(int(sweeps), 0, -1):
         states = [_Cavities(prior, own) for prior, own in zip(priors, sites, strict=True)]
         mean = np.array([state.mean for state in states])
         variance = np.maximum([state.variance for state in states], floors)
         sd = np.sqrt(variance)
-        chance, pull, shrink = labels.moments(data.y, mean / sd)
+        log_chance, pull, shrink = tilt(mean, sd)
         shrink = np.clip(shrink, 0, 0.99)
         # A doubted label would need a negative precision. A small one still carries its pull.
         gain = np.maximum(shrink / (1 - shrink), 0.05 * np.abs(pull))
@@ -166,15 +248,10 @@ def _propagate(
         idle = (sites[..., 0] * variance < IDLE) | ((gain < IDLE) & (held < 1 + 20 * IDLE))
         idle[np.arange(len(sites)), sites[..., 0].argmax(axis=1)] = False
         sites[idle] = 0
-    latents = tuple(
-        Latent(*piece, data.X[state.active], state.weights, state.root, lapses=labels.lapses)
-        for piece, state in zip(pieces, states, strict=True)
-    )
-    surprise = -np.log(chance)
-    evidence = sum(state.log_evidence for state in states) - float(surprise.sum())
+    evidence = sum(state.log_evidence for state in states) + float(log_chance.sum())
     # The evidence is at most minus the divergence. An EP that has run away would claim more.
     evidence = min(evidence, -sum(state.divergence for state in states))
-    return Fit(hypothesis, data, latents, evidence, sites, mean, sd, surprise)
+    return _Sites(states, evidence, sites, mean, sd, -log_chance, bool(gap < 1))
 
 
 class _Cavities:
@@ -195,7 +272,7 @@ class _Cavities:
         balanced *= scale
         balanced *= scale[:, None]
         balanced.flat[:: len(active) + 1] += 1
-        root = _inverse_root(balanced)
+        root = inverse_root(balanced)
         targets = sites[active, 1] / scale
         whitened = root @ targets
         solved = root.T @ whitened

@@ -1,6 +1,7 @@
 """Covariance functions."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Protocol
@@ -14,7 +15,9 @@ from activelearn.gp.coordinates import Coordinates
 # Smoothest first, each with the length scale that fits the same data alike (tried out).
 FAMILIES = {"rbf": 1.0, "matern52": 1.6, "matern32": 2.2}
 BIAS = 0.3  # the variance of an intercept; tried out
-TRENDS = (1e-4, 1e7)  # past these, a change of trend or trust no longer shows
+# The range of each weight. Past its ends, a change no longer shows.
+WEIGHTS = {"trust": (1e-4, 1e7), "trend": (1e-4, 1e7), "roughness": (1e-13, 10.0)}
+ROUGH = "matern32"  # a kink has the spectrum of Matérn 3/2
 TRUST = 10.0  # the usual variance of a guess's part, over that of the rest; tried out
 PATCH = 0.45  # usual scales, over which the multiple of a guess varies; tried out
 
@@ -38,10 +41,11 @@ def usual_scale(dim: int, family: str = "rbf") -> float:
 
 @dataclass(frozen=True)
 class Kernel:
-    """k(x, x') = (S(|z - z'|) + BIAS + trend (1 + z.z')^2) / (1 + trend), in its coordinates z.
+    """k(x, x') = (S + BIAS + trend (1 + z.z')^2) / (1 + trend) + roughness R, in coordinates z.
 
-    S is the squared exponential or a Matérn function (R&W eq. 4.9 and 4.17). With any `trust` in a
-    guess, it is mixed with the guess's covariance: see `GuidedGram`.
+    S is the squared exponential or a Matérn function of |z - z'| (R&W eq. 4.9 and 4.17). R is
+    Matérn 3/2: however smooth the results look, there may be a kink between them. With any `trust`
+    in a guess, k is mixed with the guess's covariance: see `GuidedGram`.
     """
 
     family: str
@@ -49,6 +53,7 @@ class Kernel:
     trend: float = 1.0
     trust: float = 0.0
     guess: Guess | None = None  # `infer` takes it from the data, as no memo can hold it
+    roughness: float = 0.0
 
     @classmethod
     def usual(cls, dim: int, trust: float = 0.0) -> "Kernel":
@@ -56,19 +61,25 @@ class Kernel:
 
     @classmethod
     def from_memo(cls, fields: dict[str, Any]) -> "Kernel":
-        coordinates = Coordinates.from_memo(fields["coordinates"])
-        return cls(fields["family"], coordinates, fields["trend"], fields.get("trust", 0.0))
+        return cls(**fields | {"coordinates": Coordinates.from_memo(fields["coordinates"])})
+
+    @cached_property
+    def weights(self) -> dict[str, float]:
+        """Those of its parts that it has."""
+        return {name: getattr(self, name) for name in WEIGHTS if getattr(self, name)}
 
     @cached_property
     def theta(self) -> Array:
-        """The hyperparameters, (p,): the coordinates', then the logs of any trust and the trend."""
-        weights = [self.trust, self.trend] if self.trust else [self.trend]
-        return np.append(self.coordinates.theta, [math.log(each) for each in weights])
+        """The hyperparameters, (p,): the coordinates', and then the logs of the `weights`."""
+        return np.append(self.coordinates.theta, np.log(list(self.weights.values())))
 
     def at(self, theta: Array) -> "Kernel":
         end = len(self.coordinates.theta)
-        *trust, trend = (min(max(math.exp(each), TRENDS[0]), TRENDS[1]) for each in theta[end:])
-        return Kernel(self.family, self.coordinates.at(theta[:end]), trend, sum(trust), self.guess)
+        weights: dict[str, Any] = {
+            name: min(max(math.exp(log), WEIGHTS[name][0]), WEIGHTS[name][1])
+            for name, log in zip(self.weights, theta[end:], strict=True)
+        }
+        return replace(self, coordinates=self.coordinates.at(theta[:end]), **weights)
 
     def in_family(self, family: str) -> "Kernel":
         stretch = FAMILIES[family] / FAMILIES[self.family]
@@ -106,8 +117,8 @@ class Placed:
     @property
     def variance(self) -> Array:
         quadratic, trend = (1 + np.einsum("ij,ij->i", self.z, self.z)) ** 2, self.kernel.trend
-        own, trust = (1 + BIAS + trend * quadratic) / (1 + trend), self.kernel.trust
-        if not trust:
+        own = (1 + BIAS + trend * quadratic) / (1 + trend) + self.kernel.roughness
+        if not (trust := self.kernel.trust):
             return np.asarray(own)
         guided = (self.basis**2).sum(axis=1) + self.guess.unevenness * self.basis[:, 0] ** 2
         return np.asarray((own + trust * guided) / (1 + trust))
@@ -121,22 +132,35 @@ class Gram:
 
     def __init__(self, a: Placed, b: Placed) -> None:
         self.a, self._b, self._kernel = a, b, a.kernel
-        smooth, self._slope, self._factor = _smooth(a.kernel.family, a.z, b.z)
+        squared, trend = cdist(a.z, b.z, "sqeuclidean"), a.kernel.trend
+        self._rough = _stationary(ROUGH, squared.copy()) if a.kernel.roughness else None
+        smooth, self._slope, self._factor = _stationary(a.kernel.family, squared)
         self._linear = a.z @ b.z.T
         self._linear += 1
         self.matrix: Array = np.square(self._linear)
-        self.matrix *= a.kernel.trend
+        self.matrix *= trend
         self.matrix += smooth
         self.matrix += BIAS
-        self.matrix *= 1 / (1 + a.kernel.trend)
+        self.matrix *= 1 / (1 + trend)
+        if self._rough:
+            np.multiply(self._rough[0], a.kernel.roughness, out=self._rough[0])
+            self.matrix += self._rough[0]
 
     @cached_property
     def _derivative(self) -> tuple[Array, Array]:
         trend = self._kernel.trend
         radial = self._slope * (2 * self._factor / (1 + trend))
+        if self._rough:
+            radial += self._rough[1] * (2 * self._rough[2] * self._kernel.roughness)
         cross = self._linear * (2 * trend / (1 + trend))
         cross -= radial
         return radial, cross
+
+    def _by_weights(self, read: Callable[[Array], Any]) -> list[Any]:
+        """A linear function of the matrix's derivatives in the logs of trend and roughness."""
+        trend, rough = self._kernel.trend, [read(self._rough[0])] if self._rough else []
+        by_trend = read(np.square(self._linear)) - read(self.matrix) + sum(rough)
+        return [by_trend * trend / (1 + trend), *rough]
 
     def gradient(self, weights: Array) -> Array:
         """(m, d): of k(x, b) @ weights, at each point x of a."""
@@ -147,23 +171,22 @@ class Gram:
     def sensitivity(self, weights: Array) -> Array:
         """(m, p): K' @ weights, for K' the matrix's derivative in each of theta."""
         (radial, cross), (along, amount) = self._derivative, self.a.moves
-        (along_b, amount_b), trend = self._b.moves, self._kernel.trend
+        along_b, amount_b = self._b.moves
         weighted = weights[:, None] * amount_b
         moved = along * (radial @ weights)[:, None]
         moved += cross @ (weights[:, None] * along_b)
         moved *= amount
         moved += radial @ (weighted * along_b)
         moved += along * (cross @ weighted)
-        by_trend = (np.square(self._linear) @ weights - self.matrix @ weights) * trend / (1 + trend)
-        return np.column_stack([moved @ self._kernel.coordinates.gather, by_trend])
+        by_weights = self._by_weights(lambda matrix: matrix @ weights)
+        return np.column_stack([moved @ self._kernel.coordinates.gather, *by_weights])
 
     def traces(self, outer: Array) -> Array:
         """(p,): sum(outer K'), where a is b and `outer` is symmetric."""
-        (radial, cross), (along, amount), trend = self._derivative, self.a.moves, self._kernel.trend
+        (radial, cross), (along, amount) = self._derivative, self.a.moves
         pulls = along * np.einsum("ij,ij->i", outer, radial)[:, None] + (outer * cross) @ along
         moved = 2 * (amount * pulls).sum(axis=0) @ self._kernel.coordinates.gather
-        by_trend = np.vdot(outer, np.square(self._linear)) - np.vdot(outer, self.matrix)
-        return np.append(moved, by_trend * trend / (1 + trend))
+        return np.append(moved, self._by_weights(lambda matrix: np.vdot(outer, matrix)))
 
 
 class GuidedGram(Gram):
@@ -177,7 +200,7 @@ class GuidedGram(Gram):
         self.a, self._b, self._own = a, b, Gram(a, b)
         self._share = a.kernel.trust / (1 + a.kernel.trust)
         self._scale = PATCH * usual_scale(a.X.shape[1])
-        self._patches = _smooth("rbf", a.X / self._scale, b.X / self._scale)[0]
+        self._patches = _stationary("rbf", cdist(a.X, b.X, "sqeuclidean") / self._scale**2)[0]
         self._patches *= a.guess.unevenness * b.basis[:, 0]
         self._guided = a.basis @ b.basis.T + a.basis[:, :1] * self._patches
         self.matrix = self._share * self._guided + (1 - self._share) * self._own.matrix
@@ -191,21 +214,22 @@ class GuidedGram(Gram):
 
     def sensitivity(self, weights: Array) -> Array:
         by_trust = self._share * (self._guided @ weights - self.matrix @ weights)
-        return np.insert((1 - self._share) * self._own.sensitivity(weights), -1, by_trust, axis=1)
+        own = (1 - self._share) * self._own.sensitivity(weights)
+        return np.insert(own, len(self.a.kernel.coordinates.theta), by_trust, axis=1)
 
     def traces(self, outer: Array) -> Array:
         by_trust = self._share * np.vdot(outer, self._guided - self.matrix)
-        return np.insert((1 - self._share) * self._own.traces(outer), -1, by_trust)
+        own = (1 - self._share) * self._own.traces(outer)
+        return np.insert(own, len(self.a.kernel.coordinates.theta), by_trust)
 
 
 def gram_of(a: Placed, b: Placed) -> Gram:
     return GuidedGram(a, b) if a.kernel.trust else Gram(a, b)
 
 
-def _smooth(family: str, a: Array, b: Array) -> tuple[Array, Array, float]:
-    """S, `slope` and `factor`, where dS/d|z - z'|^2 = factor * slope."""
+def _stationary(family: str, reach: Array) -> tuple[Array, Array, float]:
+    """S, `slope` and `factor`, where dS/d`reach` = factor * slope, for `reach` = |z - z'|^2."""
     # In place where possible: fresh arrays of this size cost as much as the arithmetic.
-    reach = cdist(a, b, "sqeuclidean")
     if family == "rbf":
         reach *= -0.5
         return np.exp(reach, out=reach), reach, -0.5

@@ -1,20 +1,18 @@
 """The Gaussian posterior of one latent function (R&W eq. 3.60 and 3.61)."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import blas
-from scipy.spatial.distance import cdist
 
 from activelearn.arrays import Array
 from activelearn.gp.kernels import Gram, Kernel, Placed, gram_of
 from activelearn.gp.likelihoods import Noise
 
 JITTER = 1e-11  # the least noise variance that double precision bears; tried out
-SURE = 3.5  # sds, beyond which a sign has a doubt of under 0.03%
 CHUNK = 24_000  # kernel values at a time, so that they stay in the processor's cache
 
 
@@ -24,13 +22,18 @@ def chunks(X: Array, width: int) -> list[Array]:
     return [X[start : start + rows] for start in range(0, max(len(X), 1), rows)]
 
 
-def novelty(shift: Array, correlation: Array) -> Array:
-    """From 0 for an exact label that could only repeat another, to 1 for one that is its own.
+def normal_scores(t: Array, freedom: float) -> Array:
+    """Those with the tails that Student's t has here, to about 0.02 (Wallace, 1959)."""
+    if np.isinf(freedom):
+        return t
+    squared = freedom * np.log1p(np.minimum(np.abs(t), 1e100) ** 2 / freedom)
+    return np.asarray(np.sign(t) * np.sqrt(squared) * (8 * freedom + 1) / (8 * freedom + 3))
 
-    For two latent values u and v, each over its sd, E (u - v)^2 = shift^2 + 2 (1 - correlation),
-    and this is 1 - exp(-2 E (u - v)^2). The form and the 2 were tried out.
-    """
-    return np.asarray(-np.expm1(-2 * (shift**2 + 2 * (1 - np.minimum(correlation, 1)))))
+
+def t_scores(z: Array, freedom: float) -> Array:
+    """The inverse of `normal_scores`."""
+    squared = (z * (8 * freedom + 3) / (8 * freedom + 1)) ** 2
+    return np.asarray(np.sign(z) * np.sqrt(freedom * np.expm1(squared / freedom)))
 
 
 class Moments(NamedTuple):
@@ -56,11 +59,13 @@ class Latent:
     X: Array  # (n, d)
     weights: Array  # (n,)
     root: Array  # (n, n), lower triangular
+    site_variances: Array  # (n,): what `root` has on its diagonal, besides the noise
     offset: float = 0.0
     amplitude: float = 0.0  # for a number: its warped value, per unit of the latent
     lapses: tuple[float, float] = (0.0, 0.0)  # as in `Labels`
     # Two matrices for which `Moments.doubt` is (K' @ weights) @ first - explained @ second.
-    unsure: tuple[Array, Array] | None = None
+    linearised: tuple[Array, Array] | None = None
+    pockets: tuple[tuple[Array, float, float], ...] = ()  # of the mean: centre, radius and height
     sign: int = 1  # as given to `beyond`
     clearance: float = 0.0  # sds of the noise that are taken off the mean, to aim at a level
 
@@ -75,24 +80,23 @@ class Latent:
 
     @property
     def freedom(self) -> float:
-        """About the degrees of freedom with which a number's amplitude and scatter are known."""
-        return max(len(self.X) - self.X.shape[1] - 1, 3) if self.numeric else np.inf
+        """With its amplitude integrated out, a number is Student's t (Shah et al., 2014)."""
+        return max(np.count_nonzero(self.site_variances == 0) - 1, 3) if self.numeric else np.inf
 
     def beyond(self, bound: float, sign: int) -> "Latent":
         """The latent function sign (f - bound)."""
-        unsure = self.unsure and (self.unsure[0], sign * self.unsure[1])
-        offset = sign * (self.offset - bound)
-        return replace(self, weights=sign * self.weights, offset=offset, unsure=unsure, sign=sign)
+        return replace(
+            self,
+            weights=sign * self.weights,
+            offset=sign * (self.offset - bound),
+            linearised=self.linearised and (self.linearised[0], sign * self.linearised[1]),
+            pockets=tuple((centre, radius, sign * rise) for centre, radius, rise in self.pockets),
+            sign=sign,
+        )
 
     def along(self, whole: "Latent", values: Array) -> Array:
         """Its values, given those of the function that it lies `beyond`."""
         return np.asarray(self.sign * (values - whole.offset) + self.offset)
-
-    def scatter(self, points: Array, scores: Array) -> Array:
-        """The noise's sd, at these normal scores of our doubt about it. It is never 0."""
-        # The log of an sd that is estimated with v degrees of freedom has the variance 1 / 2v.
-        spread = np.exp(scores / np.sqrt(2 * self.freedom))
-        return np.asarray(np.sqrt(self.noise(points)) * spread + 1e-100)
 
     def shift(self, points: Array) -> Array:
         """What `clearance` takes off the mean."""
@@ -128,44 +132,6 @@ class Latent:
             found.append((*self._moments(gram)[1:3], slope))
         return np.hstack(found)
 
-    def settled(self, points: Array) -> tuple[Array, Array]:
-        """The mean, and the sd less what `novelty` rules out."""
-        key, recent = (points.shape, points.tobytes()), self._recently_settled
-        if (both := recent.get(key)) is None:
-            found = []
-            for gram in self._grams(points):
-                moments = self._moments(gram)
-                found.append((moments.mean, moments.sd * np.sqrt(self.novelty(moments) + 1e-12)))
-            recent.clear()
-            recent[key] = both = np.hstack(found)
-        return both[0], both[1]
-
-    @cached_property
-    def _recently_settled(self) -> dict[Hashable, Array]:
-        """Labels, chances and each of a number's limits are asked for at the same points."""
-        return {}
-
-    def novelty(self, at: Moments) -> Array:
-        """The `novelty` of a label at each point, against the nearest that is known.
-
-        A Gaussian posterior keeps some doubt even at an exact label, where there is none.
-        """
-        share, rows = np.ones(len(at.X)), np.flatnonzero(np.abs(at.mean) < SURE * at.sd)
-        if self.numeric or not self.exact or not len(rows):
-            return share
-        gram, known = self._gram(at.X[rows]), self._known
-        nearest = cdist(gram.a.z, self.placed.z, "sqeuclidean").argmin(axis=1)
-        shared = gram.matrix[np.arange(len(rows)), nearest]
-        shared -= np.einsum("ij,ij->i", at.explained[rows], known.explained[nearest])
-        shared += np.einsum("ij,ij->i", at.doubt[rows], known.doubt[nearest])
-        shift = (at.mean / at.sd)[rows] - (known.mean / known.sd)[nearest]
-        share[rows] = novelty(shift, shared / (at.sd[rows] * known.sd[nearest]))
-        return share
-
-    @cached_property
-    def _known(self) -> Moments:
-        return self.moments(self.X)
-
     def _gram(self, points: Array) -> Gram:
         return gram_of(self.kernel.place(points), self.placed)
 
@@ -174,14 +140,16 @@ class Latent:
 
     def _mean(self, gram: Gram) -> Array:
         mean = gram.matrix @ self.weights + self.offset
+        for centre, radius, height in self.pockets:
+            mean += height * np.maximum(1 - ((gram.a.X - centre) ** 2).sum(axis=1) / radius**2, 0) ** 2
         return np.asarray(mean - self.shift(gram.a.X) if self.clearance else mean)
 
     def _moments(self, gram: Gram) -> Moments:
         mean, doubt = self._mean(gram), np.zeros((len(gram.matrix), 0))
-        moved = gram.sensitivity(self.weights) if self.unsure else doubt
+        moved = gram.sensitivity(self.weights) if self.linearised else doubt
         explained = blas.dtrmm(1.0, self.root, gram.matrix.T, lower=True, overwrite_b=True).T
-        if self.unsure:
-            doubt = moved @ self.unsure[0] - explained @ self.unsure[1]
+        if self.linearised:
+            doubt = moved @ self.linearised[0] - explained @ self.linearised[1]
         variance = gram.a.variance - np.einsum("ij,ij->i", explained, explained)
         variance = np.maximum(variance, JITTER / 100) + np.einsum("ij,ij->i", doubt, doubt)
         return Moments(gram.a.X, mean, np.sqrt(variance), explained, doubt)

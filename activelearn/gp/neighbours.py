@@ -12,7 +12,7 @@ from activelearn.arrays import Array
 BORDERS = 3  # for each class: a map in the plane has fewer than this, by Euler's formula
 # All tried out.
 PROBES = 1024
-SHARPNESS = 8  # the odds of a duel go as this power of the ratio of distances
+SHARPNESS = 8  # the odds of a contest go as this power of the ratio of distances
 FARTHEST, SLACK = 2.0, 0.05  # in the running are the three nearest classes, and any about as near
 
 
@@ -45,7 +45,7 @@ class Neighbours:
         return np.asarray(distances / np.maximum(third, FARTHEST * nearest + SLACK))
 
     def wins(self, standing: Array) -> Array:
-        """(classes, m): the chance that each class wins all its duels that have no border."""
+        """(classes, m): the chance that each class wins all its contests that have no border."""
         reach, wins = standing**SHARPNESS, np.ones(standing.shape)
         for code, others in enumerate(self._apart):
             wins[code] = (reach[others] / (reach[others] + reach[code])).prod(axis=0)

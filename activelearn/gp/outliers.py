@@ -1,5 +1,7 @@
-"""Numbers that lie far from what the others predict, as after a typing mistake."""
+"""Numbers that cannot be taken at face value: overloads, ceilings and typing mistakes."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +9,7 @@ from scipy.spatial import KDTree
 from scipy.special import ndtri, stdtrit
 
 from activelearn.arrays import Array
+from activelearn.gp.averaging import Fits
 from activelearn.gp.hypothesis import Data
 from activelearn.gp.inference import Fit
 from activelearn.gp.likelihoods import Numbers
@@ -18,6 +21,67 @@ UNEVEN = 1.5  # how much more a raw miss must stand out, as scatter may really v
 FAR_OUT = 2.5  # sds of the fit itself, which an outlier has widened
 GROSS = 6.0  # sds of a fit that has not seen it, past which a number is left out
 SLIPS = 0.03  # of the numbers, beyond one; more than that are how the experiment scatters
+GULF = 10.0  # a number that lies so many times farther from the limits than the rest is an overload
+TIES = 3  # points with the very same extreme value, which is then a floor or a ceiling
+REAL = 0.5  # the chance that a result which nothing explains is real; a prior, by indifference
+
+
+class Censored(NamedTuple):
+    values: Array  # (n,): with each overload moved in to the farthest of the other numbers
+    sides: Array  # (n,): as in `Data.censored`
+    ends: tuple[float, float]  # the floor and the ceiling of a measurement, or infinities
+
+
+def censor(X: Array, values: Array, limits: Sequence[float]) -> Censored:
+    """A number far beyond the limits, or at a ceiling, says only that it lies beyond."""
+    low, high = min(limits), max(limits)
+    reach = np.maximum(np.maximum(values - high, low - values), 0)
+    far = reach > _ordinary_reach(reach, X.shape[1], high - low)
+    sides, ends = np.zeros(len(values)), [-np.inf, np.inf]
+    for end, (side, limit) in enumerate([(-1, low), (1, high)]):
+        own = side * values
+        beyond = far & (own > side * limit)
+        edge = own[~beyond].max(initial=side * limit)
+        tied, rest = own == edge, own[(own < edge) & ~far]
+        places = len(np.unique(X[tied], axis=0))
+        if edge > side * limit and places > 1 and len(np.unique(rest)) > 2:
+            if edge - (nearer := rest.max(initial=side * limit)) > nearer - rest.min():
+                beyond, edge = beyond | tied, nearer  # a code for an overload
+            elif places >= TIES and np.unique(rest, return_counts=True)[1].max() < tied.sum():
+                beyond, ends[end] = beyond | tied, side * edge
+        values, sides = np.where(beyond, side * edge, values), np.where(beyond, side, sides)
+    return Censored(values, sides, (ends[0], ends[1]))
+
+
+def _ordinary_reach(reach: Array, dim: int, width: float) -> float:
+    """The distance from the limits at which a gulf opens, wider than all the decades below it."""
+    finite = np.isfinite(reach) & (reach > 0)
+    # Later calls crowd round a limit, so the first ones show what distance is usual.
+    early = np.unique(reach[finite][: max(2 * dim + 2, len(reach) // 5)])
+    if not len(early):
+        return 0.0
+    usual = max(early[len(early) // 4], width)
+    rising = np.unique(np.append(usual, reach[finite & (reach > usual)]))
+    steps = np.diff(logs := np.log(rising))
+    gulfs = np.append(steps > np.maximum(np.log(GULF), logs[:-1] - logs[0]), True)
+    return float(rising[gulfs.argmax()])
+
+
+def with_pockets(fits: Fits, left_out: Data) -> Fits:
+    """Each result that was left out may be real, in a pocket that reaches no other result.
+
+    So no promise covers it. A repeat leaves the pocket no room, and results nearby shrink it.
+    """
+    found = []
+    for index, (weight, fit) in enumerate(fits):
+        (latent,), warp = fit.latents, fit.hypothesis.likelihood
+        assert isinstance(warp, Numbers)
+        rooms = KDTree(fit.data.X).query(left_out.X)[0] * (1 - index / len(fits))
+        heights = warp(left_out.y)[0] / latent.amplitude - latent.mean(left_out.X)
+        pockets = tuple(e for e in zip(left_out.X, rooms, heights, strict=True) if e[1] > 1e-9)
+        real = replace(fit, latents=(replace(latent, pockets=pockets),))
+        found += [(weight * REAL, real), (weight * (1 - REAL), fit)]
+    return found
 
 
 class Outlying(NamedTuple):

@@ -1,27 +1,27 @@
 """What is believed about the whole map: the chance of each class, and which is right at a level."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
-from itertools import count
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import ndtr, ndtri
-from scipy.stats import qmc
+from scipy.special import ndtr
 
 from activelearn.arrays import Array
-from activelearn.gp.conditions import Account, Condition, Sampler
+from activelearn.gp.conditions import SETTLED, Component, Condition
 from activelearn.gp.inference import Fit
-from activelearn.gp.latent import Latent, chunks
+from activelearn.gp.latent import Latent, normal_scores
 from activelearn.gp.likelihoods import FAR
 from activelearn.gp.neighbours import Neighbours
 
-DRAWS = 128  # for the chance that a level is reached, which they give to about 1%
+DRAWS = 128  # for the chance that a level is reached, which they give to about 2%
 NEGLIGIBLE = 0.004  # half of one of those draws
+DECIDED = 0.15  # a doubt in each component of a sketch, below which the rest cannot change the label
 TIE = 6  # decimals: chances that agree so far are equal, as where replicates cancel
-SQUEEZE = 6.0  # the score from which `assurances` grow only with its logarithm
+SQUEEZE = 6.0  # the score from which `smooth_beliefs` grow only with its logarithm
 BLOCK = 16_384  # points at a time, which bounds the memory
+CELLS = 200_000  # draws times points at a time, likewise
 
 
 class _Field(NamedTuple):
@@ -29,14 +29,14 @@ class _Field(NamedTuple):
 
     contested: Array  # (conditions, m): whether both of its classes are in the running
     ahead: Array  # (conditions, m): if not, whether its inside class is the nearer
-    wins: Array  # (classes, m): the chance of winning all duels that have no condition
+    wins: Array  # (classes, m): the chance of winning all contests that have no condition
 
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
-    """A class's chance is in proportion to that of winning all its duels with the others.
+    """A class's chance is in proportion to that of winning each contest with another class (pairwise coupling).
 
-    A duel is won by meeting all its `conditions`, which are independent. Where it has none, the
+    A contest is won by meeting all its `conditions`, which are independent. Where it has none, the
     class with the nearer result is favoured. Arrays with a row for each piece follow `pieces`.
     """
 
@@ -53,8 +53,8 @@ class Posterior:
     @cached_property
     def trust(self) -> float:
         """The chance that a guess helps, averaged over the conditions."""
-        accounts = [account for each in self.conditions for account in each.accounts]
-        guided = sum(each.weight for each in accounts if each.pieces[0].kernel.trust)
+        components = [component for each in self.conditions for component in each.components]
+        guided = sum(each.weight for each in components if each.pieces[0].kernel.trust)
         return min(guided / len(self.conditions), 1.0)
 
     @property
@@ -66,6 +66,10 @@ class Posterior:
         """(m, classes): of each label in one new experiment."""
         return self._expected(X, observed=True)
 
+    @property
+    def converged(self) -> bool:
+        return all(each.mode.fit.converged for each in self.conditions)
+
     def beliefs(self, X: Array) -> Array:
         """(m, classes): that each is the right label for the map, scatter aside."""
         aim = self.aim or ((1, 0.5) if self.noisy and self.classes == 2 else None)
@@ -74,7 +78,7 @@ class Posterior:
         else:
             beliefs = self._expected(X, observed=False)
         if aim:
-            reached = self._reaches(X, self.chances(X), *aim)
+            reached = self._reaches(X, self.sketch.chances(X), *aim)
             beliefs[:, aim[0]] = 0
             beliefs *= ((1 - reached) / np.maximum(beliefs.sum(axis=1), 1e-300))[:, None]
             beliefs[:, aim[0]] = reached
@@ -83,32 +87,14 @@ class Posterior:
     def predict(self, X: Array) -> Array:
         """The class of the level where it is more likely reached than not; else the likeliest."""
         if self.aim:
-            code, chances = self.aim[0], self.chances(X)
+            code, chances = self.aim[0], self.sketch.chances(X)
             reached = self._reaches(X, chances, *self.aim, negligible=0.5) > 0.5
             chances[:, code] = -1
             return np.where(reached, code, chances.argmax(axis=1))
-        codes, open_ = np.zeros(len(X), dtype=int), np.ones(len(X), dtype=bool)
-        only, *more = self.conditions
-        plain = all(len(a.pieces) == 1 and not any(a.pieces[0].lapses) for a in only.accounts)
-        if plain and not more and self.classes == 2 and self.unmodelled == 1:
-            # Where all the means agree, the dearer variances cannot change the answer.
-            means = np.array([account.pieces[0].mean(X) for account in only.accounts])
-            codes = np.where(means[0] > 0, only.inside, only.outside)
-            open_ = (means.min(axis=0) < 1e-9) & (means.max(axis=0) > -1e-9)
-        if open_.any():
-            codes[open_] = self.chances(X[open_]).round(TIE).argmax(axis=1)
-        return codes
+        return np.asarray(self._expected(X, True, DECIDED).round(TIE).argmax(axis=1))
 
-    def sampled(self, X: Array, sample: Sampler, picks: Array) -> Array:
-        """(draws, m, classes): the true chance of each class, in draws from the posterior.
-
-        `picks` (conditions, draws) are uniform, and choose each condition's account.
-        """
-        pairs = zip(self.conditions, picks, strict=True)
-        return self._classes(self._field(X), [each.sampled(sample, own) for each, own in pairs])
-
-    def assurances(self, X: Array, blur: float) -> Array:
-        """(m, classes): roughly `beliefs`, but quick, and smooth far into their tails.
+    def smooth_beliefs(self, X: Array, blur: float) -> Array:
+        """(m, classes): roughly `beliefs`, but quick, and smooth far into their tails, for a search.
 
         Each border is taken as uncertain by a further distance `blur`, and scores are squeezed so
         that no chance rounds to 0.
@@ -116,26 +102,23 @@ class Posterior:
         met = []
         for each in self.conditions:
             met.append(np.zeros((2, len(X))))
-            for account in each.accounts:
-                own = self._aimed(each, account)
+            for component in each.sketch.components:
+                own = self._aimed(each, component)
                 surveys = [piece.survey(X, np.eye(X.shape[1])) for piece in own.pieces]
-                scores = np.array(
-                    [mean / np.hypot(sd, blur * slope) for mean, sd, slope in surveys]
-                )
-                met[-1] += account.weight * own.chances(
-                    SQUEEZE * np.arcsinh(scores / SQUEEZE), False
-                )
+                scores = np.array([mean / np.hypot(sd, blur * rise) for mean, sd, rise in surveys])
+                scores = normal_scores(scores, own.pieces[0].freedom)
+                met[-1] += own.weight * own.at_scores(SQUEEZE * np.arcsinh(scores / SQUEEZE), False)
         return self._classes(self._field(X), met)
 
-    def _expected(self, X: Array, observed: bool) -> Array:
+    def _expected(self, X: Array, observed: bool, settled: float = SETTLED) -> Array:
         if len(X) > BLOCK:
             blocks = np.array_split(X, 1 + len(X) // BLOCK)
-            return np.vstack([self._expected(block, observed) for block in blocks])
+            return np.vstack([self._expected(block, observed, settled) for block in blocks])
         field, met = self._field(X), []
         for each, open_ in zip(self.conditions, field.contested, strict=True):
             met.append(np.empty((2, len(X))))
             if open_.any():
-                met[-1][:, open_] = each.chances(X[open_], observed)
+                met[-1][:, open_] = each.chances(X[open_], observed, settled)
         return self._classes(field, met)
 
     def _field(self, X: Array) -> "_Field":
@@ -156,23 +139,12 @@ class Posterior:
         # By Markov's inequality, elsewhere at most a negligible share of draws disagrees.
         open_ = (expected > negligible * level) & (1 - expected > negligible * (1 - level))
         if open_.any():
-            found = (
-                self._pointwise(part)[..., code] >= level for part in chunks(X[open_], DRAWS // 4)
-            )
-            reached[open_] = np.concatenate([each.mean(axis=0) for each in found])
+            reached[open_] = (self._pointwise.chances(X[open_], code) >= level).mean(axis=0)
         return reached
 
-    def _pointwise(self, X: Array) -> Array:
-        """`sampled`, in fixed and even draws that are right at each point, but not jointly."""
-        latents = sum(len(a.fit.latents) for each in self.conditions for a in each.accounts)
-        even, used = _even(2 * latents + len(self.conditions)), count(len(self.conditions), 2)
-
-        def sample(piece: Latent, rows: Array) -> tuple[Array, Array]:
-            (mean, sd), column = piece.settled(X), next(used)
-            value, spread = ndtri(even[column : column + 2, rows, None])
-            return mean + sd * value, piece.scatter(X, spread)
-
-        return self.sampled(X, sample, even[: len(self.conditions)])
+    @cached_property
+    def _pointwise(self) -> "Draws":
+        return Draws(self, DRAWS, joint=False)
 
     def _classes(self, field: "_Field", met: Sequence[Array]) -> Array:
         """From each condition's chances (2, ..., m) of being met and not, to (..., m, classes)."""
@@ -182,54 +154,59 @@ class Posterior:
                 np.array([np.where(open_, yes, ahead), np.where(open_, no, ~ahead)])
                 for (yes, no), open_, ahead in zip(met, field.contested, field.ahead, strict=True)
             ]
-        for (inside, outside), (yes, no) in self._duels(met).items():
+        for (inside, outside), (yes, no) in self._contests(met).items():
             wins[inside] *= np.maximum(yes, 1e-12 * (self.classes > 2))
             wins[outside] *= np.maximum(no, 1e-12 * (self.classes > 2))
         wins *= field.wins.reshape(self.classes, *[1] * (wins.ndim - 2), wins.shape[-1])
         wins += 1e-300
         return np.asarray(np.moveaxis(wins / wins.sum(axis=0), 0, -1))
 
-    def _duels(self, met: Sequence[Array]) -> dict[tuple[int, int], tuple[Array, Array]]:
-        duels: dict[tuple[int, int], tuple[Array, Array]] = {}
+    def _contests(self, met: Sequence[Array]) -> dict[tuple[int, int], tuple[Array, Array]]:
+        contests: dict[tuple[int, int], tuple[Array, Array]] = {}
         start = np.array(self.unmodelled), np.array(1 - self.unmodelled)
         for each, (yes, no) in zip(self.conditions, met, strict=True):
-            every, some_not = duels.get((each.inside, each.outside), start)
-            duels[each.inside, each.outside] = every * yes, some_not + every * no
-        return duels
+            every, some_not = contests.get((each.inside, each.outside), start)
+            contests[each.inside, each.outside] = every * yes, some_not + every * no
+        return contests
+
+    @cached_property
+    def sketch(self) -> "Posterior":
+        """Quick and rough. It says where to look, and no answer is read from it."""
+        return replace(self, conditions=tuple(each.sketch for each in self.conditions))
 
     def single(self) -> "Posterior":
-        """With the likeliest account of each condition, whose pieces are zero at the level."""
-        conditions = (each.only(self._aimed(each, each.accounts[0])) for each in self.conditions)
+        """With the likeliest component of each condition, whose pieces are zero at the level."""
+        conditions = (each.only(self._aimed(each, each.mode)) for each in self.conditions)
         return replace(self, conditions=tuple(conditions))
 
-    def _aimed(self, condition: Condition, account: Account) -> Account:
+    def _aimed(self, condition: Condition, component: Component) -> Component:
         if not self.aim or self.aim[0] not in (condition.inside, condition.outside):
-            return account
+            return component
         code, level = self.aim
-        return account.aimed(level if code == condition.inside else 1 - level)
+        return component.aimed(level if code == condition.inside else 1 - level)
 
-    # The rest speak of the likeliest account of each condition.
+    # The rest speak of the likeliest component of each condition.
 
     @cached_property
     def fits(self) -> list[Fit]:
-        return [each.accounts[0].fit for each in self.conditions]
+        return [each.mode.fit for each in self.conditions]
 
     @cached_property
     def pieces(self) -> list[Latent]:
-        return [piece for each in self.conditions for piece in each.accounts[0].pieces]
+        return [piece for each in self.conditions for piece in each.mode.pieces]
 
     def scores(self, X: Array) -> Array:
         """(k, m): each piece's mean over its sd."""
         return np.asarray(np.divide(*self.survey(X, lambda piece, Y: piece.mean_and_sd(Y), 2)))
 
     def survey(self, X: Array, measure: Callable[[Latent, Array], Any], count: int) -> Array:
-        """(count, k, m): a mean, an sd and more of each piece, where its duel is contested.
+        """(count, k, m): a mean, an sd and more of each piece, where both its classes are near.
 
         Elsewhere the nearer class is sure to win, and the rest are 0.
         """
         field, found = self._field(X), []
         for each, open_, ahead in zip(self.conditions, *field[:2], strict=True):
-            for piece in each.accounts[0].pieces:
+            for piece in each.mode.pieces:
                 found.append(own := np.zeros((count, len(X))))
                 own[0], own[1] = np.where(ahead, FAR, -FAR), 1
                 if open_.any():
@@ -239,7 +216,7 @@ class Posterior:
     def probabilities(self, X: Array, scores: Array) -> Array:
         """(m, classes), were each piece positive with the chance Phi(score)."""
         pairs = zip(self.conditions, self.by_condition(scores), strict=True)
-        met = [each.accounts[0].chances(own, False) for each, own in pairs]
+        met = [each.mode.at_scores(own, False) for each, own in pairs]
         return self._classes(self._field(X), met)
 
     def relevance(self, X: Array, scores: Array) -> Array:
@@ -247,16 +224,16 @@ class Posterior:
         if len(scores) == 1:
             return np.full(scores.shape, self.unmodelled)
         pairs = zip(self.conditions, self.by_condition(ndtr(scores)), strict=True)
-        met = [each.accounts[0].region.chances(own, 1 - own) for each, own in pairs]
-        duels = self._duels([np.array(each[:2]) for each in met])
-        duels = {pair: (yes + 1e-12, no + 1e-12) for pair, (yes, no) in duels.items()}
+        met = [each.mode.region.chances(own, 1 - own) for each, own in pairs]
+        contests = self._contests([np.array(each[:2]) for each in met])
+        contests = {pair: (yes + 1e-12, no + 1e-12) for pair, (yes, no) in contests.items()}
         wins = self._field(X).wins
-        for (inside, outside), (yes, no) in duels.items():
+        for (inside, outside), (yes, no) in contests.items():
             wins[inside] *= yes
             wins[outside] *= no
         rows = []
         for each, own in zip(self.conditions, met, strict=True):
-            (yes, no), pair = duels[each.inside, each.outside], (each.inside, each.outside)
+            (yes, no), pair = contests[each.inside, each.outside], (each.inside, each.outside)
             # It matters wherever either class has beaten all the others.
             contested = np.maximum(wins[each.inside] / yes, wins[each.outside] / no)
             for other, theirs in zip(self.conditions, met, strict=True):
@@ -266,11 +243,31 @@ class Posterior:
         return np.vstack(rows)
 
     def by_condition(self, rows: Array) -> list[Array]:
-        return np.split(rows, np.cumsum([len(e.accounts[0].pieces) for e in self.conditions])[:-1])
+        return np.split(rows, np.cumsum([len(e.mode.pieces) for e in self.conditions])[:-1])
 
 
-@lru_cache(maxsize=16)
-def _even(dim: int) -> Array:
-    """(dim, DRAWS): a Sobol net, each coordinate at the middle of its slice."""
-    net = qmc.Sobol(dim, rng=0).random(DRAWS).T
-    return np.asarray((np.floor(net * DRAWS) + 0.5) / DRAWS)
+class Draws:
+    """`count` whole maps that the results allow. Each is the same function in every call."""
+
+    def __init__(self, posterior: Posterior, count: int, seed: int = 0, joint: bool = True) -> None:
+        self.posterior, self.count, rng = posterior, count, np.random.default_rng(seed)
+        self._conditions = [each.draws(count, rng, joint) for each in posterior.conditions]
+
+    def chances(self, X: Array, codes: int | slice = slice(None)) -> Array:
+        """(draws, m, classes): the true chance of each class, or of those with the `codes`."""
+        return np.concatenate([each[..., codes] for each in self._chances(X)], axis=1)
+
+    def labels(self, X: Array) -> Array:
+        """(draws, m): the class of the level where that is reached, and else the likeliest."""
+        found = []
+        for chances in self._chances(X):
+            if self.posterior.level:
+                code, level = self.posterior.level
+                chances[..., code] = np.where(chances[..., code] >= level, 2, -1)
+            found.append(chances.argmax(axis=2).astype(np.int16))
+        return np.concatenate(found, axis=1)
+
+    def _chances(self, X: Array) -> Iterator[Array]:
+        for part in np.array_split(X, 1 + len(X) * self.count // CELLS):
+            met = [each(part) for each in self._conditions]
+            yield self.posterior._classes(self.posterior._field(part), met)

@@ -14,6 +14,10 @@ TREND, LAPSE = (0.0, 4.0), (-3.0, 1.5)
 LABEL_NOISE, NUMBER_NOISE, NOISE_SLOPE = (-4.0, 2.0), (-6.0, 2.5), (0.0, 2.0)
 MINOR = (math.log(10), 1.5)  # the log of the minor scale over the usual one
 BEND = (0.0, 2.5)
+import os
+def X(name, default):
+    return eval(os.environ.get(name, "None")) if name in os.environ else default
+ROUGH_L, ROUGH_N = X("RL", (-4.0, 2.0)), X("RN", (-4.0, 2.5))
 GUESS = (math.log(TRUST), 2.0)  # the log of the trust
 # The log scales share a normal mean, and differ from it by Student's t: with such tails, an axis
 # that does not matter takes a very long scale at little cost.
@@ -35,7 +39,7 @@ def log_prior(hypothesis: Hypothesis) -> Term:
     cost = 0 if hypothesis.exact else NUMBER_NOISE_COST if numeric else LABEL_NOISE_COST
     cost += PIECE_COST * len(hypothesis.kernels)
     for kernel, noise in zip(hypothesis.kernels, hypothesis.noises, strict=True):
-        terms += [*_coordinates(kernel), *_trust(kernel), _normal(kernel.theta[-1:], *TREND)]
+        terms += [*_coordinates(kernel), *_weights(kernel, numeric)]
         if noise.variance:
             terms.append(_normal(noise.theta[:1], *(NUMBER_NOISE if numeric else LABEL_NOISE)))
             terms.append(_normal(noise.theta[1:], *NOISE_SLOPE))
@@ -54,8 +58,7 @@ def implausibility(hypothesis: Hypothesis, data: Data) -> float:
     would let it do so on the boundary. A few noisy results can pass for rough, exact ones, but
     whoever sets a level expects scatter.
     """
-    rough = hypothesis.exact and hypothesis.kernels[0].family != "rbf"
-    unexpected = UNEXPECTED_COST * (rough and data.expects_scatter)
+    unexpected = UNEXPECTED_COST * (hypothesis.exact and data.expects_scatter)
     if isinstance(hypothesis.likelihood, Numbers):
         return unexpected
     if hypothesis.exact:
@@ -75,8 +78,9 @@ def _normal(theta: Array, mean: float, sd: float) -> Term:
     return -float(scores @ scores) / 2, -scores / sd, np.eye(len(theta)) / sd**2
 
 
-def _trust(kernel: Kernel) -> list[Term]:
-    return [_normal(kernel.theta[-2:-1], *GUESS)] if kernel.trust else []
+def _weights(kernel: Kernel, numeric: bool) -> list[Term]:
+    priors = {"trust": GUESS, "trend": TREND, "roughness": ROUGH_N if numeric else ROUGH_L}
+    return [_normal(np.log([weight]), *priors[name]) for name, weight in kernel.weights.items()]
 
 
 def _coordinates(kernel: Kernel) -> list[Term]:

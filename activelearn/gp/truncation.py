@@ -1,58 +1,76 @@
-"""Draws that keep every exact label, which a Gaussian posterior contradicts once in 11 or so.
+"""The posterior under exact labels: the prior, truncated to the functions that keep them.
 
-That is the tail of a normal with the moments of a half-normal, Phi(-1.32). It does little harm at
-one point, but a claim about many points at once would add it up over all the labels among them.
+EP's Gaussian has its moments, but breaks a label in up to one draw of eleven, which is the tail
+Phi(-1.32) of a normal with the moments of a half-normal. Truncating that Gaussian would count each
+label twice. So its sites are taken out again, and it serves only to scale the sampler's steps.
 """
+
+from dataclasses import replace
 
 import numpy as np
 
 from activelearn.arrays import Array
 from activelearn.gp.corners import relevance
-from activelearn.gp.inference import Fit
-from activelearn.gp.latent import SURE, Latent
+from activelearn.gp.inference import Fit, covariance, inverse_root
+from activelearn.gp.latent import Latent
 
-MOST_WALLS = 200  # labels for each piece; those that a draw is likeliest to break
-TRAJECTORIES = 2  # each of a quarter turn, which without walls gives an independent draw
-MOST_BOUNCES = 400  # in one; a draw that needs more stays where it has got to
-
-
-def decisive_labels(fit: Fit) -> dict[Latent, Array]:
-    """For each piece, the points at which an exact label has told its sign."""
-    if not fit.hypothesis.exact or fit.latents[0].numeric:
-        return {}
-    found = {}
-    for piece, own in zip(fit.latents, relevance(fit), strict=True):
-        scores = fit.data.y * np.divide(*piece.mean_and_sd(fit.data.X))
-        rows = np.flatnonzero((own > 0.5) & (scores > 0) & (scores < 1.5 * SURE))
-        found[piece] = fit.data.X[rows[np.argsort(scores[rows])[:MOST_WALLS]]]
-    return found
+# In posterior sds. Tried out against rejection sampling.
+TRAJECTORIES, STEPS, STEP = 3, 3, 0.5
+MOST_BOUNCES = 300  # in a step; a draw that needs more stays where it has got to
 
 
-def normals_within(walls: Array, offsets: Array, count: int, rng: np.random.Generator) -> Array:
-    """(count, r): standard normal z given that `walls @ z + offsets` > 0, which holds at z = 0.
+def truncated(fit: Fit, piece: int, count: int, rng: np.random.Generator) -> Latent:
+    """The piece given its values at the labels that it decides: a column of weights for each draw."""
+    latent, active = fit.latents[piece], fit.sites[piece, :, 0] > 0
+    precision, pulled = fit.sites[piece, active].T
+    variances, signs = latent.site_variances, fit.data.y[active]
+    means = (pulled - latent.weights) * variances
+    walls = (relevance(fit)[piece, active] > 0.5) & (signs * means > 0)
+    targets = np.tile(pulled * variances, (count, 1))
+    if walls.any():
+        scaled = (latent.root * variances)[:, walls]
+        spread = np.diag(variances[walls]) - scaled.T @ scaled  # R&W eq. 3.68
+        signs, sds = signs[walls], np.sqrt(np.maximum(spread.diagonal(), 1e-15))
+        units = signs * sds
+        sites = precision[walls] * units**2, pulled[walls] * units
+        found = _positive(means[walls] / units, spread / np.outer(units, units), *sites, count, rng)
+        targets[:, walls] = found * units
+    variances = np.where(walls, 0, variances)
+    root = inverse_root(covariance(latent.kernel, latent.noise, latent.X) + np.diag(variances))
+    weights = root.T @ (root @ targets.T)
+    return replace(latent, weights=weights, root=root, site_variances=variances, linearised=None)
 
-    By exact Hamiltonian Monte Carlo (Pakman and Paninski, 2014): z moves on an ellipse, and is
-    reflected by each wall that it meets.
+
+def _positive(
+    mean: Array, spread: Array, precision: Array, pulled: Array, count: int, rng: np.random.Generator
+) -> Array:
+    """(count, n): f > 0, from N(mean, spread) divided by the sites exp(pulled f - precision f^2 / 2).
+
+    By Hamiltonian Monte Carlo with reflections (Neal, 2011, section 5.1), of the inverse mass `spread`.
     """
-    lengths = np.linalg.norm(walls, axis=1) + 1e-300
-    walls, offsets = walls / lengths[:, None], offsets / lengths
-    places = np.zeros((count, walls.shape[1]))
+    values, vectors = np.linalg.eigh(spread)
+    factor, places = vectors * np.sqrt(np.maximum(values, 0)), np.tile(mean, (count, 1))
     for _ in range(TRAJECTORIES):
-        speeds = rng.standard_normal((count, walls.shape[1]))
-        left = np.full(count, np.pi / 2)
-        for _ in range(MOST_BOUNCES):
-            if not len(rows := np.flatnonzero(left > 0)):
-                break
-            z, v = places[rows], speeds[rows]
-            # Along a wall's normal it is at a sin t + b cos t = radius cos(t - phase).
-            a, b = v @ walls.T, z @ walls.T
-            radius, times = np.sqrt(a**2 + b**2), np.full(a.shape, np.inf)
-            near = radius > offsets
-            times[near] = np.arctan2(a[near], b[near]) + np.arccos((-offsets / radius)[near])
-            first = times.argmin(axis=1)
-            time = np.clip(times.min(axis=1), 0, left[rows])
-            sin, cos = np.sin(time)[:, None], np.cos(time)[:, None]
-            places[rows], v = v * sin + z * cos, v * cos - z * sin
-            speeds[rows] = v - 2 * np.einsum("ij,ij->i", v, walls[first])[:, None] * walls[first]
-            left[rows] -= time
+        speeds = rng.standard_normal(places.shape) @ factor.T
+        for step in range(STEPS):
+            force = mean - places + (precision * places - pulled) @ spread
+            speeds += force * (STEP if step else STEP / 2)
+            _drift(places, speeds, spread)
     return places
+
+
+def _drift(places: Array, speeds: Array, spread: Array) -> None:
+    """In place: straight on for one step, bouncing off each coordinate's zero."""
+    rows, left = np.arange(len(places)), np.full(len(places), STEP)
+    for _ in range(MOST_BOUNCES):
+        here, moving, own = places[rows], speeds[rows], np.arange(len(rows))
+        rates = moving / -np.maximum(here, 1e-12)
+        wall = rates.argmax(axis=1)
+        time = np.minimum(1 / np.maximum(rates[own, wall], 1e-12), left)
+        places[rows] = here + time[:, None] * moving
+        bounced = time < left
+        moving -= (2 * bounced * moving[own, wall])[:, None] * spread[wall]
+        speeds[rows] = moving
+        if not len(rows := rows[bounced]):
+            break
+        left = (left - time)[bounced]

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from activelearn.arrays import Array
+from activelearn.gp.averaging import Fits, averaged
 from activelearn.gp.hypothesis import Data, Hypothesis
 from activelearn.gp.inference import Fit, infer
 from activelearn.gp.likelihoods import Numbers
@@ -22,6 +23,7 @@ BATCH, BATCH_SHARE = 4, 0.02  # and after a batch, as the next stakes many calls
 ROUNDS = 3  # of a search that has no earlier one to build on
 NUDGED = 0.3  # nats that a step must promise, between searches
 KEPT, BELIEVED, FORGOTTEN = 4, 4.0, 10.0  # hypotheses; and nats behind the best, for each fate
+STAGED = 3  # hypotheses that are fitted to more rows than the search sees
 TWINS = 1e-4  # of the unit cube
 FIRST_LOOK, TUNED_ON, STAGE, FITTED_ON = 300, 500, 350, 1550  # rows; the cost is cubic in them
 
@@ -62,13 +64,20 @@ class Remembered:
         return infer(self.hypothesis, data, sites)
 
 
-def update(
-    data: Data, first: Hypothesis, proposers: Sequence[Proposer], memo: Memo | None, retune: bool
-) -> tuple[list[tuple[float, Fit]], Memo]:
-    """The fits worth believing, each with its posterior chance, the likeliest first.
+class Belief(NamedTuple):
+    mode: Fit  # the likeliest hypothesis, at its likeliest hyperparameters
+    fits: Fits  # which stand for the posterior over both
 
-    Without a memo that still suits the data, it starts from `first`.
-    """
+
+class Effort(NamedTuple):
+    retune: bool = False  # whether to search again, even if that is not due
+    samples: int = 0  # of hyperparameters; with none, the modes stand for the posterior
+
+
+def update(
+    data: Data, first: Hypothesis, proposers: Sequence[Proposer], memo: Memo | None, effort: Effort
+) -> tuple[Belief, Memo]:
+    """Without a memo that still suits the data, it starts from `first`."""
     memo = memo or {"kept": [], "seen": []}
     kept = [each for each in map(Remembered.from_memo, memo["kept"]) if each.allows(data)]
     seen, large = np.isin(data.keys, np.array(memo["seen"], np.int64)), len(data) > TUNED_ON
@@ -78,7 +87,7 @@ def update(
     else:
         all_fit = np.count_nonzero(~seen) <= STAGE and len(data) <= FITTED_ON
         fit, new = kept[0].refit(data.take(seen | all_fit)), ~seen[seen | all_fit]
-        due = retune or len(kept) < len(memo["kept"])
+        due = effort.retune or len(kept) < len(memo["kept"])
         due = due or new.sum() >= max(BATCH, BATCH_SHARE * len(data))
         due = due or (fit.hypothesis.exact and fit.data.contradictory)
         due = due or (fit.surprise[new] - 1).sum() > SURPRISE
@@ -98,15 +107,22 @@ def update(
             part = _untwinned(_most_telling(found[0].fit, data, TUNED_ON, False), first)
             found = search([_moved(found[0].fit, part)], proposers, 1)
         ranked = [(found[0].score - each.score, each.fit) for each in _worth_keeping(found)]
+    odds = np.exp([-lag for lag, _ in ranked if lag <= BELIEVED])
+    modes = list(zip((odds / odds.sum()).tolist(), (e for _, e in ranked), strict=False))
+    samples: Fits = []
+    if effort.samples:
+        tuned = [each if large else _moved(each, data) for _, each in modes]
+        modes, samples = averaged(tuned, 0 if large else effort.samples // (1 + (len(data) > FIRST_LOOK)))
     if large:
-        ranked[0] = 0.0, _in_stages(ranked[0][1], data, passes=1 if seen.any() else 3)
-        believed = ranked[:1]
+        passes, kept_modes = 1 if seen.any() else 3, modes[: STAGED if effort.samples else 1]
+        total = sum(weight for weight, _ in kept_modes)
+        modes = [(weight / total, _in_stages(each, data, passes)) for weight, each in kept_modes]
+        ranked[0] = ranked[0] if effort.samples else (0.0, modes[0][1])
     else:
-        believed = [(lag, unsure(_moved(each, data))) for lag, each in ranked if lag <= BELIEVED]
-    odds = np.exp([-lag for lag, _ in believed])
-    return list(zip((odds / odds.sum()).tolist(), (each for _, each in believed), strict=True)), {
+        modes = [(w, linearised(_moved(each, data))) for w, each in modes[: 1 if samples else None]]
+    return Belief(modes[0][1], samples or modes), {
         "kept": [each.memo() for each in (*(Remembered.of(f, lag) for lag, f in ranked), *dormant)],
-        "seen": believed[0][1].data.keys.tolist(),
+        "seen": modes[0][1].data.keys.tolist(),
         "tuned_at": len(data) if rounds else memo["tuned_at"],
     }
 
@@ -135,9 +151,9 @@ def _worth_keeping(found: list[Candidate]) -> list[Candidate]:
     ]
 
 
-def unsure(fit: Fit) -> Fit:
+def linearised(fit: Fit) -> Fit:
     """With the doubt about its hyperparameters."""
-    return replace(fit, latents=fit.unsure(Candidate(fit).slope[1]))
+    return replace(fit, latents=fit.linearised(Candidate(fit).slope[1]))
 
 
 def _in_stages(fit: Fit, data: Data, passes: int) -> Fit:

@@ -21,9 +21,6 @@ SLAB = 0.05  # half its width, in the unit cube; tried out
 THIN_SLAB = 0.004  # under distributions: about 0.05 sd, across which the density changes little
 BAND = 3.0  # half its width, in posterior sds: it holds 99.9% of the expected error
 RELEVANT = 0.01  # the least chance of deciding the class at which a piece is looked at
-# A model that was chosen on few labels takes the boundary for simpler than it is. Its error is
-# larger than it expects, by 1 + OPTIMISM d / n for d coordinates and n results. Tried out.
-OPTIMISM = 8.0
 
 
 @dataclass(frozen=True)
@@ -124,18 +121,4 @@ def expected_mistakes(
         codes = classifier.predict(points[part])
         np.add.at(mistakes, codes, classifier.beliefs(points[part]) * volumes[part, None])
     np.fill_diagonal(mistakes, 0)
-    return _less_hopeful(mistakes, classifier)
-
-
-def _less_hopeful(mistakes: Array, classifier: Classifier) -> Array:
-    """The odds of a mistake are raised, and not its chance, which stays below that of guessing."""
-    if (posterior := classifier.posterior) is None:
-        return mistakes
-    by_labels = [each.kernel.coordinates for each in posterior.pieces if not each.numeric]
-    if not by_labels:
-        return mistakes
-    coordinates = np.mean([len(each.major) + len(each.blends) for each in by_labels])
-    # A guess that is trusted has shown how intricate the boundary is.
-    excess = OPTIMISM * (1 - posterior.trust) * coordinates / len(classifier.X)
-    guessing = 1 - 1 / len(mistakes)
-    return np.asarray(mistakes * (1 + excess) / (1 + excess * mistakes.sum() / guessing))
+    return mistakes

@@ -46,14 +46,14 @@ class Classifier:
     """Fitted on first use. `memo` changes only if a fit had something to remember."""
 
     def __init__(
-        self, model: Any, domain: Domain, results: Results, memo: gp.Memo | None, retune: bool
+        self, model: Any, domain: Domain, results: Results, memo: gp.Memo | None, final: bool
     ) -> None:
         model = make_model(model) if isinstance(model, str) else model
         labels = [results.classes[code] for code in np.unique(results.labels)]
         self.unfitted = model if isinstance(model, CubeClassifier) else Foreign(model, labels)
         # Whether the posterior is this model's own, and not a second opinion.
         self.has_posterior = isinstance(model, PosteriorClassifier)
-        self.domain, self.results, self._retune = domain, results, retune
+        self.domain, self.results, self._final = domain, results, final
         self.X = domain.features(results.points)
         self.classes_ = np.arange(len(results.classes))
         self.present, self.codes = np.unique(results.labels, return_inverse=True)
@@ -102,7 +102,7 @@ class Classifier:
         return replace(labels, guess=lambda a, b: guess.between(names[a], names[b]))
 
     def _fit(self, observations: gp.Observations) -> gp.Fitted:
-        fitted = gp.fit(observations, self.memo, self._retune)
+        fitted = gp.fit(observations, self.memo, self._final)
         self.memo = fitted.memo
         return fitted
 
@@ -148,7 +148,7 @@ class Classifier:
     def label_fits(self) -> list[Fit]:
         """The fits to the results' own labels."""
         conditions = self.posterior.conditions if self.posterior else ()
-        return [each.accounts[0].fit for each in conditions if not each.limits]
+        return [each.mode.fit for each in conditions if not each.limits]
 
     @cached_property
     def metric(self) -> Array:

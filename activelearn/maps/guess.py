@@ -53,7 +53,7 @@ class Guess:
         """What rises with its prediction of this number, at this study's features."""
         if (number := self._number(name)) is None or number.regression is None:
             return None
-        return number.regression.accounts[0].fit.latents[0].mean(self._carry(X).X)
+        return number.regression.mode.fit.latents[0].mean(self._carry(X).X)
 
     @cached_property
     def _posterior(self) -> Posterior | None:
@@ -76,7 +76,7 @@ class Guess:
         """Its number of that name, or its only one; else its border between pass and fail."""
         number = self._number(name)
         if number and number.regression and not number.set_aside:
-            fit = number.regression.accounts[0].fit
+            fit = number.regression.mode.fit
             return self._depth([(1, fit.hypothesis.region, fit.latents)], centred=True)
         if number and number.conditions:
             return self._depth([_side(each) for each in number.conditions])
@@ -120,7 +120,7 @@ class Guess:
 
 
 def _side(condition: Condition, sign: int = 1) -> Side:
-    return sign, condition.accounts[0].region, condition.accounts[0].pieces
+    return sign, condition.mode.region, condition.mode.pieces
 
 
 def _converted(unit: Array, ours: Parameter, theirs: Parameter, otherwise: float) -> Array:

@@ -35,7 +35,7 @@ def _on_one_thread(method: Callable[P, R]) -> Callable[P, R]:
 
 
 class Map:
-    """Fitted on first use. `memo` comes from the last ask; a `final` map is tuned afresh."""
+    """Fitted on first use. `memo` comes from the last ask; a `final` map is tuned and sampled."""
 
     def __init__(
         self,
@@ -46,7 +46,7 @@ class Map:
         final: bool = False,
     ) -> None:
         self.space, self.results, self.classes = space, results, results.classes
-        self.classifier = Classifier(model, space.domain, results, memo, retune=final)
+        self.classifier = Classifier(model, space.domain, results, memo, final)
         self.failures = Failures(space.domain, results.points, results.errored)
 
     @property
@@ -177,9 +177,9 @@ class Map:
         X, depths = self.space.domain.features(np.vstack([self.probes[:512], unit])), []
         places = [place for each in numbers.conditions for place in each.limits]
         for each in numbers.conditions:
-            account = each.accounts[0]
-            means = np.array([piece.mean(X) for piece in account.pieces])
-            depths += list(means) if account.pieces[0].numeric else [account.region.depth(means)]
+            component = each.mode
+            means = np.array([piece.mean(X) for piece in component.pieces])
+            depths += list(means) if component.pieces[0].numeric else [component.region.depth(means)]
         # Each number is measured against its own spread over the space.
         usual, depth = np.hsplit(np.array(depths), [len(X) - len(unit)])
         worst = np.argmin(depth / (usual.std(axis=1, keepdims=True) + 1e-12), axis=0)

@@ -19,9 +19,6 @@ from activelearn.wording import chance, counted
 POINTS = 65_536  # for a sampling error of about 1%
 MANY_RESULTS = 120  # from which half the points must do, to bound the time
 DRAWS, DOUBTFUL = 600, 1000  # maps, and the points at which they are read; tried out
-# A regression of exact numbers is too sure that nothing fails where no call has gone.
-# So the interval also holds draws that are wider by this; tried out. Labels leave enough doubt.
-WIDEN = 1.6
 SURE = 1e-4  # a point with less doubt is wrong in hardly any of the draws
 UNMAPPED = 0.01, 0.1  # worth a warning: this share of all cases, or that share of the answer
 
@@ -36,7 +33,7 @@ def probabilities(
     seen = [map_.classes[code] for code in classifier.present]
     with one_thread():
         posterior, rng = classifier.posterior, np.random.default_rng(0)
-        size = POINTS // 2 if len(map_.results.points) > MANY_RESULTS else POINTS
+        size = POINTS // 4
         cloud = weighted_cloud(posterior, map_.space.domain, size, rng, scenario)
         figures, notes = {}, _errors_note(map_, cloud)
         if posterior:
@@ -72,8 +69,9 @@ def _modelled(
     """
     rng, weights = np.random.default_rng(1), cloud.weights
     X = map_.space.domain.features(cloud.points)
-    chances = posterior.chances(X)
+    chances = posterior.sketch.chances(X)
     totals = _in_draws(posterior, X, weights, chances, rng)
+    values = totals.mean(axis=0)
     if not whole:
         # The standard error of a weighted mean, as if the points were independent.
         means = weights @ chances
@@ -82,8 +80,8 @@ def _modelled(
         rarer = np.minimum(totals, 1 - totals)
         noise = rarer * np.expm1(relative * rng.normal(size=(DRAWS, 1)))
         totals += np.where(totals < 0.5, noise, -noise)
-    medians, lows, highs = np.clip(np.quantile(totals, [0.5, 0.025, 0.975], axis=1), 0, 1)
-    rows = np.column_stack([medians[0], lows.min(axis=0), highs.max(axis=0)])
+    lows, highs = np.quantile(totals.clip(0, 1), [0.025, 0.975], axis=0)
+    rows = np.column_stack([values, np.minimum(lows, values), np.maximum(highs, values)])
     least = LEAST if whole else max(LEAST, 3 * weights.min())  # the rule of three
     rows[:, 1], rows[:, 2] = np.minimum(rows[:, 1], 1 - least), np.maximum(rows[:, 2], least)
     if isinstance(map_.classifier.unfitted, BayesPoint) or len(map_.classifier.present) < 2:
@@ -101,7 +99,7 @@ def _modelled(
 def _in_draws(
     posterior: Posterior, X: Array, weights: Array, chances: Array, rng: np.random.Generator
 ) -> Array:
-    """(1 or 2, draws, classes): each class's probability in whole maps, as drawn and widened.
+    """(draws, classes): each class's probability in whole maps.
 
     A map is the likeliest one, less what each class loses to the others. Those losses are read at
     a sample of the class's doubtful points, whose weights are scaled to the expected loss of all.
@@ -118,14 +116,10 @@ def _in_draws(
         hits = np.bincount(np.searchsorted(np.cumsum(worth)[:-1], marks), minlength=len(own))
         stands_for = hits / np.sqrt(doubt[own])
         shares[own] = stands_for * (weights[own] @ doubt[own]) / (stands_for @ doubt[own])
-    exact_numbers = not posterior.noisy and all(piece.numeric for piece in posterior.pieces)
-    widths = (1.0, WIDEN) if exact_numbers else (1.0,)
-    totals = np.tile(sizes, (len(widths), DRAWS, 1))
-    if not len(rows := rng.permutation(np.flatnonzero(shares))):
-        return np.asarray(np.clip(totals, 0, 1))
-    for total, widen in zip(totals, widths, strict=True):
-        drawn = Draws(posterior, X[rows], DRAWS, widen=widen).chances(X[rows])
-        total += shares[rows] @ (drawn - np.eye(posterior.classes)[likeliest[rows]])
+    totals = np.tile(sizes, (DRAWS, 1))
+    if len(rows := np.flatnonzero(shares)):
+        drawn = Draws(posterior, DRAWS).chances(X[rows])
+        totals += shares[rows] @ (drawn - np.eye(posterior.classes)[likeliest[rows]])
     return np.asarray(np.clip(totals, 0, 1))
 
 

@@ -76,20 +76,20 @@ def weighted_cloud(
 
 def _depth(posterior: Posterior, code: int, X: Array, sds: float) -> Array:
     """How far inside the class each point is, if every piece errs in its favour by `sds`."""
-    duels: dict[int, list[Array]] = {}
+    contests: dict[int, list[Array]] = {}
     for each in posterior.conditions:
         if code not in (each.inside, each.outside):
             continue
         sign, depths = 1 if code == each.inside else -1, []
-        for account in each.accounts if sds else each.accounts[:1]:
+        for component in each.sketch.components if sds else [each.mode]:
             values = []
-            for piece in account.pieces:
+            for piece in component.pieces:
                 mean, sd = piece.mean_and_sd(X) if sds else (piece.mean(X), np.zeros(1))
                 values.append(mean + sign * sds * np.sqrt(sd**2 + piece.noise(X)))
-            depths.append(sign * account.region.depth(np.array(values)))
-        duels.setdefault(sign * (each.inside + each.outside), []).append(np.max(depths, axis=0))
-    # The inside class must meet all of a duel's conditions, and the outside one break any.
-    won = [(np.min if key > 0 else np.max)(own, axis=0) for key, own in duels.items()]
+            depths.append(sign * component.region.depth(np.array(values)))
+        contests.setdefault(sign * (each.inside + each.outside), []).append(np.max(depths, axis=0))
+    # The inside class must meet all of a contest's conditions, and the outside one break any.
+    won = [(np.min if key > 0 else np.max)(own, axis=0) for key, own in contests.items()]
     return np.asarray(np.min(won, axis=0)) if won else np.zeros(len(X))
 
 

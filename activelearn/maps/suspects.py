@@ -92,7 +92,7 @@ def outlying_numbers(map_: Map) -> Iterator[tuple[float, int, Outlier]]:
     for (name, limits), number in zip(results.numbers.items(), numbers, strict=False):
         if number.regression:
             rows = np.flatnonzero(~np.isnan(results.measurements[:, limits[0]]))
-            for each in (*number.left_out, *outlying(number.regression.accounts[0].fit, total)):
+            for each in (*number.left_out, *outlying(number.regression.mode.fit, total)):
                 value = float(number.measured.values[each.row])
                 ignored = each.left_out and not number.set_aside
                 yield each.score, int(rows[each.row]), Outlier(name, value, each.expected, ignored)

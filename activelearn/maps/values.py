@@ -6,16 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.polynomial.hermite_e import hermegauss
-from scipy.special import stdtr, stdtrit
+from scipy.special import ndtr, ndtri
 
 from activelearn.arrays import Array, one_thread
 from activelearn.errors import ActiveLearnError
 from activelearn.gp import Modelled
+from activelearn.gp.latent import normal_scores, t_scores
 from activelearn.gp.likelihoods import Numbers
 from activelearn.maps.map import Map
 
 TAIL = 0.025  # on each side of a 95% range
-NODES, HALVINGS = 15, 24  # of the quadrature for a mean, and the search for a range; both ample
+LEAST = 1e-9  # the chance that is left to each side of a limit, so that it can be scaled up
+NODES, HALVINGS = 9, 16  # of the quadrature for a mean, and the search for a range; both ample
 
 
 class Scatter(NamedTuple):
@@ -36,7 +38,8 @@ class _Forecast(NamedTuple):
         return self.warp.inverse(self.centre + self.spread * score)
 
     def below(self, values: Array) -> Array:
-        return np.asarray(stdtr(self.freedom, (self.warp(values)[0] - self.centre) / self.spread))
+        t = (self.warp(values)[0] - self.centre) / self.spread
+        return np.asarray(ndtr(normal_scores(t, self.freedom)))
 
 
 def value_table(map_: Map, points: Any) -> pd.DataFrame:
@@ -71,7 +74,7 @@ def forecast(map_: Map, name: str, unit: Array) -> Array:
         meets = np.full(len(X), number.unmodelled)
         for condition in number.conditions:
             meets *= condition.chances(X, observed=True)[0]
-        return np.vstack([_summary(list(_forecasts(number, X)), len(X)), meets])
+        return np.vstack([_summary(number, X, meets), meets])
 
 
 def scatters(map_: Map) -> dict[str, Scatter]:
@@ -86,32 +89,52 @@ def _numbers(map_: Map) -> list[tuple[str, Modelled]]:
 def _forecasts(number: Modelled, X: Array) -> Iterator[_Forecast]:
     values = number.measured.values[np.isfinite(number.measured.values)]
     if number.regression:
-        for account in number.regression.accounts:
-            (latent,), warp = account.fit.latents, account.fit.hypothesis.likelihood
+        for component in number.regression.components:
+            (latent,), warp = component.fit.latents, component.fit.hypothesis.likelihood
             assert isinstance(warp, Numbers)
             mean, sd = latent.mean_and_sd(X)
             centre, spread = latent.amplitude * np.array([mean, np.sqrt(sd**2 + latent.noise(X))])
-            yield _Forecast(account.weight, warp, centre, spread, latent.freedom)
+            yield _Forecast(component.weight, warp, centre, spread, latent.freedom)
     elif len(values) > 1:  # too few to fit: the prediction interval of a normal sample
         spread = values.std(ddof=1) * np.sqrt(1 + 1 / len(values)) + 1e-300
         centres, spreads = np.full(len(X), values.mean()), np.full(len(X), spread)
         yield _Forecast(1.0, Numbers("linear", 0.0, 1.0), centres, spreads, len(values) - 1)
 
 
-def _summary(forecasts: list[_Forecast], count: int) -> Array:
-    """(3, m): the mean of their mixture, and the ends of its range."""
-    if not forecasts:
-        return np.full((3, count), np.nan)
+def _summary(number: Modelled, X: Array, meets: Array) -> Array:
+    """(3, m): the mean of a measurement, and the ends of its range.
+
+    If the map follows the number's labels, they say how likely the inside of its limits is, and
+    the forecasts only share that chance out. So the range and the chance are of one distribution.
+    """
+    if not (forecasts := list(_forecasts(number, X))):
+        return np.full((3, len(X)), np.nan)
+
+    def below(values: Array) -> Array:
+        return np.asarray(sum(each.weight * each.below(values) for each in forecasts))
+
     nodes, weights = hermegauss(NODES)
     mean = sum(each.weight * weights @ each.at(nodes[:, None]) for each in forecasts)
-    tails = np.array([[TAIL], [1 - TAIL]])
-    ends = np.array([each.at(stdtrit(each.freedom, tails)) for each in forecasts])
+    tails, least, most = np.array([[TAIL], [1 - TAIL]]), *number.censored.ends
+    if number.regression not in number.conditions:
+        limits = {each.sign: np.array([each.value]) for each in number.measured.bounds}
+        under = below(limits[1]).clip(LEAST, 1 - 2 * LEAST) if 1 in limits else 0
+        over = (1 - below(limits[-1])).clip(LEAST, 1 - LEAST - under) if -1 in limits else 0
+        short, long = (1 - meets) * under / (under + over), (1 - meets) * over / (under + over)
+        too_low, too_high = tails < short, tails > 1 - long
+        tails = under + (tails - short) / (meets + 1e-300) * (1 - under - over)
+        tails = np.where(too_low, under * np.array([[TAIL], [1 - TAIL]]) / (short + 1e-300), tails)
+        tails = np.where(too_high, 1 - over * np.array([[1 - TAIL], [TAIL]]) / (long + 1e-300), tails)
+        lower, upper = limits.get(1, least), limits.get(-1, most)
+        least = np.where(too_low, least, np.where(too_high, upper, lower))
+        most = np.where(too_high, most, np.where(too_low, lower, upper))
+    ends = np.array([each.at(t_scores(ndtri(tails), each.freedom)) for each in forecasts])
     low, high = ends.min(axis=0), ends.max(axis=0)
     for _ in range(HALVINGS * (len(forecasts) > 1)):
-        middle = (low + high) / 2
-        short = sum(each.weight * each.below(middle) for each in forecasts) < tails
-        low, high = np.where(short, middle, low), np.where(short, high, middle)
-    return np.vstack([mean / weights.sum(), (low + high) / 2])
+        fell_short = below(middle := (low + high) / 2) < tails
+        low, high = np.where(fell_short, middle, low), np.where(fell_short, high, middle)
+    low, high = np.clip((low + high) / 2, least, most)
+    return np.array([np.clip(mean / weights.sum(), low, high), low, high])
 
 
 def _sd(number: Modelled) -> float | None:
@@ -119,9 +142,9 @@ def _sd(number: Modelled) -> float | None:
     if not number.regression or not number.regression.noisy:
         return 0.0 if number.regression else None
     sds, weights, X = [], [], number.measured.X
-    for account, each in zip(number.regression.accounts, _forecasts(number, X), strict=True):
-        if not (latent := account.fit.latents[0]).exact:
+    for component, each in zip(number.regression.components, _forecasts(number, X), strict=True):
+        if not (latent := component.fit.latents[0]).exact:
             noise = each._replace(spread=latent.amplitude * np.sqrt(latent.noise(X)))
             sds.append(np.median(noise.at(1) - noise.at(-1)) / 2)
-            weights.append(account.weight)
+            weights.append(component.weight)
     return float(np.average(sds, weights=weights))

@@ -66,7 +66,7 @@ class PosteriorClassifier(CubeClassifier):
     reads_numbers = False  # whether that posterior may be fitted to numeric answers
 
     def fit_cube(self, X: Array, codes: Array) -> None:
-        posterior = gp.fit(gp.Observations(X, codes)).posterior
+        posterior = gp.fit(gp.Observations(X, codes), final=True).posterior
         assert posterior
         self.adopt(posterior)
 

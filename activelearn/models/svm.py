@@ -12,10 +12,11 @@ from activelearn.gp import Posterior
 from activelearn.gp.corners import relevance
 from activelearn.gp.inference import Fit, covariance
 from activelearn.gp.kernels import Kernel
-from activelearn.gp.latent import SURE, chunks
+from activelearn.gp.latent import chunks
 from activelearn.gp.likelihoods import Noise
 from activelearn.models.base import PosteriorClassifier
 
+SURE = 3.5  # sds, beyond which a sign has a doubt of under 0.03%
 # In double precision, a smooth kernel cannot tell points 1e-6 apart. A trace of a rough one can.
 ROUGHNESS = (0.0, 1e-6, 1e-4, 1e-2, 1.0)  # its weights, tried in turn
 

@@ -54,9 +54,9 @@ def test_noisy_labels_do_not_make_a_wavy_boundary_surely_flat(seed):
     X = rng.random((60, 2))
     labels = X[:, 0] - 0.5 + 0.12 * np.sin(7 * X[:, 1]) + rng.normal(0, 0.12, 60) > 0
     posterior = snapshot_of(told(X, labels.tolist(), level={True: 0.9})).map.classifier.posterior
-    accounts = posterior.conditions[0].accounts
+    components = posterior.conditions[0].components
     assert posterior.noisy
-    assert sum(each.weight for each in accounts if each.pieces[0].kernel.coordinates.blends) < 0.2
+    assert sum(each.weight for each in components if each.pieces[0].kernel.coordinates.blends) < 0.2
 
 
 def test_three_independent_limits_pass_one_time_in_eight():

@@ -8,18 +8,17 @@ import numpy as np
 
 from activelearn.arrays import Array, one_thread
 from activelearn.errors import ActiveLearnError
-from activelearn.gp import Posterior
+from activelearn.gp import Draws
 from activelearn.maps.map import Map
 from activelearn.maps.slices.planes import amounts, component, components, with_amounts
 from activelearn.maps.slices.request import check_at
-from activelearn.maps.windows.doubt import SECOND_OPINION, cautious_draws, cautious_posterior
+from activelearn.maps.windows.window import SECOND_OPINION
 from activelearn.space import Real
 
 NODES = 49  # along a line, and again across the interval each time that it is refined
-FINE_NODES = 1025  # on which the map's own change is sought; the results mark narrower regions
+FINE_NODES = 1025  # on which the end of a line is sought, twice
 REFINEMENTS = 4  # at most, each about tenfold
 DRAWS = 800  # so that 20 lie in each tail
-WIDEN = 1.6  # of the draws; tried out on drawn problems
 TAIL = 0.025
 ON_LINE = 1e-9  # a result that is nearer to the line lies on it
 
@@ -48,10 +47,11 @@ def find_margins(map_: Map, params: Mapping[str, Any]) -> Margins:
     unit = map_.encode(point)
     with one_thread():
         code, rows = int(map_.codes(unit)[0]), []
-        posterior = cautious_posterior(map_.classifier)
+        posterior = map_.classifier.posterior
+        draws = Draws(posterior, DRAWS) if posterior else None
         for name, each in space.parameters.items():
             if isinstance(each, Real) and name not in space.fixed:
-                rows += [_Line(map_, unit[0], name, end).margin(code, posterior) for end in (0, 1)]
+                rows += [_Line(map_, unit[0], name, end).margin(code, draws) for end in (0, 1)]
     remarks = []
     if len(map_.classes) < 2:
         remarks.append("It is the only outcome so far, so the map shows no change anywhere.")
@@ -117,25 +117,25 @@ class _Line:
         nodes = nodes[(self.sign * (nodes - first) > 0) & (self.sign * (nodes - last) <= 0)]
         return np.asarray(self.sign * np.unique(self.sign * np.append(first, nodes)))
 
-    def margin(self, code: int, posterior: Posterior | None) -> Margin:
+    def margin(self, code: int, draws: Draws | None) -> Margin:
         told = self.map.results.points[:, self.axis]
         change, outcome = math.nan, math.nan
-        nodes = self._nodes(self.start, self.end, FINE_NODES, told)
-        for _ in range(3):
+        nodes = self._nodes(self.start, self.end, 4 * NODES, told)
+        for _ in range(REFINEMENTS + 1):
             codes = self.map.codes(self.points(nodes))
             if not (first := int(np.argmax(codes != code))):
                 break
             change, outcome = float(nodes[first]), self.map.classes[codes[first]]
-            nodes = self._nodes(nodes[first - 1], change, FINE_NODES)
-        near, far = self._interval(code, change, posterior) if posterior else (math.nan,) * 2
+            nodes = self._nodes(nodes[first - 1], change, NODES)
+        near, far = self._interval(code, change, draws) if draws else (math.nan,) * 2
         return self._in_units(change, near, far, outcome)
 
-    def _interval(self, code: int, change: float, posterior: Posterior) -> tuple[float, float]:
+    def _interval(self, code: int, change: float, draws: Draws) -> tuple[float, float]:
         """The places just before and after the middle 95% of the draws' first changes."""
         classifier, results = self.map.classifier, self.map.results
         told = results.points[:, self.axis]
         on_line = np.abs(self.points(told) - results.points).max(axis=1) < ON_LINE
-        on_line &= not posterior.noisy
+        on_line &= not draws.posterior.noisy
         same, other = (told[on_line & ((results.labels == code) == each)] for each in (True, False))
         # With no result off the line, a change between like results would be a region that nothing
         # hints at. No estimate counts those.
@@ -146,7 +146,6 @@ class _Line:
         )
         for _ in range(REFINEMENTS + 1):
             X = self.space.domain.features(self.points(nodes))
-            draws = cautious_draws(posterior, X, DRAWS, WIDEN)
             wrong = draws.labels(X) != classifier.posterior_code(code)
             # An exact result leaves no doubt.
             wrong[:, _among(nodes, same) | (self.sign * nodes < settled)] = False

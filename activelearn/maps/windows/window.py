@@ -16,7 +16,6 @@ from activelearn.errors import ActiveLearnError
 from activelearn.gp import Draws, Posterior
 from activelearn.maps.map import Map
 from activelearn.maps.windows.boxes import Boxes
-from activelearn.maps.windows.doubt import SECOND_OPINION, cautious_draws, cautious_posterior
 from activelearn.maps.windows.search import Search
 from activelearn.space import Choice, Space, whole_of
 from activelearn.space.parameters import is_number
@@ -26,9 +25,7 @@ from activelearn.wording import show
 MOST_CONFIDENCE = 0.999  # beyond it, the draws are too many
 DRAWS, FAILING = 600, 20  # the least number of draws, and of those expected to fail
 LUCK = 0.1  # the chance that a box which just falls short passes, through the luck of the draws
-# Of the draws; tried out on drawn problems. Under scatter, a fit smooths over what it cannot
-# resolve. Labels leave more doubt of their own than numbers do.
-WIDEN, WIDEN_NOISY_LABELS, WIDEN_NOISY_NUMBERS = 1.1, 1.3, 1.6
+SECOND_OPINION = "The doubt is that of the model bayes, since this study's model states none."
 NEAR_BOUND = 0.05  # of an axis: faces that are nearer are tried at the bound
 BLUR = 0.002  # of an axis: a boundary that is known more sharply could not be polished against
 SCORES = (1.5, 2.0, 2.6, 3.3, 4.2, 6.0, 9.0, 14.0)  # the family of boxes; tried out
@@ -51,7 +48,7 @@ def find_window(
     if label not in map_.classes:
         return f"{lead}: no result has been {label}. Run more experiments."
     with one_thread():
-        if (posterior := cautious_posterior(map_.classifier)) is None:
+        if (posterior := map_.classifier.posterior) is None:
             return (
                 f"{lead}: it is the only outcome so far, so nothing shows where it ends. "
                 "An audit can bound how much of the space gives another."
@@ -90,14 +87,11 @@ class _Judge:
         self.count = max(DRAWS, round(FAILING / (1 - confidence)))
         chances = bdtr(np.arange(self.count), self.count, 1 - confidence)
         self.allowed = int(np.sum(chances <= LUCK)) - 1
-        self._draws: Draws | None = None
-        numeric = any(each.numeric for each in posterior.pieces)
-        if_noisy = WIDEN_NOISY_NUMBERS if numeric else WIDEN_NOISY_LABELS
-        self._widen = if_noisy if posterior.noisy else WIDEN
+        self._draws = Draws(posterior, self.count)
 
     def score(self, points: Array) -> Array:
         X = self.map.space.domain.features(points)
-        beliefs = self.posterior.assurances(X, BLUR)
+        beliefs = self.posterior.smooth_beliefs(X, BLUR)
         right, wrong = beliefs[:, self.own], np.delete(beliefs, self.own, axis=1).sum(axis=1)
         scores = np.sign(wrong - right) * ndtri(np.clip(np.minimum(right, wrong), 1e-300, 1))
         return np.asarray(np.where(self.barred(points), np.minimum(scores, -1), scores))
@@ -114,7 +108,6 @@ class _Judge:
         if self.barred(points).any():
             return self.count
         X = self.map.space.domain.features(points)
-        self._draws = self._draws or cautious_draws(self.posterior, X, self.count, self._widen)
         return int((self._draws.labels(X) != self.own).any(axis=1).sum())
 
     def holds(self, search: Search, box: Array) -> bool:

@@ -1,0 +1,95 @@
+"""From the modes that the search found, to samples of hypotheses and their hyperparameters."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from activelearn.arrays import Array
+from activelearn.gp.inference import Fit, infer
+from activelearn.gp.priors import ROUGH_L, ROUGH_N, X
+from activelearn.gp.selection import Candidate, climb
+
+SAMPLES = X("NS", 12)  # in all; every answer costs as many fits
+FEWEST_SAMPLES = 3  # for one border among many
+CHEAP = 120  # numbers, up to which a fit costs so little that only every third step is kept
+UNLIKELY = 0.01  # a hypothesis with less weight is dropped
+TRIES = 6  # in one step, by when its angle has shrunk to next to nothing
+T = TypeVar("T")
+
+Fits = list[tuple[float, Fit]]  # with their posterior chances
+
+
+def averaged(modes: list[Fit], count: int) -> tuple[Fits, Fits]:
+    """The modes with roughness, the likeliest first; and about `count` samples round them."""
+    tuned = sorted((climb(Candidate(_roughened(each))) for each in modes), key=lambda e: -e.score)
+    tuned = [each for each in tuned if each.fit.converged] or tuned
+    odds = np.exp([each.score - tuned[0].score for each in tuned])
+    odds = odds[odds / odds.sum() > UNLIKELY]
+    weights, samples = (odds / odds.sum()).tolist(), []
+    # A rare hypothesis gets more than its share of samples, since it makes the tails.
+    counts = np.round(count * np.sqrt(odds) / np.sqrt(odds).sum()).clip(1).astype(int)
+    for mode, weight, own in zip(tuned, weights, counts.tolist(), strict=False):
+        samples += [(weight / own, fit) for fit in _chain(mode, own)] if count else []
+    return [(weight, each.fit) for weight, each in zip(weights, tuned, strict=False)], samples
+
+
+def _roughened(fit: Fit) -> Fit:
+    def at(roughness: float) -> Fit:
+        kernels = tuple(replace(each, roughness=roughness) for each in fit.hypothesis.kernels)
+        return infer(replace(fit.hypothesis, kernels=kernels), fit.data, fit.sites)
+
+    if fit.hypothesis.kernels[0].roughness:
+        return fit
+    usual = math.exp((ROUGH_N if fit.latents[0].numeric else ROUGH_L)[0])
+    return max(map(at, (usual, usual * 1e-3, usual * 1e-8)), key=lambda each: Candidate(each).height)
+
+
+def _chain(mode: Candidate, count: int) -> list[Fit]:
+    start = mode.fit
+
+    def tried(theta: Array) -> tuple[float, Fit]:
+        hypothesis = start.hypothesis.at(theta)
+        try:
+            fit = infer(hypothesis, start.data, start.sites, sweeps=15)
+        except np.linalg.LinAlgError:
+            return -math.inf, start
+        within = fit.converged and np.abs(hypothesis.theta - theta).max() < 1e-6
+        return Candidate(fit).height if within else -math.inf, fit
+
+    every = 3 if start.latents[0].numeric and len(start.data) <= CHEAP else 1
+    rng = np.random.default_rng(len(start.data))
+    states = slice_samples(tried, start.hypothesis.theta, mode.slope[1], 2 + every * count, rng)
+    return states[1 + every :: every]
+
+
+def slice_samples(
+    density: Callable[[Array], tuple[float, T]],
+    mode: Array,
+    precision: Array,
+    count: int,
+    rng: np.random.Generator,
+) -> list[T]:
+    """A Markov chain for a log density. Returns what else `density` gives at each of its states.
+
+    Elliptical slice sampling, with Laplace's approximation as the Gaussian that it corrects
+    (Murray, Adams and MacKay, 2010; Nishihara, Murray and Adams, 2014).
+    """
+    factor = np.linalg.inv(np.linalg.cholesky(precision)).T
+    place, (excess, state), states = np.zeros(len(mode)), density(mode), []
+    for _ in range(count):
+        other, floor = rng.standard_normal(len(mode)), excess - rng.exponential()
+        angle = rng.uniform(0, 2 * np.pi)
+        bracket = [angle - 2 * np.pi, angle]
+        for _ in range(TRIES):
+            moved = place * math.cos(angle) + other * math.sin(angle)
+            height, found = density(mode + factor @ moved)
+            if height + moved @ moved / 2 > floor:
+                place, excess, state = moved, height + moved @ moved / 2, found
+                break
+            bracket[angle > 0] = angle
+            angle = rng.uniform(*bracket)
+        states.append(state)
+    return states
