@@ -9,7 +9,7 @@ from scipy.special import ndtr, ndtri
 
 from activelearn.arrays import Array
 from activelearn.gp.inference import Fit
-from activelearn.gp.latent import Latent, chunks, normal_scores
+from activelearn.gp.latent import Latent, normal_scores
 from activelearn.gp.paths import Paths
 from activelearn.gp.regions import Region
 from activelearn.gp.selection import structure
@@ -17,6 +17,7 @@ from activelearn.gp.truncation import truncated
 
 REACHABLE = 0.99  # calls aim at no chance beyond this, if lapses put a level out of reach
 TRUNCATED = 32  # draws at the exact labels, over which a component's chances are averaged
+SQUEEZE = 6.0  # the score from which smooth chances grow only with its logarithm
 SETTLED = 1e-5  # a chance of being wrong, below which a sketch speaks for all
 
 Sampled = Callable[[Array], Array]  # points to the true chances (2, draws, m) of being met and not
@@ -50,15 +51,18 @@ class Component:
 
     def at_scores(self, scores: Array, lapsing: bool = True) -> Array:
         """As `combined`, were each piece positive with the chance Phi(score)."""
-        rarer, above = ndtr(-np.abs(scores)), scores > 0
-        commoner = 1 - rarer
-        return self.combined(np.where(above, commoner, rarer), np.where(above, rarer, commoner), lapsing)
+        return self.combined(*_signs(scores), lapsing=lapsing)
+
+    def smooth_chances(self, X: Array, blur: float) -> Array:
+        """(2, m): as in `Posterior.smooth_beliefs`."""
+        exact = self.fit.hypothesis.exact and not self.pieces[0].numeric
+        scores = np.array([e.scores(X, blur) for e in (self._truncated if exact else self.pieces)])
+        return self.combined(*_signs(SQUEEZE * np.arcsinh(scores / SQUEEZE), True), lapsing=False)
 
     def chances(self, X: Array, observed: bool) -> Array:
         """(2, m). Unless `observed`, the noise is left out."""
         if self._truncates:
-            signs = np.array([_signs(piece, X) for piece in self._truncated])
-            return self.combined(signs[:, 0], signs[:, 1])
+            return self.combined(*_signs([piece.scores(X) for piece in self._truncated], True))
         scores, whole = [], self.fit.latents[0]
         known = whole.mean_and_sd(X) if whole.numeric else None  # its limits are on one function
         for piece in self.pieces:
@@ -99,11 +103,12 @@ class Component:
         return replace(self, pieces=pieces)
 
 
-def _signs(piece: Latent, X: Array) -> Array:
-    """(2, m): the chances that it is positive and negative, averaged over its columns of weights."""
-    found = (piece.moments(part) for part in chunks(X, len(piece.X)))
-    positive = np.concatenate([ndtr(at.mean / at.sd[:, None]).mean(axis=1) for at in found])
-    return np.array([positive, 1 - positive])
+def _signs(scores: Array | list[Array], averaged: bool = False) -> tuple[Array, Array]:
+    """Phi(score) and Phi(-score), each exact in its tail. They may be averaged over the last axis."""
+    rarer, above = ndtr(-np.abs(scores)), np.greater(scores, 0)
+    commoner = 1 - rarer
+    positive, negative = np.where(above, commoner, rarer), np.where(above, rarer, commoner)
+    return (positive.mean(axis=-1), negative.mean(axis=-1)) if averaged else (positive, negative)
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,8 +174,8 @@ def mixture(
     outside: int,
     mode: Fit,
     fits: Sequence[tuple[float, Fit]],
+    quick: bool = False,
     make: Callable[[float, Fit], Component] = Component.of,
 ) -> Condition:
-    quick = fits[0][1] is mode  # the modes stand for the posterior
     components = tuple(replace(make(*each), gaussian=quick) for each in fits)
     return Condition(inside, outside, make(1.0, mode), components)

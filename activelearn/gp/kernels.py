@@ -13,7 +13,7 @@ from activelearn.arrays import Array
 from activelearn.gp.coordinates import Coordinates
 
 # Smoothest first, each with the length scale that fits the same data alike (tried out).
-FAMILIES = {"rbf": 1.0, "matern52": 1.6, "matern32": 2.2}
+FAMILIES = {"quadratic": 1.0, "rbf": 1.0, "matern52": 1.6, "matern32": 2.2}
 BIAS = 0.3  # the variance of an intercept; tried out
 # The range of each weight. Past its ends, a change no longer shows.
 WEIGHTS = {"trust": (1e-4, 1e7), "trend": (1e-4, 1e7), "roughness": (1e-13, 10.0)}
@@ -43,7 +43,8 @@ def usual_scale(dim: int, family: str = "rbf") -> float:
 class Kernel:
     """k(x, x') = (S + BIAS + trend (1 + z.z')^2) / (1 + trend) + roughness R, in coordinates z.
 
-    S is the squared exponential or a Matérn function of |z - z'| (R&W eq. 4.9 and 4.17). R is
+    S is the squared exponential or a Matérn function of |z - z'| (R&W eq. 4.9 and 4.17), or 0
+    for a "quadratic" response surface. R is
     Matérn 3/2: however smooth the results look, there may be a kink between them. With any `trust`
     in a guess, k is mixed with the guess's covariance: see `GuidedGram`.
     """
@@ -63,10 +64,16 @@ class Kernel:
     def from_memo(cls, fields: dict[str, Any]) -> "Kernel":
         return cls(**fields | {"coordinates": Coordinates.from_memo(fields["coordinates"])})
 
+    @property
+    def smooth(self) -> float:
+        """The variance of S."""
+        return float(self.family != "quadratic")
+
     @cached_property
     def weights(self) -> dict[str, float]:
         """Those of its parts that it has."""
-        return {name: getattr(self, name) for name in WEIGHTS if getattr(self, name)}
+        names = (name for name in WEIGHTS if name != "trend" or self.smooth)
+        return {name: getattr(self, name) for name in names if getattr(self, name)}
 
     @cached_property
     def theta(self) -> Array:
@@ -117,7 +124,7 @@ class Placed:
     @property
     def variance(self) -> Array:
         quadratic, trend = (1 + np.einsum("ij,ij->i", self.z, self.z)) ** 2, self.kernel.trend
-        own = (1 + BIAS + trend * quadratic) / (1 + trend) + self.kernel.roughness
+        own = (self.kernel.smooth + BIAS + trend * quadratic) / (1 + trend) + self.kernel.roughness
         if not (trust := self.kernel.trust):
             return np.asarray(own)
         guided = (self.basis**2).sum(axis=1) + self.guess.unevenness * self.basis[:, 0] ** 2
@@ -160,7 +167,7 @@ class Gram:
         """A linear function of the matrix's derivatives in the logs of trend and roughness."""
         trend, rough = self._kernel.trend, [read(self._rough[0])] if self._rough else []
         by_trend = read(np.square(self._linear)) - read(self.matrix) + sum(rough)
-        return [by_trend * trend / (1 + trend), *rough]
+        return [by_trend * trend / (1 + trend), *rough] if self._kernel.smooth else rough
 
     def gradient(self, weights: Array) -> Array:
         """(m, d): of k(x, b) @ weights, at each point x of a."""
@@ -230,6 +237,8 @@ def gram_of(a: Placed, b: Placed) -> Gram:
 def _stationary(family: str, reach: Array) -> tuple[Array, Array, float]:
     """S, `slope` and `factor`, where dS/d`reach` = factor * slope, for `reach` = |z - z'|^2."""
     # In place where possible: fresh arrays of this size cost as much as the arithmetic.
+    if family == "quadratic":
+        return (none := np.zeros(reach.shape)), none, 0.0
     if family == "rbf":
         reach *= -0.5
         return np.exp(reach, out=reach), reach, -0.5

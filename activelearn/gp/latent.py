@@ -132,6 +132,15 @@ class Latent:
             found.append((*self._moments(gram)[1:3], slope))
         return np.hstack(found)
 
+    def scores(self, points: Array, blur: float = 0.0) -> Array:
+        """(m, columns of weights): mean over sd, were its zero unsure by a further distance `blur`."""
+        found, weights = [], self.weights.reshape(len(self.X), -1).mean(axis=1)
+        for gram in self._grams(points):
+            slope = np.linalg.norm(gram.gradient(weights), axis=1) if blur else 0.0
+            at = self._moments(gram)
+            found.append(at.mean.reshape(len(at.X), -1) / np.hypot(at.sd, blur * slope)[:, None])
+        return normal_scores(np.vstack(found), self.freedom)
+
     def _gram(self, points: Array) -> Gram:
         return gram_of(self.kernel.place(points), self.placed)
 

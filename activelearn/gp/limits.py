@@ -32,6 +32,7 @@ FOR_NUMBERS = (
     rivals.other_trust,
     rivals.fine_detail,
     rivals.other_number_noises,
+    rivals.response_surface,
     rivals.other_warps,
     *COORDINATES,
     rivals.other_families,
@@ -40,9 +41,10 @@ FOR_NUMBERS = (
 # All tried out.
 LONG_BORDER = 30  # labels for each feature
 HAIR = 1e-3  # of the unit cube
-MARGIN = 10.0  # nats by which numbers may trail their labels, which a boundary can be bent to suit
+MARGIN = 8.0  # nats by which numbers may trail their labels, which a boundary can be bent to suit
 JUMP_MARGIN = 3.0  # and by which they must lead, if they seem to jump
 JUMP = 0.5  # of a number's range: so wide a gap across its limit is taken for a jump
+FEWEST_PLACES = 15  # with results; among fewer, such a gap is no surprise
 SLIP = 0.01  # so that no single label decides the contest
 
 
@@ -191,7 +193,10 @@ def _lead(component: Component, side: int, labels: Fit, rare: bool) -> float:
     by_numbers, by_labels = -np.log(chances).sum(axis=1)
     # A jump across the limit passes for scatter, but scatter would put values near the limit.
     told, met = numbers.data.y[here], labels.data.y[there] > 0
+    places = len(np.unique(numbers.data.X, axis=0))
     covered = sum(np.ptp(told[each]) for each in (met, ~met) if each.any())
-    jumps = not rare and covered < (1 - JUMP) * np.ptp(told)
-    # A few labels leave less than the margin to be gained. Half of what they leave will do.
-    return float(by_labels - by_numbers + (-min(JUMP_MARGIN, by_labels / 2) if jumps else MARGIN))
+    jumps = not rare and places >= FEWEST_PLACES and covered < (1 - JUMP) * np.ptp(told)
+    if jumps:  # a few labels leave less than the margin to be gained, so half of that will do
+        return float(by_labels - by_numbers - min(JUMP_MARGIN, by_labels / 2))
+    # Each hyperparameter that was tuned to the labels flatters them by a nat (Akaike, 1974).
+    return float(by_labels + len(labels.hypothesis.theta) - by_numbers + MARGIN)

@@ -71,7 +71,7 @@ class _Features:
         placed, share = kernel.place(X), 1 / (1 + kernel.trend)
         terms = np.column_stack([np.ones(len(X)), placed.z])
         parts = [
-            self._smooth(placed.z, share),
+            self._smooth(placed.z, share * kernel.smooth),
             self._rough(placed.z, kernel.roughness),
             terms[:, first] * terms[:, second] * np.sqrt((1 - share) * (1 + (first != second))),
             terms[:, :1] * math.sqrt(BIAS * share),

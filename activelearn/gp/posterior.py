@@ -11,7 +11,7 @@ from scipy.special import ndtr
 from activelearn.arrays import Array
 from activelearn.gp.conditions import SETTLED, Component, Condition
 from activelearn.gp.inference import Fit
-from activelearn.gp.latent import Latent, normal_scores
+from activelearn.gp.latent import Latent
 from activelearn.gp.likelihoods import FAR
 from activelearn.gp.neighbours import Neighbours
 
@@ -19,7 +19,6 @@ DRAWS = 128  # for the chance that a level is reached, which they give to about 
 NEGLIGIBLE = 0.004  # half of one of those draws
 DECIDED = 0.15  # a doubt in each component of a sketch, below which the rest cannot change the label
 TIE = 6  # decimals: chances that agree so far are equal, as where replicates cancel
-SQUEEZE = 6.0  # the score from which `smooth_beliefs` grow only with its logarithm
 BLOCK = 16_384  # points at a time, which bounds the memory
 CELLS = 200_000  # draws times points at a time, likewise
 
@@ -99,16 +98,12 @@ class Posterior:
         Each border is taken as uncertain by a further distance `blur`, and scores are squeezed so
         that no chance rounds to 0.
         """
-        met = []
-        for each in self.conditions:
-            met.append(np.zeros((2, len(X))))
-            for component in each.sketch.components:
-                own = self._aimed(each, component)
-                surveys = [piece.survey(X, np.eye(X.shape[1])) for piece in own.pieces]
-                scores = np.array([mean / np.hypot(sd, blur * rise) for mean, sd, rise in surveys])
-                scores = normal_scores(scores, own.pieces[0].freedom)
-                met[-1] += own.weight * own.at_scores(SQUEEZE * np.arcsinh(scores / SQUEEZE), False)
+        met = [sum(e.weight * e.smooth_chances(X, blur) for e in own) for own in self._searched]
         return self._classes(self._field(X), met)
+
+    @cached_property
+    def _searched(self) -> list[list[Component]]:
+        return [[self._aimed(c, each) for each in c.sketch.components] for c in self.conditions]
 
     def _expected(self, X: Array, observed: bool, settled: float = SETTLED) -> Array:
         if len(X) > BLOCK:

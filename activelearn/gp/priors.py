@@ -70,6 +70,7 @@ def _cost(kernel: Kernel) -> float:
     """Each number of major features is as likely as any other, and so is each choice of them."""
     coordinates = kernel.coordinates
     choices = math.log(math.comb(coordinates.dim, len(coordinates.minor)))
+    choices -= X("QB", 1.5) * (not kernel.smooth)
     return choices + BLEND_COST * np.size(coordinates.blends) + BEND_COST * bool(coordinates.bends)
 
 

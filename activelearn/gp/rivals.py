@@ -33,9 +33,9 @@ def other_trust(fit: Fit) -> Iterator[Fit]:
 
 def other_families(fit: Fit) -> Iterator[Fit]:
     """The next smoother and the next rougher kernels."""
-    names, now = list(FAMILIES), fit.hypothesis
-    place = names.index(now.kernels[0].family)
-    for family in names[max(place - 1, 0) : place] + names[place + 1 : place + 2]:
+    names, now = list(FAMILIES)[1:], fit.hypothesis
+    place = list(FAMILIES).index(now.kernels[0].family) - 1
+    for family in names[max(place - 1, 0) : max(place, 0)] + names[place + 1 : place + 2]:
         kernels = tuple(kernel.in_family(family) for kernel in now.kernels)
         yield infer(replace(now, kernels=kernels), fit.data, fit.sites)
 
@@ -67,6 +67,14 @@ def other_number_noises(fit: Fit) -> Iterator[Fit]:
         smooth = replace(plain.kernels[0], coordinates=plain.kernels[0].coordinates.stretched(2.0))
         yield infer(replace(plain, kernels=(smooth,)).with_noise(3e-3), fit.data)
     yield infer(now.with_noise(1e-4 * now.exact), fit.data)
+
+
+def response_surface(fit: Fit) -> Iterator[Fit]:
+    """A quadratic with scatter, as a statistician would fit to a few runs."""
+    now, dim = fit.hypothesis, fit.data.X.shape[1]
+    if not now.exact and now.kernels[0].smooth:
+        kernel = replace(Kernel.usual(dim, now.kernels[0].trust), family="quadratic", trend=TRUST)
+        yield infer(Hypothesis((kernel,), (Noise(0.01),), now.likelihood), fit.data)
 
 
 def fine_detail(fit: Fit) -> Iterator[Fit]:

@@ -67,6 +67,7 @@ class Remembered:
 class Belief(NamedTuple):
     mode: Fit  # the likeliest hypothesis, at its likeliest hyperparameters
     fits: Fits  # which stand for the posterior over both
+    quick: bool = False  # whether they are only the modes, to be read as Gaussians
 
 
 class Effort(NamedTuple):
@@ -120,7 +121,7 @@ def update(
         ranked[0] = ranked[0] if effort.samples else (0.0, modes[0][1])
     else:
         modes = [(w, linearised(_moved(each, data))) for w, each in modes[: 1 if samples else None]]
-    return Belief(modes[0][1], samples or modes), {
+    return Belief(modes[0][1], samples or modes, not effort.samples), {
         "kept": [each.memo() for each in (*(Remembered.of(f, lag) for lag, f in ranked), *dormant)],
         "seen": modes[0][1].data.keys.tolist(),
         "tuned_at": len(data) if rounds else memo["tuned_at"],
@@ -135,7 +136,7 @@ def _worth_keeping(found: list[Candidate]) -> list[Candidate]:
         blended = bool(hypothesis.kernels[0].coordinates.blends)
         return (
             hypothesis.exact,
-            len(hypothesis.kernels) > 1,
+            len(hypothesis.kernels) > 1 or not hypothesis.kernels[0].smooth,
             blended,
             bool(hypothesis.kernels[0].trust),
         )

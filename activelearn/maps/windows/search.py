@@ -15,9 +15,10 @@ from activelearn.maps.windows.boxes import Boxes
 
 SCORED = 4096  # even points that boxes are grown among
 GROWN = 48  # boxes from as many seeds, and as many again that resemble the best
-RIVALS = 3  # different boxes that are polished
+SIFTED, RIVALS = 6, 3  # different boxes that are trimmed, and that are then polished
 SPOTS = 384  # on a box, from which the worst climb
 CLIMBERS, MOVES = 24, 8
+HALVINGS = 5  # to trim a box
 ROUNDS = 3  # of finding the worst points, and moving the faces against them
 REACH = 0.2  # of an axis: the most that a face moves outwards in a round
 KEPT = 0.15  # of its distance from the middle: the least that a face keeps in a round
@@ -45,17 +46,24 @@ class Search:
             worst = score(np.vstack(lines)).reshape(len(rows), -1).min(axis=1)
             self.merits[rows] = np.minimum(self.merits[rows], worst)
 
-    def largest(self, least: float) -> Array:
-        """The box whose points all score at least this."""
+    def rivals(self, least: float) -> list[Array]:
+        """Boxes in different places whose points all score at least this, the largest first."""
         seeds = np.flatnonzero(self.merits >= least)
-        grown = self._grown(self._rng.choice(seeds, GROWN), least)
-        rivals: list[Array] = []
-        for box in grown:
-            if len(rivals) < RIVALS and all(self._overlap(box, each) < 0.5 for each in rivals):
+        boxes, rivals = self.boxes, list[Array]()
+        for box in self._grown(self._rng.choice(seeds, GROWN), least):
+            if len(rivals) < SIFTED and all(self._overlap(box, each) < 0.5 for each in rivals):
                 rivals.append(box)
-        best = self.boxes.share(rivals[0])
-        rivals = [each for each in rivals if self.boxes.share(each) >= best / 2]
-        return max((self._polished(each, least) for each in rivals), key=self.boxes.share)
+        # The best place for each single choice, as a search that held it would find.
+        for column in self._lifted[seeds, boxes.dim :].T[:SIFTED]:
+            if len(own := seeds[column > 0]):
+                rivals.append(self._grown(self._rng.choice(own, GROWN // 8), least)[0])
+        # Even points miss the corners, so a grown box may be far too large.
+        rivals = sorted((self._trimmed(each, least) for each in rivals), key=boxes.share)
+        sets = {tuple(each[1, boxes.dim :]): each for each in rivals}
+        rivals = sorted(sets.values(), key=boxes.share) if len(sets) > 1 else rivals
+        rivals = rivals[-RIVALS:]
+        rivals = [each for each in rivals if boxes.share(each) >= boxes.share(rivals[-1]) / 8]
+        return sorted((self._polished(e, least) for e in rivals), key=boxes.share, reverse=True)
 
     def core(self, box: Array) -> Array:
         """The smallest box round its surest point."""
@@ -64,7 +72,7 @@ class Search:
     def like(self, box: Array, least: float) -> Array:
         """The largest box for another score, in the same region."""
         boxes = self.boxes
-        if boxes.complete or len(box.T) > boxes.dim or (boxes.ordered & ~boxes.smooth).any():
+        if boxes.complete or not boxes.smooth.any() or (boxes.ordered & ~boxes.smooth).any():
             box = self._grown(np.full(GROWN // 4, self._seed(box)), least)[0]
         return self._polished(box, least)
 
@@ -154,12 +162,29 @@ class Search:
             if done == ROUNDS:
                 break
             spots = np.unique(np.concatenate([spots, worst]), axis=0)
-            before, box = box, self._pushed(box, spots, anchor, least)
+            before, box = box, self._trimmed(box, least, spots) if scores.min() < 0 else box
+            box = self._pushed(box, spots, anchor, least)
             if np.abs(box - before).max() < NUDGE and scores.min() >= least - SLACK:
                 break
-        if valid := [box for score, box in tried if score >= least - SLACK]:
-            return max(valid, key=self.boxes.share)
-        return max(tried, key=lambda each: each[0])[1]
+        valid = [box for score, box in tried if score >= least - SLACK]
+        if tried[-1][0] < least - SLACK:
+            valid.append(self._trimmed(box, least, np.concatenate([spots, worst])))
+        return max(valid, key=self.boxes.share)
+
+    def _trimmed(self, box: Array, least: float, spots: Array | None = None) -> Array:
+        """Shrunk towards its surest point until the spots keep their score."""
+        boxes, anchor = self.boxes, self.points[self._seed(box)]
+        if boxes.complete:
+            return box
+        spots, core = self._spots(SPOTS // 4) if spots is None else spots, boxes.around(anchor)
+        movable = np.append(boxes.smooth, boxes.movable[boxes.dim :])
+        inner, outer = np.where(movable, core, box), box
+        for _ in range(HALVINGS):
+            if self.score(boxes.place(middle := (inner + outer) / 2, spots, anchor)).min() < least:
+                outer = middle
+            else:
+                inner = middle
+        return np.asarray((inner + outer) / 2)
 
     def _pushed(self, box: Array, spots: Array, anchor: Array, least: float) -> Array:
         """Maximise the share while these spots keep their score, by sequential quadratic steps."""

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from scipy.special import bdtr, ndtri
+from scipy.special import ndtri
 
 from activelearn.arrays import Array, one_thread
 from activelearn.errors import ActiveLearnError
@@ -24,11 +24,11 @@ from activelearn.wording import show
 
 MOST_CONFIDENCE = 0.999  # beyond it, the draws are too many
 DRAWS, FAILING = 600, 20  # the least number of draws, and of those expected to fail
-LUCK = 0.1  # the chance that a box which just falls short passes, through the luck of the draws
 SECOND_OPINION = "The doubt is that of the model bayes, since this study's model states none."
 NEAR_BOUND = 0.05  # of an axis: faces that are nearer are tried at the bound
 BLUR = 0.002  # of an axis: a boundary that is known more sharply could not be polished against
-SCORES = (1.5, 2.0, 2.6, 3.3, 4.2, 6.0, 9.0, 14.0)  # the family of boxes; tried out
+# The family of boxes, in normal scores above the confidence's: the first, the bolder, the safer.
+FIRST, BOLDER, SAFER = 0.4, -0.3, (1.0, 1.7, 2.6, 4.4, 7.5, 12.5)  # tried out
 STRETCH = 0.08  # of its width: how much further each face is tried, if the first box holds
 HALVINGS = 5  # between a box that holds and one that fails
 WITNESSES = 500  # points of a box on which draws are judged
@@ -85,8 +85,8 @@ class _Judge:
         aim = posterior.aim
         self.level = aim[1] if aim and aim[0] == self.own else None
         self.count = max(DRAWS, round(FAILING / (1 - confidence)))
-        chances = bdtr(np.arange(self.count), self.count, 1 - confidence)
-        self.allowed = int(np.sum(chances <= LUCK)) - 1
+        # The truth is as one more draw, so it fails with the chance (allowed + 1) / (count + 1).
+        self.allowed = int((1 - confidence) * (self.count + 1)) - 1
         self._draws = Draws(posterior, self.count)
 
     def score(self, points: Array) -> Array:
@@ -121,8 +121,8 @@ class _Judge:
 
 
 def _largest(search: Search, judge: _Judge) -> Array | None:
-    """Go up the family until a box holds, and then back towards the last that failed."""
-    boxes, surest = search.boxes, search.merits.max()
+    """In each promising place, move along the family to where its boxes only just hold."""
+    boxes, surest, usual = search.boxes, search.merits.max(), float(ndtri(judge.confidence))
 
     def holds(box: Array) -> bool:
         return judge.holds(search, boxes.rounded(box))
@@ -133,23 +133,25 @@ def _largest(search: Search, judge: _Judge) -> Array | None:
             inner, outer = (middle, outer) if holds(middle) else (inner, middle)
         return boxes.rounded(inner)
 
-    failed: list[Array] = []
-    found = []
-    for least in (each for each in SCORES if each < surest):
-        box = search.like(failed[-1], least) if failed else search.largest(least)
-        if failed and boxes.share(box) < boxes.share(failed[-1]) / 2:
-            box = max(box, search.largest(least), key=boxes.share)
+    def calibrated(box: Array) -> Array | None:
         if holds(box):
+            if not holds(bolder := search.like(box, usual + BOLDER)):
+                return stretched(box, bolder)
+            box = max(box, bolder, key=boxes.share)
             beyond = box + (STRETCH * np.ptp(box, axis=0) + 2 * BLUR) * [[-1], [1]]
-            found.append(stretched(box, failed[-1] if failed else np.clip(beyond, 0, 1)))
-            break
-        failed.append(box)
-    # Where the score is flat, the family jumps. A box that failed may then do better, shrunk.
-    for box in failed[-1:]:
-        core = search.core(box)
-        if not (found and boxes.share(found[0]) > boxes.share(box) / 2) and holds(core):
-            found.append(stretched(core, box))
-    if not found or not boxes.share(best := max(found, key=boxes.share)):
+            return stretched(box, np.clip(beyond, 0, 1))
+        for least in (usual + each for each in SAFER if usual + each < surest):
+            if holds(safer := search.like(box, least)):
+                return stretched(safer, box)
+            box = safer
+        return stretched(core, box) if holds(core := search.core(box)) else None
+
+    best, share = None, 0.0
+    for box in search.rivals(min(usual + FIRST, surest)) if surest > usual + BOLDER else ():
+        worth_it = boxes.share(box) > share or best is None
+        if worth_it and (found := calibrated(box)) is not None and boxes.share(found) > share:
+            best, share = found, boxes.share(found)
+    if best is None:
         return None
     wider = np.where(np.abs(best - boxes.whole) < NEAR_BOUND, boxes.whole, best)
     best = wider if (wider != best).any() and holds(wider) else best
