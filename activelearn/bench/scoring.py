@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.stats import qmc
 
 from activelearn.arrays import Array
+from activelearn.decisions.error import estimated_error
 from activelearn.designs import dispersion
 from activelearn.designs.distances import nearest
 from activelearn.designs.holes import climb, corners, scatter
@@ -31,7 +32,8 @@ class Truth:
         known = {label: code for code, label in enumerate(self.classes)}
         recode = np.array([known.setdefault(label, len(known)) for label in map_.classes])
         guesses = [map_.codes(points[at : at + CHUNK]) for at in range(0, len(points), CHUNK)]
-        asked, estimate = map_.results.points, map_.estimated_error()
+        error = estimated_error(map_)
+        asked, estimate = map_.results.points, error.share if error else None
         covering = quick_dispersion(asked) if map_.space.domain.is_cube else map_.dispersion()
         return {
             **errors(self.codes[:count], recode[np.concatenate(guesses)]),

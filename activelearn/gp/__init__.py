@@ -5,9 +5,9 @@ observations, m other points, d features, k pieces and p hyperparameters.
 """
 
 from activelearn.gp.fit import Fitted, Observations, fit
+from activelearn.gp.inference.updating import Memo
 from activelearn.gp.limits import Bound, Measured, Modelled
-from activelearn.gp.posterior import Draws, Posterior
-from activelearn.gp.updating import Memo
+from activelearn.gp.posterior.classes import Draws, Posterior
 
 __all__ = [
     "Bound",

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from activelearn.arrays import Array
-from activelearn.gp.averaging import FEWEST_SAMPLES, SAMPLES
-from activelearn.gp.conditions import mixture
-from activelearn.gp.hypothesis import Data
-from activelearn.gp.kernels import Guess
+from activelearn.gp.inference.averaging import FEWEST_SAMPLES, SAMPLES
+from activelearn.gp.inference.updating import Effort, Memo
 from activelearn.gp.limits import Measured, Modelled, fit_labels, fit_number
-from activelearn.gp.neighbours import Neighbours
-from activelearn.gp.posterior import Posterior
-from activelearn.gp.updating import Effort, Memo
+from activelearn.gp.model.hypothesis import Data
+from activelearn.gp.model.kernels import Guess
+from activelearn.gp.posterior.classes import Posterior
+from activelearn.gp.posterior.conditions import mixture
+from activelearn.gp.posterior.neighbours import Neighbours
 
 VERSION = 4  # of the memo. It only saves time, so one of another version is dropped
 

@@ -12,8 +12,8 @@ import numpy as np
 from scipy.special import softmax
 
 from activelearn.arrays import Array
-from activelearn.gp.latent import Latent, chunks
-from activelearn.gp.regions import Region
+from activelearn.gp.inference.latent import Latent, chunks
+from activelearn.gp.model.regions import Region
 
 # All tried out.
 SHIFT = 0.03  # of the unit cube: the sd of the guess's displacement along each axis

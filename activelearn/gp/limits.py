@@ -7,15 +7,15 @@ import numpy as np
 from scipy.special import ndtr
 
 from activelearn.arrays import Array
-from activelearn.gp import corners, directions, outliers, rivals
-from activelearn.gp.conditions import Component, Condition, mixture
-from activelearn.gp.hypothesis import Data
-from activelearn.gp.inference import Fit
-from activelearn.gp.kernels import Guess
-from activelearn.gp.likelihoods import Labels, Numbers
-from activelearn.gp.regions import Region
-from activelearn.gp.selection import Proposer
-from activelearn.gp.updating import Belief, Effort, Memo, update
+from activelearn.gp.inference import corners, directions, outliers, rivals
+from activelearn.gp.inference.propagation import Fit
+from activelearn.gp.inference.selection import Proposer
+from activelearn.gp.inference.updating import Belief, Effort, Memo, update
+from activelearn.gp.model.hypothesis import Data
+from activelearn.gp.model.kernels import Guess
+from activelearn.gp.model.likelihoods import Labels, Numbers
+from activelearn.gp.model.regions import Region
+from activelearn.gp.posterior.conditions import Component, Condition, mixture
 
 COORDINATES = (directions.other_features, directions.other_blends, directions.other_bends)
 FOR_LABELS: tuple[Proposer, ...] = (
@@ -164,7 +164,9 @@ def _regress(
         if len(slips) == suspect.sum():
             memo["slips"] = data.keys[suspect].tolist()
             if effort.samples:
-                others = others._replace(fits=outliers.with_pockets(others.fits, data.take(suspect)))
+                others = others._replace(
+                    fits=outliers.with_pockets(others.fits, data.take(suspect))
+                )
             return others, slips
         suspect = np.isin(data.rows, [each.row for each in slips])
     return belief, []

@@ -60,7 +60,7 @@ class Agreement:
 
 def agreement(map_: Map) -> Agreement | None:
     results = map_.results
-    if (guess := results.guess) is None:
+    if not isinstance(guess := results.guess, Guess):
         return None
     right = share = trust = None
     correlations: dict[str, float] = {}

@@ -11,7 +11,7 @@ from sklearn.base import clone, is_regressor
 from activelearn import gp
 from activelearn.arrays import Array
 from activelearn.errors import ActiveLearnError
-from activelearn.gp.inference import Fit
+from activelearn.gp.inference.propagation import Fit
 from activelearn.log import Limit
 from activelearn.maps.results import Results
 from activelearn.models import make_model

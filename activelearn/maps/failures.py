@@ -41,6 +41,13 @@ class Failures:
         to_answer, to_error, nearest = self._distances(points)
         return np.asarray((to_error < to_answer) & self.clustered[nearest])
 
+    def suspected(self, points: Array, reach: float) -> Array:
+        """Whether the nearest call is an error, or one of a cluster lies within `reach` times that."""
+        if not len(self._errored):
+            return np.zeros(len(points), dtype=bool)
+        to_answer, to_error, nearest = self._distances(points)
+        return np.asarray(to_error < np.where(self.clustered[nearest], reach, 1) * to_answer)
+
     def safe(self, points: Array, clearance: float = 1.0) -> Array:
         """Whether each point is `clearance` times nearer to an answered call than to an error."""
         if not len(self._errored):

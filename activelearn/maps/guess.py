@@ -1,20 +1,18 @@
 """Another study's map, seen from this study's space."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from activelearn.arrays import Array
 from activelearn.gp import Modelled, Posterior
-from activelearn.gp.conditions import Condition
 from activelearn.gp.guess import Carried, Depth, Side
+from activelearn.gp.posterior.conditions import Condition
+from activelearn.maps.map import Map
 from activelearn.space import Choice, Parameter, Real, Space
 from activelearn.space.parameters import is_number
-
-if TYPE_CHECKING:
-    from activelearn.maps.map import Map
 
 PROBES = 512  # enough for the size of a function
 STEP = 1e-6  # of a unit axis, for the slope of a change of scale
@@ -27,9 +25,7 @@ class Guess:
     or else in the middle. Beyond its bounds, it says what it says on them.
     """
 
-    def __init__(
-        self, name: str | None, map_: "Map", space: Space, past: Mapping[str, Any]
-    ) -> None:
+    def __init__(self, name: str | None, map_: Map, space: Space, past: Mapping[str, Any]) -> None:
         self.name, self.map, self._space = name, map_, space
         theirs, held = map_.space, dict(past) | map_.space.fixed
         self._held = np.array(
@@ -43,7 +39,8 @@ class Guess:
             for axis, (name, each) in enumerate(theirs.parameters.items())
             if name in space.names and varied[axis]
         ]
-        self.between, self.of_number = cache(self._between), cache(self._of_number)
+        self.between: Callable[[Any, Any], Depth | None] = cache(self._between)
+        self.of_number: Callable[[str], Depth | None] = cache(self._of_number)
 
     def codes(self, unit: Array) -> Array:
         """Its own classes, at points of this study's unit cube."""

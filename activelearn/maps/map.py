@@ -12,7 +12,6 @@ from activelearn.designs import dispersion
 from activelearn.errors import ActiveLearnError
 from activelearn.gp import Memo
 from activelearn.log.levels import Level
-from activelearn.maps.band import expected_mistakes
 from activelearn.maps.classifier import Classifier
 from activelearn.maps.failures import Failures
 from activelearn.maps.rare import Cloud, weighted_cloud
@@ -20,7 +19,6 @@ from activelearn.maps.results import Results
 from activelearn.space import Space
 
 PROBES = 8192  # so that a share's standard error is at most 0.6%
-ERROR_PROBES = 2048  # and as many again for every three parameters; tried out
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -138,30 +136,6 @@ class Map:
         places = places[domain.contains(places)]
         return float(KDTree(domain.features(points)).query(domain.features(places))[0].max())
 
-    def estimated_error(self) -> float | None:
-        """The share of the space that is expected to be wrong, regions never seen aside."""
-        return None if self._mistakes is None else float(self._mistakes.sum())
-
-    def class_errors(self) -> dict[Any, float]:
-        """What is wrongly given to or withheld from each class, as a share of that class."""
-        if self._mistakes is None:
-            return {}
-        given, withheld = self._mistakes.sum(axis=1), self._mistakes.sum(axis=0)
-        sizes = np.maximum(np.array(list(self.shares().values())) - given, 0) + withheld
-        errors = np.minimum((given + withheld) / np.maximum(sizes, 1e-12), 1)
-        return dict(zip(self.classes, np.where(sizes > 0, errors, 1).tolist(), strict=True))
-
-    @cached_property
-    def _mistakes(self) -> Array | None:
-        """The expected share of the space for each predicted class (row) and true class."""
-        if len(self.classifier.present) < 2 or len(self.results.points) < 2 * self.space.dim + 4:
-            return None
-        domain, cloud = self.space.domain, self.cloud
-        if not domain.distributed and len(cloud.points) != domain.size:
-            cloud = Cloud.even(cloud.points[: ERROR_PROBES * min(domain.dim // 3 + 1, 4)])
-        with one_thread():
-            return expected_mistakes(self.classifier, domain, cloud, self.errs)
-
     @_on_one_thread
     def doubt(self, unit: Array, codes: Array | None = None) -> Array:
         """The chance that the map is wrong at each point. Its `codes` there save time."""
@@ -179,7 +153,9 @@ class Map:
         for each in numbers.conditions:
             component = each.mode
             means = np.array([piece.mean(X) for piece in component.pieces])
-            depths += list(means) if component.pieces[0].numeric else [component.region.depth(means)]
+            depths += (
+                list(means) if component.pieces[0].numeric else [component.region.depth(means)]
+            )
         # Each number is measured against its own spread over the space.
         usual, depth = np.hsplit(np.array(depths), [len(X) - len(unit)])
         worst = np.argmin(depth / (usual.std(axis=1, keepdims=True) + 1e-12), axis=0)

@@ -9,10 +9,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.cluster.vq import kmeans, vq
 from scipy.special import logsumexp, ndtr, ndtri
 
 from activelearn.arrays import Array
-from activelearn.designs.distances import farthest_first, nearest
+from activelearn.designs.distances import farthest_first
 from activelearn.gp import Posterior
 from activelearn.space import Domain
 from activelearn.space.domain import shifted_sobol
@@ -115,10 +116,9 @@ def _descend(
 
 def _normals(walkers: Array) -> list[Normal]:
     """For each k-means cluster, one as narrow as it and one of sd 1; and one for them all."""
-    groups = nearest(walkers, walkers[farthest_first(walkers, CLUSTERS)])[1]
-    for _ in range(3):
-        centres = np.array([walkers[groups == each].mean(axis=0) for each in np.unique(groups)])
-        groups = nearest(walkers, centres)[1]
+    groups = vq(
+        walkers, kmeans(walkers, walkers[farthest_first(walkers, CLUSTERS)], thresh=0.01)[0]
+    )[0]
     ones = np.ones(walkers.shape[1])
     normals = [(1.0, walkers.mean(axis=0), ones)]
     for each in np.unique(groups):

@@ -1,16 +1,25 @@
 """What a map is made from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from activelearn.arrays import Array
+from activelearn.gp.guess import Depth
 from activelearn.log import Limit
 from activelearn.log.levels import Level
 
-if TYPE_CHECKING:
-    from activelearn.maps.guess import Guess
+
+class Guide(Protocol):
+    """What a model needs of a guess."""
+
+    between: Callable[[Any, Any], Depth | None]  # for the border between two labels
+    of_number: Callable[[str], Depth | None]
+
+    def codes(self, unit: Array) -> Array:
+        """Its own classes."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +33,7 @@ class Results:
     met: Any = None  # the label of a result that meets every limit
     level: Level | None = None
     partial: tuple[Array, Array] | None = None  # points and values that decide no label
-    guess: "Guess | None" = None
+    guess: Guide | None = None
 
     @property
     def measured(self) -> Array:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from activelearn.arrays import Array, one_thread
-from activelearn.gp.outliers import outlying
+from activelearn.gp.inference.outliers import outlying
 from activelearn.maps.map import Map
 
 # Sds on the wrong side, had the result been left out. A fit that takes every label as exact has

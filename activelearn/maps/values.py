@@ -11,8 +11,8 @@ from scipy.special import ndtr, ndtri
 from activelearn.arrays import Array, one_thread
 from activelearn.errors import ActiveLearnError
 from activelearn.gp import Modelled
-from activelearn.gp.latent import normal_scores, t_scores
-from activelearn.gp.likelihoods import Numbers
+from activelearn.gp.inference.latent import normal_scores, t_scores
+from activelearn.gp.model.likelihoods import Numbers
 from activelearn.maps.map import Map
 
 TAIL = 0.025  # on each side of a 95% range
@@ -124,7 +124,9 @@ def _summary(number: Modelled, X: Array, meets: Array) -> Array:
         too_low, too_high = tails < short, tails > 1 - long
         tails = under + (tails - short) / (meets + 1e-300) * (1 - under - over)
         tails = np.where(too_low, under * np.array([[TAIL], [1 - TAIL]]) / (short + 1e-300), tails)
-        tails = np.where(too_high, 1 - over * np.array([[1 - TAIL], [TAIL]]) / (long + 1e-300), tails)
+        tails = np.where(
+            too_high, 1 - over * np.array([[1 - TAIL], [TAIL]]) / (long + 1e-300), tails
+        )
         lower, upper = limits.get(1, least), limits.get(-1, most)
         least = np.where(too_low, least, np.where(too_high, upper, lower))
         most = np.where(too_high, most, np.where(too_low, lower, upper))

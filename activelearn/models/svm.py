@@ -9,11 +9,11 @@ from scipy.spatial.distance import cdist
 
 from activelearn.arrays import Array
 from activelearn.gp import Posterior
-from activelearn.gp.corners import relevance
-from activelearn.gp.inference import Fit, covariance
-from activelearn.gp.kernels import Kernel
-from activelearn.gp.latent import chunks
-from activelearn.gp.likelihoods import Noise
+from activelearn.gp.inference.corners import relevance
+from activelearn.gp.inference.latent import chunks
+from activelearn.gp.inference.propagation import Fit, covariance
+from activelearn.gp.model.kernels import Kernel
+from activelearn.gp.model.likelihoods import Noise
 from activelearn.models.base import PosteriorClassifier
 
 SURE = 3.5  # sds, beyond which a sign has a doubt of under 0.03%

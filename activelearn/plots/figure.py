@@ -7,12 +7,12 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from activelearn.arrays import Array, one_thread
+from activelearn.decisions.boxes import Boxes
+from activelearn.decisions.margins import check_point
 from activelearn.errors import whole_number
 from activelearn.maps import Map
 from activelearn.maps.slices.panels import Slices, choose_slices
 from activelearn.maps.slices.planes import HEIGHT
-from activelearn.maps.windows.boxes import Boxes
-from activelearn.maps.windows.margins import check_point
 from activelearn.plots import captions, operation, text
 from activelearn.plots.canvas import new_figure
 from activelearn.plots.layers import LAYERS

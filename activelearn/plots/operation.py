@@ -9,11 +9,11 @@ from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 
 from activelearn.arrays import Array
+from activelearn.decisions.boxes import Boxes
 from activelearn.errors import ActiveLearnError
 from activelearn.maps import Map
 from activelearn.maps.slices.panels import Slices, choose_slices
 from activelearn.maps.slices.planes import Triangle, is_coarse
-from activelearn.maps.windows.boxes import Boxes
 from activelearn.plots.layout import KeyEntry
 from activelearn.plots.panel import Panel
 from activelearn.plots.style import INK

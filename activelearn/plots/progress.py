@@ -6,7 +6,7 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from activelearn.maps.history import Checkpoint
+from activelearn.decisions.history import Checkpoint
 from activelearn.plots import style
 from activelearn.plots.canvas import new_figure
 from activelearn.plots.fonts import use_fonts, warn_of

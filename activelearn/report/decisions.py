@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
+from activelearn.decisions.margins import Margin, Margins
 from activelearn.errors import ActiveLearnError, StudyWarning
 from activelearn.maps.slices.request import check_at
-from activelearn.maps.windows.margins import Margin, Margins
 from activelearn.space import Choice, Estimate, Space, Window
 from activelearn.study import Snapshot, Study, margins_at, snapshot_of
 from activelearn.wording import fold

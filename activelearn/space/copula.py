@@ -63,3 +63,13 @@ def cholesky_factor(correlation: Correlation, parameters: Mapping[str, Any]) -> 
             f"These correlations cannot all hold at once: {listed}. A pair that is not listed "
             "counts as 0. Weaken them, or add the pairs that they imply."
         ) from None
+
+
+def conditioned(factor: Array, held: Mapping[int, float]) -> tuple[Array, Array]:
+    """The factor and the means of the normal scores, given those that are `held` (R&W eq. A.6)."""
+    known, matrix = list(held), factor @ factor.T
+    free = np.setdiff1d(np.arange(len(factor)), known)
+    slopes, given = np.linalg.solve(matrix[np.ix_(known, known)], matrix[known]).T, 0 * factor
+    left = matrix - slopes @ matrix[known]
+    given[np.ix_(free, free)] = np.linalg.cholesky(left[np.ix_(free, free)])
+    return given, slopes @ list(held.values())

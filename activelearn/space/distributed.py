@@ -172,6 +172,10 @@ class Distributed(Real):
 
         return self.at_scores(ndtri(uniform))
 
+    def score(self, unit: float) -> float:
+        """The inverse of `at_scores`."""
+        return float(np.interp(unit, self._table, SCORES))
+
     def below(self, unit: Array) -> Array:
         """The share of the distribution under these unit coordinates."""
         from scipy.special import ndtr

@@ -42,6 +42,7 @@ class Domain:
         self.distributed = {
             axis: each for axis, each in enumerate(parameters) if isinstance(each, Distributed)
         }
+        self._scores = copula, np.zeros(len(self.distributed))  # their factor, and their means
         self.dim = len(self._parameters)
         self.ordered = np.array([isinstance(each, Real) for each in self._parameters])
         self._discrete = [axis for axis, each in enumerate(self._parameters) if each.levels]
@@ -91,7 +92,8 @@ class Domain:
             from scipy.special import ndtri
 
             scores = ndtri(np.clip(points[:, list(self.distributed)].T, 1e-16, 1 - 1e-16))
-            scores = scores if self.copula is None else self.copula @ scores
+            factor, means = self._scores
+            scores = scores if factor is None else factor @ scores + means[:, None]
             for (axis, each), own in zip(self.distributed.items(), scores, strict=True):
                 points[:, axis] = each.at_scores(own)
         return points

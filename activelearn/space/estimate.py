@@ -14,8 +14,9 @@ class Estimate:
 
     Attributes
     ----------
-    value : the median of what the results allow.
-    low, high : its 95% interval, which holds the model's doubt and the error of sampling.
+    value : the mean of what the results allow.
+    low, high : its 95% interval, which holds the model's doubt, the error of sampling, and any
+        cases of which nothing is known.
     seen : whether any result has the label. If none has, quote `high`.
     notes : what the figures assume or leave out, in words.
     """

@@ -8,6 +8,7 @@ import numpy as np
 
 from activelearn.arrays import Array
 from activelearn.errors import ActiveLearnError
+from activelearn.space.copula import conditioned
 from activelearn.space.domain import FINE, MOST_LISTED, Domain
 from activelearn.space.rules import Rules
 
@@ -24,6 +25,13 @@ class Region(Domain):
     def __init__(self, rules: Rules) -> None:
         super().__init__(list(rules.parameters.values()), rules.copula)
         self.rules = rules
+        held = {
+            place: each.score(rules.pinned[axis])
+            for place, (axis, each) in enumerate(self.distributed.items())
+            if axis in rules.pinned and rules.copula is not None
+        }
+        if held and rules.copula is not None:
+            self._scores = conditioned(rules.copula, held)
 
     def refuse_if_empty(self) -> None:
         if len(self._walkers if self.listed is None else self.listed):

@@ -28,7 +28,7 @@ class Scenario:
         if not isinstance(at, Mapping | None):
             raise ActiveLearnError(f"at must be a dict such as {{'x': 0.5}}, not {at!r}.")
         self.space, self.domain, self.others = space, space.domain, dict[str, Parameter]()
-        held = {name: value for name, value in space.fixed.items() if name not in (at or {})}
+        self.held = held = dict(space.fixed)
         for name, given in (at or {}).items():
             if name not in space.names:
                 raise ActiveLearnError(
@@ -37,13 +37,20 @@ class Scenario:
             with about(f"at {name!r}"):
                 if isinstance(given, Real | Choice | tuple | list) or is_distribution(given):
                     self.others[name] = _other(space.parameters[name], given)
+                    if any(name in pair for pair in space.correlation):
+                        self.others[name] = _with_ranks(self.others[name])
                 else:
                     held[name] = _inside(space.parameters[name], given)
+                if name in space.fixed and (name in self.others or held[name] != space.fixed[name]):
+                    raise ActiveLearnError(
+                        f"The study fixes it at {space.show(name, space.fixed[name])}. Take it "
+                        "out of `at`, or give the study a range for it."
+                    )
         if at:
             with about("at"):
-                self.domain = self._domain(held, set(at))
+                self.domain = self._domain(held)
 
-    def _domain(self, held: Mapping[str, Any], named: set[str]) -> Domain:
+    def _domain(self, held: Mapping[str, Any]) -> Domain:
         space = self.space
         axes = space.parameters | self.others
         pinned = {space.names.index(n): float(axes[n].to_unit([x])[0]) for n, x in held.items()}
@@ -51,9 +58,10 @@ class Scenario:
             if self.others or not (rows := space.domain.pin(pinned)).size:
                 raise ActiveLearnError("With candidates, give only values that some of them have.")
             return rows
-        pairs = {pair: value for pair, value in space.correlation.items() if named.isdisjoint(pair)}
         constraints = [Constraint(text, axes) for text in space.constraints]
-        rules = Rules(axes, constraints, space.mixture, pinned, cholesky_factor(pairs, axes))
+        rules = Rules(
+            axes, constraints, space.mixture, pinned, cholesky_factor(space.correlation, axes)
+        )
         refuse_scatter(rules)
         if not rules:
             return Domain(list(axes.values()), rules.copula)
@@ -104,6 +112,18 @@ def _other(own: Parameter, given: Any) -> Parameter:
         # A narrower range is drawn from as the whole one is.
         return Real(other.low, other.high, log=own.log, step=own.step)
     return other
+
+
+def _with_ranks(other: Parameter) -> Distributed:
+    """As a distribution, which keeps the rank correlations."""
+    from scipy import stats
+
+    if isinstance(other, Distributed):
+        return other
+    if not isinstance(other, Real) or other.step:
+        raise ActiveLearnError("It is correlated, so give a value, a range or a distribution.")
+    low, high = other.low, other.high
+    return Distributed(stats.loguniform(low, high) if other.log else stats.uniform(low, high - low))
 
 
 def _inside(own: Parameter, value: Any) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from activelearn.arrays import Array
-from activelearn.maps.band import mean_and_gradient
+from activelearn.decisions.band import mean_and_gradient
 from activelearn.strategies.view import View
 
 # All tried out.

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import ndtr
 
 from activelearn.arrays import Array
+from activelearn.decisions.band import Band, bands, slide
 from activelearn.gp import Posterior
-from activelearn.gp.latent import JITTER, Latent, Moments
-from activelearn.maps.band import Band, bands, slide
+from activelearn.gp.inference.latent import JITTER, Latent, Moments
 from activelearn.maps.rare import Cloud, weighted_cloud
 from activelearn.strategies.checking import checks
 from activelearn.strategies.exploring import Exploration, explore
@@ -29,15 +29,20 @@ ELSEWHERE = 96  # candidates off the boundary, if outcomes scatter
 STRETCH = 0.15  # of their distance from the centre, by which candidates are pushed to the faces
 
 
-from activelearn.gp.priors import X as _X
+from activelearn.gp.model.priors import X as _X
+
 NOV = _X("NOV", 1)
+
+
 def novelty(shift, correlation):
-    if not NOV: return np.ones(len(shift))
+    if not NOV:
+        return np.ones(len(shift))
     return np.asarray(-np.expm1(-2 * (shift**2 + 2 * (1 - np.minimum(correlation, 1)))))
 
 
 def novelty_at(self, at):
     from scipy.spatial.distance import cdist
+
     share, rows = np.ones(len(at.X)), np.flatnonzero(np.abs(at.mean) < 3.5 * at.sd)
     if self.numeric or not self.exact or not len(rows) or NOV != 1:
         return share

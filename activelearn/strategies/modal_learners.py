@@ -108,4 +108,4 @@ def _resampled(view: View, rng: np.random.Generator) -> Classifier:
         labels=results.labels[rows],
         values=None if results.values is None else results.values[rows],
     )
-    return Classifier(model.unfitted, model.domain, sample, model.memo, retune=False)
+    return Classifier(model.unfitted, model.domain, sample, model.memo, final=False)

@@ -9,6 +9,7 @@ from activelearn.designs import DESIGNS, SEQUENCES, cover, seed_design
 from activelearn.designs.distances import nearest
 from activelearn.errors import ActiveLearnError, warn
 from activelearn.maps import Map
+from activelearn.maps.guess import Guess
 from activelearn.strategies.exploring import explore, open_places
 from activelearn.strategies.guided import from_guess
 from activelearn.strategies.lookahead import lookahead
@@ -43,7 +44,8 @@ def next_points(
     baseline = isinstance(strategy, str) and strategy in DESIGNS
     if baseline:
         design, seed_size = strategy, max(budget, len(view.tried) + n)
-    guess = None if baseline else map_.results.guess
+    given = map_.results.guess
+    guess = given if isinstance(given, Guess) and not baseline else None
     guided = (seed_size + 1) // 2 if guess else 0  # the rest of the seed fills the space
     seed_size -= guided
     missing = seed_size - int(map_.space.within(view.tried).sum())

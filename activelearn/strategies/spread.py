@@ -7,6 +7,7 @@ import numpy as np
 
 from activelearn.arrays import Array
 from activelearn.designs.distances import nearest
+from activelearn.maps.boundary import bisect
 from activelearn.strategies.exploring import explore, farthest, gaps
 from activelearn.strategies.view import View
 
@@ -33,11 +34,8 @@ def boundary_points(view: View, rng: np.random.Generator, pairs: int = PAIRS) ->
         lengths[own], found = nearest(features[own], features[others])
         partners[own] = others[found]
     starts = np.argsort(lengths * rng.exponential(size=len(cloud)))[:pairs]
-    near, far = cloud[starts], cloud[partners[starts]]
-    for _ in range(HALVINGS):
-        middle = (near + far) / 2
-        same = (model.predict(domain.snap(middle)) == codes[starts])[:, None]
-        near, far = np.where(same, middle, near), np.where(same, far, middle)
+    pair = cloud[starts], cloud[partners[starts]]
+    near, far = bisect(lambda points: model.predict(domain.snap(points)), *pair, HALVINGS)
     # With steps, the boundary runs between two points, and either may be new.
     return (near + far) / 2 if domain.is_cube else np.vstack([near, far])
 

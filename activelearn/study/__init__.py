@@ -5,8 +5,6 @@ from activelearn.study.asking import MAX_BATCH as MAX_BATCH
 from activelearn.study.auditing import Audit
 from activelearn.study.decisions import margin_table as margin_table
 from activelearn.study.decisions import margins_at as margins_at
-from activelearn.study.decisions import probabilities as probabilities
-from activelearn.study.decisions import window_or_reason as window_or_reason
 from activelearn.study.facade import Study
 from activelearn.study.facade import log_of as log_of
 from activelearn.study.facade import snapshot_of as snapshot_of

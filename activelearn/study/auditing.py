@@ -172,7 +172,7 @@ def _draw(map_: "Map", n: int, code: int | None, rng: np.random.Generator) -> tu
 def _draw_inside(
     space: Space, n: int, window: Window, rng: np.random.Generator
 ) -> list[dict[str, Any]]:
-    from activelearn.maps.windows.boxes import Boxes
+    from activelearn.decisions.boxes import Boxes
 
     boxes = Boxes.holding(space, window)
     if len(points := boxes.sample(boxes.of(window.ranges), n, rng)) < n:

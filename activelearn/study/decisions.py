@@ -13,7 +13,7 @@ from activelearn.space.window import Window
 from activelearn.study.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from activelearn.maps.windows.margins import Margins
+    from activelearn.decisions.margins import Margins
 
 MARGIN_COLUMNS = ["parameter", "direction", "value", "low", "high", "outcome"]
 
@@ -22,7 +22,7 @@ def probabilities(
     now: Snapshot, at: Mapping[str, Any] | None = None, unseen: Any = None
 ) -> list[Estimate]:
     """Of every label, the rarest first. With one seen and none listed, `unseen` names another."""
-    from activelearn.maps import probability
+    from activelearn.decisions import probability
 
     if now.problem:
         raise ActiveLearnError(now.problem)
@@ -40,32 +40,22 @@ def probability(now: Snapshot, label: Any, at: Mapping[str, Any] | None) -> Esti
     return next(each for each in probabilities(now, at, label) if each.label == label)
 
 
-def window_or_reason(
-    now: Snapshot, label: Any, confidence: float = 0.95, at: Mapping[str, Any] | None = None
-) -> Window | str:
-    """The window, or what is missing for one."""
-    from activelearn.maps.windows.window import find_window
-
-    if now.problem:
-        raise ActiveLearnError(now.problem)
-    return find_window(now.map, _known(now, plain(label)), confidence, at)
-
-
 def window(
     now: Snapshot, label: Any, confidence: float, at: Mapping[str, Any] | None
 ) -> Window | None:
-    from activelearn.maps.windows.window import scatter_warning
+    """If there is none, a warning says what is missing."""
+    from activelearn.decisions.window import find_window
 
-    if isinstance(found := window_or_reason(now, label, confidence, at), str):
+    if now.problem:
+        raise ActiveLearnError(now.problem)
+    if isinstance(found := find_window(now.map, _known(now, plain(label)), confidence, at), str):
         warn(found)
         return None
-    if (scatters := scatter_warning(found.label)) in found.remarks:
-        warn(scatters)
     return found
 
 
 def margins_at(now: Snapshot, params: Mapping[str, Any]) -> "Margins":
-    from activelearn.maps.windows.margins import find_margins
+    from activelearn.decisions.margins import find_margins
 
     if now.problem:
         raise ActiveLearnError(now.problem)

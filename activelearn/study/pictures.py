@@ -50,7 +50,7 @@ def map_figure(
 
 
 def progress_figure(map_: "Map", model: Any, audits: Sequence[Audit]) -> "Figure":
-    from activelearn.maps.history import learning_curve
+    from activelearn.decisions.history import learning_curve
     from activelearn.plots import plot_progress
 
     bounds = [

@@ -166,6 +166,7 @@ def verdict(summary: Summary) -> list[str]:
 
 def summarise(log: Log, map_: "Map") -> Summary:
     """The log's counts, with the measures of `map_`, which was made from it."""
+    from activelearn.decisions.error import estimated_error
     from activelearn.maps.agreement import agreement
     from activelearn.maps.changes import changes
     from activelearn.maps.gaps import widest_gap
@@ -175,7 +176,7 @@ def summarise(log: Log, map_: "Map") -> Summary:
     errors = [record.reading.error for record in log.records if record.state == "error"]
     problem = log.objection()
     mapped = problem is None and len(map_.classes) > 0
-    error = map_.estimated_error() if mapped and len(map_.classes) > 1 else None
+    error = estimated_error(map_) if mapped else None
     dispersion = map_.dispersion() if mapped else None
     gap = widest_gap(map_) if mapped else None
     shares = {label: float(share) for label, share in map_.shares().items()} if mapped else {}
@@ -189,8 +190,8 @@ def summarise(log: Log, map_: "Map") -> Summary:
         counts={label: log.counts[label] for label in log.settings.rule.ordered(log.counts)},
         shares=shares,
         dispersion=None if dispersion is None else float(dispersion),
-        estimated_error=None if error is None else float(error),
-        class_errors={} if error is None else dict(map_.class_errors()),
+        estimated_error=error.share if error else None,
+        class_errors=dict(error.by_class) if error else {},
         gap=gap,
         unseen=_unseen(map_.space, dispersion, gap) if mapped else None,
         audits=verdicts(log),

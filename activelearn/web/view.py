@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from itertools import permutations
 from typing import Any
 
+from activelearn.decisions.margins import check_point
 from activelearn.errors import ActiveLearnError
 from activelearn.log import Label
 from activelearn.maps import Map
 from activelearn.maps.slices.panels import choose_slices
 from activelearn.maps.slices.request import check_at, check_axes
-from activelearn.maps.windows.margins import check_point
 from activelearn.report.decisions import Holds
 from activelearn.web.fields import Form, Mistakes, Reader, capitalised, encode
 

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import multivariate_normal
 
 from activelearn import gp
-from activelearn.gp.truncation import normals_within
+from activelearn.gp.posterior.truncation import normals_within
 
 
 def posterior_of(kind):

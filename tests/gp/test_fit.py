@@ -5,8 +5,8 @@ import pytest
 
 from activelearn import gp
 from activelearn.designs import make_design
-from activelearn.gp import updating
-from activelearn.gp.conditions import Condition
+from activelearn.gp.inference import updating
+from activelearn.gp.posterior.conditions import Condition
 from activelearn.models import make_model
 
 X = make_design("sobol", 200, 2)

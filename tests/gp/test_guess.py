@@ -6,11 +6,11 @@ from scipy.optimize import approx_fprime
 from sklearn.gaussian_process.kernels import RBF
 
 from activelearn import Choice, Real, Study
-from activelearn.gp.hypothesis import Data, Hypothesis
-from activelearn.gp.inference import infer
-from activelearn.gp.kernels import PATCH, Kernel, usual_scale
-from activelearn.gp.likelihoods import Labels, Noise, Numbers
-from activelearn.gp.priors import log_prior
+from activelearn.gp.inference.propagation import infer
+from activelearn.gp.model.hypothesis import Data, Hypothesis
+from activelearn.gp.model.kernels import PATCH, Kernel, usual_scale
+from activelearn.gp.model.likelihoods import Labels, Noise, Numbers
+from activelearn.gp.model.priors import log_prior
 from activelearn.study import snapshot_of
 
 

@@ -7,13 +7,13 @@ from scipy.stats import multivariate_normal
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern
 
-from activelearn.gp.coordinates import Coordinates
-from activelearn.gp.hypothesis import Data, Hypothesis
-from activelearn.gp.inference import covariance, infer
-from activelearn.gp.kernels import BIAS, FAMILIES, Kernel
-from activelearn.gp.likelihoods import Labels, Noise, Numbers
-from activelearn.gp.priors import log_prior
-from activelearn.gp.regions import Region
+from activelearn.gp.inference.propagation import covariance, infer
+from activelearn.gp.model.coordinates import Coordinates
+from activelearn.gp.model.hypothesis import Data, Hypothesis
+from activelearn.gp.model.kernels import BIAS, FAMILIES, Kernel
+from activelearn.gp.model.likelihoods import Labels, Noise, Numbers
+from activelearn.gp.model.priors import log_prior
+from activelearn.gp.model.regions import Region
 from activelearn.models.svm import widest_margin
 
 X = np.random.default_rng(0).random((7, 2))

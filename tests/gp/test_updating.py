@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from activelearn.gp.hypothesis import Data
 from activelearn.gp.limits import fit_labels
+from activelearn.gp.model.hypothesis import Data
 
 
 def halves(X):

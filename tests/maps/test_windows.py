@@ -5,10 +5,10 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
+from activelearn.decisions.doubt import cautious_posterior
 from scipy import stats
 
 from activelearn import ActiveLearnError, Choice, Integer, Mixture, Real, Study, StudyWarning
-from activelearn.maps.windows.doubt import cautious_posterior
 from activelearn.study import snapshot_of
 
 SQUARE = {"x": (-1, 1), "y": (-1, 1)}

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from activelearn import Choice, Integer, Real, Study, StudyWarning
-from activelearn.maps import history
+from activelearn.decisions import history
 from activelearn.report import render
 from activelearn.study import pictures
 

@@ -12,7 +12,7 @@ import pytest
 
 from activelearn import Choice, Integer, Mixture, Real, Study
 from activelearn.cli import main
-from activelearn.maps import history
+from activelearn.decisions import history
 from activelearn.report import findings, render
 from activelearn.study import pictures, snapshot_of
 

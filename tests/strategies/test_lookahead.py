@@ -4,10 +4,10 @@ from spending import spend
 
 from activelearn import Choice, Integer, Study
 from activelearn.designs import make_design
-from activelearn.gp.hypothesis import Data, Hypothesis
-from activelearn.gp.inference import infer
-from activelearn.gp.kernels import Kernel
-from activelearn.gp.likelihoods import Noise, Numbers
+from activelearn.gp.inference.propagation import infer
+from activelearn.gp.model.hypothesis import Data, Hypothesis
+from activelearn.gp.model.kernels import Kernel
+from activelearn.gp.model.likelihoods import Noise, Numbers
 from activelearn.strategies.lookahead import VarianceReduction
 from oracles.problems import drawn
 

@@ -8,7 +8,7 @@ import pytest
 
 from activelearn import ActiveLearnError, Study, StudyWarning, sheets
 from activelearn.config import StudyFile
-from activelearn.maps.history import first_results
+from activelearn.decisions.history import first_results
 from activelearn.study import snapshot_of
 from oracles import Person
 

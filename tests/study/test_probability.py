@@ -146,7 +146,7 @@ def test_a_regression_gets_a_wider_interval_and_the_same_value(monkeypatch):
     study = run({"a": Z, "b": Z}, lambda a, b: max(a, b), 12, threshold=2.5)
     found = study.probability("above")
     assert found.low < 1 - (1 - TAIL(2.5)) ** 2 < found.high
-    monkeypatch.setattr("activelearn.maps.probability.WIDEN", 1.0)
+    monkeypatch.setattr("activelearn.decisions.probability.WIDEN", 1.0)
     plain = study.probability("above")
     assert found.value == plain.value
     assert found.high > 1.02 * plain.high

@@ -41,7 +41,7 @@ class Target:
 
     def reached(self) -> bool:
         """False, at no cost, between checks."""
-        from activelearn.maps.history import first_results
+        from activelearn.decisions.history import first_results
 
         with self._log.reading():
             count = self._log.counts.total()
@@ -72,8 +72,10 @@ class Target:
         return self._met_by(now.map)  # the one that the summary will show
 
     def _met_by(self, map_: "Map") -> bool:
-        errors = map_.class_errors()
-        return all(errors.get(label, np.inf) <= self._error for label in map_.classes)
+        from activelearn.decisions.error import estimated_error
+
+        error = estimated_error(map_)
+        return error is not None and max(error.by_class.values()) <= self._error
 
 
 def _knows_every_class(then: "Results", now: "Results") -> bool:

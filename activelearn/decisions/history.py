@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from activelearn.decisions.error import estimated_error
 from activelearn.maps.map import Map
 from activelearn.maps.results import Results
 
@@ -46,8 +47,7 @@ def learning_curve(map_: Map, model: Any) -> list[Checkpoint]:
         if len(then.classes) < 2:
             continue
         earlier = map_ if n == total else Map(map_.space, then, model, memo)
-        if (error := earlier.estimated_error()) is not None:
-            worst = max(earlier.class_errors().values())
-            curve.append(Checkpoint(len(then.measured), error, worst))
+        if error := estimated_error(earlier):
+            curve.append(Checkpoint(len(then.measured), error.share, max(error.by_class.values())))
         memo = earlier.memo
     return curve

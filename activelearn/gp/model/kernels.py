@@ -10,7 +10,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from activelearn.arrays import Array
-from activelearn.gp.coordinates import Coordinates
+from activelearn.gp.model.coordinates import Coordinates
 
 # Smoothest first, each with the length scale that fits the same data alike (tried out).
 FAMILIES = {"quadratic": 1.0, "rbf": 1.0, "matern52": 1.6, "matern32": 2.2}

@@ -8,12 +8,12 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from activelearn.arrays import Array
-from activelearn.gp.inference import Fit
-from activelearn.gp.latent import Latent, normal_scores
-from activelearn.gp.paths import Paths
-from activelearn.gp.regions import Region
-from activelearn.gp.selection import structure
-from activelearn.gp.truncation import truncated
+from activelearn.gp.inference.latent import Latent, normal_scores
+from activelearn.gp.inference.propagation import Fit
+from activelearn.gp.inference.selection import structure
+from activelearn.gp.model.regions import Region
+from activelearn.gp.posterior.paths import Paths
+from activelearn.gp.posterior.truncation import truncated
 
 REACHABLE = 0.99  # calls aim at no chance beyond this, if lapses put a level out of reach
 TRUNCATED = 32  # draws at the exact labels, over which a component's chances are averaged
@@ -138,7 +138,11 @@ class Condition:
             key = structure(each.fit.hypothesis), bool(each.pieces[0].pockets)
             groups.setdefault(key, []).append(each)
         leading = (
-            replace(max(own, key=_width) if own[1:] else own[0], weight=sum(e.weight for e in own), gaussian=True)
+            replace(
+                max(own, key=_width) if own[1:] else own[0],
+                weight=sum(e.weight for e in own),
+                gaussian=True,
+            )
             for own in groups.values()
         )
         return replace(self, components=tuple(leading))

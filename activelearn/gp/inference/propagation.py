@@ -11,10 +11,10 @@ from scipy.linalg import blas, lapack
 from scipy.special import erfcx, log_ndtr
 
 from activelearn.arrays import Array, diagonal_of
-from activelearn.gp.hypothesis import Data, Hypothesis
-from activelearn.gp.kernels import Kernel, gram_of
-from activelearn.gp.latent import JITTER, Latent
-from activelearn.gp.likelihoods import FAR, Labels, Noise, Numbers
+from activelearn.gp.inference.latent import JITTER, Latent
+from activelearn.gp.model.hypothesis import Data, Hypothesis
+from activelearn.gp.model.kernels import Kernel, gram_of
+from activelearn.gp.model.likelihoods import FAR, Labels, Noise, Numbers
 
 # All tried out.
 DAMPING, LEAST_DAMPING = 0.7, 0.3  # the share of its step that a site takes
@@ -144,7 +144,9 @@ def _regress(hypothesis: Hypothesis, warp: Numbers, data: Data) -> Fit:
     surprise = np.where(sides * scores < 0, 0, scores**2 / 2)
     latent = Latent(kernel, noise, data.X, weights, root, variances, centre / amplitude, amplitude)
     sites = np.zeros((1, len(data), 2))
-    return Fit(hypothesis, data, (latent,), evidence, sites, means[None], sds[None], surprise, converged)
+    return Fit(
+        hypothesis, data, (latent,), evidence, sites, means[None], sds[None], surprise, converged
+    )
 
 
 def _bounded(spread: Array, excess: Array, sides: Array, known: Array) -> tuple[float, "_Sites"]:
@@ -190,7 +192,9 @@ def _classify(
     floors = np.array([noise(data.X) + JITTER for _, noise in pieces])
     found = _propagate(priors, floors, tilt, data.y, sites, **effort)
     latents = tuple(
-        Latent(*piece, data.X[e.active], e.weights, e.root, 1 / own[e.active, 0], lapses=labels.lapses)
+        Latent(
+            *piece, data.X[e.active], e.weights, e.root, 1 / own[e.active, 0], lapses=labels.lapses
+        )
         for piece, e, own in zip(pieces, found.states, found.sites, strict=True)
     )
     return Fit(hypothesis, data, latents, *found[1:])
@@ -225,7 +229,9 @@ def _propagate(
     for own, prior, floor in zip(sites, priors, floors, strict=True):
         if not own[:, 0].any():
             variances = np.maximum(prior.diagonal(), floor)
-            own[:] = np.column_stack([1 / variances, signs / np.sqrt(variances * variances.clip(1))])
+            own[:] = np.column_stack(
+                [1 / variances, signs / np.sqrt(variances * variances.clip(1))]
+            )
     damping, last_gap = DAMPING, math.inf
     for remaining in range(int(sweeps), 0, -1):
         states = [_Cavities(prior, own) for prior, own in zip(priors, sites, strict=True)]

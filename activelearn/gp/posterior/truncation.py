@@ -10,9 +10,9 @@ from dataclasses import replace
 import numpy as np
 
 from activelearn.arrays import Array
-from activelearn.gp.corners import relevance
-from activelearn.gp.inference import Fit, covariance, inverse_root
-from activelearn.gp.latent import Latent
+from activelearn.gp.inference.corners import relevance
+from activelearn.gp.inference.latent import Latent
+from activelearn.gp.inference.propagation import Fit, covariance, inverse_root
 
 # In posterior sds. Tried out against rejection sampling.
 TRAJECTORIES, STEPS, STEP = 3, 3, 0.5
@@ -42,7 +42,12 @@ def truncated(fit: Fit, piece: int, count: int, rng: np.random.Generator) -> Lat
 
 
 def _positive(
-    mean: Array, spread: Array, precision: Array, pulled: Array, count: int, rng: np.random.Generator
+    mean: Array,
+    spread: Array,
+    precision: Array,
+    pulled: Array,
+    count: int,
+    rng: np.random.Generator,
 ) -> Array:
     """(count, n): f > 0, from N(mean, spread) divided by the sites exp(pulled f - precision f^2 / 2).
 

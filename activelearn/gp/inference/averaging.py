@@ -8,9 +8,9 @@ from typing import TypeVar
 import numpy as np
 
 from activelearn.arrays import Array
-from activelearn.gp.inference import Fit, infer
-from activelearn.gp.priors import ROUGH_L, ROUGH_N, X
-from activelearn.gp.selection import Candidate, climb
+from activelearn.gp.inference.propagation import Fit, infer
+from activelearn.gp.inference.selection import Candidate, climb
+from activelearn.gp.model.priors import ROUGH_L, ROUGH_N, X
 
 SAMPLES = X("NS", 12)  # in all; every answer costs as many fits
 FEWEST_SAMPLES = 3  # for one border among many
@@ -44,7 +44,9 @@ def _roughened(fit: Fit) -> Fit:
     if fit.hypothesis.kernels[0].roughness:
         return fit
     usual = math.exp((ROUGH_N if fit.latents[0].numeric else ROUGH_L)[0])
-    return max(map(at, (usual, usual * 1e-3, usual * 1e-8)), key=lambda each: Candidate(each).height)
+    return max(
+        map(at, (usual, usual * 1e-3, usual * 1e-8)), key=lambda each: Candidate(each).height
+    )
 
 
 def _chain(mode: Candidate, count: int) -> list[Fit]:

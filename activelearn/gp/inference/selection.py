@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from activelearn.arrays import Array
-from activelearn.gp.hypothesis import Hypothesis
-from activelearn.gp.inference import Fit, infer
-from activelearn.gp.priors import Term, implausibility, log_prior
+from activelearn.gp.inference.propagation import Fit, infer
+from activelearn.gp.model.hypothesis import Hypothesis
+from activelearn.gp.model.priors import Term, implausibility, log_prior
 
 # All tried out.
 STEPS = 8  # fits in one climb, and as many again for each blend

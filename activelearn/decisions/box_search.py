@@ -11,11 +11,11 @@ import numpy as np
 from scipy.optimize import minimize
 
 from activelearn.arrays import Array
-from activelearn.maps.windows.boxes import Boxes
+from activelearn.decisions.boxes import Boxes
 
 SCORED = 4096  # even points that boxes are grown among
 GROWN = 48  # boxes from as many seeds, and as many again that resemble the best
-SIFTED, RIVALS = 6, 3  # different boxes that are trimmed, and that are then polished
+SIFTED, RIVALS = 5, 2  # different boxes that are trimmed, and that are then polished
 SPOTS = 384  # on a box, from which the worst climb
 CLIMBERS, MOVES = 24, 8
 HALVINGS = 5  # to trim a box
@@ -53,14 +53,8 @@ class Search:
         for box in self._grown(self._rng.choice(seeds, GROWN), least):
             if len(rivals) < SIFTED and all(self._overlap(box, each) < 0.5 for each in rivals):
                 rivals.append(box)
-        # The best place for each single choice, as a search that held it would find.
-        for column in self._lifted[seeds, boxes.dim :].T[:SIFTED]:
-            if len(own := seeds[column > 0]):
-                rivals.append(self._grown(self._rng.choice(own, GROWN // 8), least)[0])
         # Even points miss the corners, so a grown box may be far too large.
         rivals = sorted((self._trimmed(each, least) for each in rivals), key=boxes.share)
-        sets = {tuple(each[1, boxes.dim :]): each for each in rivals}
-        rivals = sorted(sets.values(), key=boxes.share) if len(sets) > 1 else rivals
         rivals = rivals[-RIVALS:]
         rivals = [each for each in rivals if boxes.share(each) >= boxes.share(rivals[-1]) / 8]
         return sorted((self._polished(e, least) for e in rivals), key=boxes.share, reverse=True)

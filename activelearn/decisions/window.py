@@ -6,22 +6,25 @@ the draws only choose that parameter. So no box can be fitted to the draws that 
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy.special import ndtri
 
 from activelearn.arrays import Array, one_thread
+from activelearn.decisions.box_search import Search
+from activelearn.decisions.boxes import Boxes
 from activelearn.errors import ActiveLearnError
 from activelearn.gp import Draws, Posterior
 from activelearn.maps.map import Map
-from activelearn.maps.windows.boxes import Boxes
-from activelearn.maps.windows.search import Search
 from activelearn.space import Choice, Space, whole_of
 from activelearn.space.parameters import is_number
 from activelearn.space.window import Window
 from activelearn.wording import show
 
+LEVEL = 0.9  # if outcomes scatter, and the study has none: half could fail at the edge; chosen
+MOST_HELD = 4  # values of a choice that get a search of their own; chosen, to bound the time
 MOST_CONFIDENCE = 0.999  # beyond it, the draws are too many
 DRAWS, FAILING = 600, 20  # the least number of draws, and of those expected to fail
 SECOND_OPINION = "The doubt is that of the model bayes, since this study's model states none."
@@ -53,9 +56,12 @@ def find_window(
                 f"{lead}: it is the only outcome so far, so nothing shows where it ends. "
                 "An audit can bound how much of the space gives another."
             )
-        judge = _Judge(map_, posterior, map_.classes.index(label), confidence)
+        code = map_.classes.index(label)
+        if posterior.noisy and not posterior.level:
+            posterior = replace(posterior, level=(map_.classifier.posterior_code(code), LEVEL))
+        judge = _Judge(map_, posterior, code, confidence)
         search = Search(boxes, judge.score, map_.results.points)
-        if (box := _largest(search, judge)) is None:
+        if (box := _largest_of_any_choice(search, judge, dict(at or {}))) is None:
             return f"{lead}: {_lacking(search, judge)}"
         inside = search.witnesses(box)[0] if boxes.plain else boxes.cloud
         inside = inside[boxes.holds(box, inside)]
@@ -66,14 +72,6 @@ def find_window(
     share, label = boxes.share(box), map_.classes[judge.code]
     whole = whole_of(map_.space)
     return Window(label, ranges, centre, share, float(confidence), level, remarks, words, whole)
-
-
-def scatter_warning(label: Any) -> str:
-    return (
-        f"Outcomes scatter, so the window promises only that {label} is the likeliest outcome: "
-        f"near its edges, many experiments may give another. To promise more, give the study a "
-        f"level for {label}, such as 0.9."
-    )
 
 
 class _Judge:
@@ -118,6 +116,25 @@ class _Judge:
         half, open_ = WITNESSES // 2, max(int(np.sum(scores < BEYOND_DOUBT)), WITNESSES // 5)
         rows = np.append(np.arange(min(half, open_)), np.linspace(0, open_ - 1, half).astype(int))
         return self.failures(points[np.unique(np.minimum(rows, len(points) - 1))]) <= self.allowed
+
+
+def _largest_of_any_choice(search: Search, judge: _Judge, at: dict[str, Any]) -> Array | None:
+    """The search is local, so it is also made with each promising value of a choice held."""
+    boxes, best, options = search.boxes, _largest(search, judge), []
+    sure = search.points[search.scores > ndtri(judge.confidence) + BOLDER]
+    for axis, (name, each) in enumerate(boxes.space.parameters.items()):
+        if isinstance(each, Choice) and name not in (*boxes.held, *boxes.covered):
+            counts = np.bincount(each.index(sure[:, axis]), minlength=each.levels).tolist()
+            options += [(n, name, value) for n, value in zip(counts, each.values, strict=True) if n]
+    for count, name, value in sorted(options, key=lambda each: -each[0])[:MOST_HELD]:
+        share = 0 if best is None else boxes.share(best)
+        if count / len(search.points) < share / 2:
+            break
+        held = Boxes(boxes.space, at | {name: value})
+        found = _largest(Search(held, judge.score, judge.map.results.points), judge)
+        if found is not None and boxes.share(found := boxes.of(held.ranges(found))) > share:
+            best = found
+    return best
 
 
 def _largest(search: Search, judge: _Judge) -> Array | None:
@@ -205,14 +222,10 @@ def _remarks(judge: _Judge, boxes: Boxes) -> tuple[str, ...]:
             f"Outcomes scatter, so this means only that under {show(100 * level[1])}% of "
             f"experiments give {level[0]}, and that it is the likeliest of the others."
         )
-    elif judge.posterior.noisy and judge.level is None:
-        remarks.append(scatter_warning(map_.classes[judge.code]))
-    elif space.domain.dim > 1 and any(
-        each.exact and not each.numeric for each in judge.posterior.pieces
-    ):
+    elif judge.level and not map_.aim:
         remarks.append(
-            "Labels hardly show a sharp spike or a pocket of another outcome between the "
-            "results, and that confidence leaves them out. An audit of the window checks for them."
+            f"Outcomes scatter and the study has no level, so the window uses {LEVEL}. "
+            "Give the study a level to ask for more or less."
         )
     return (*remarks, *[SECOND_OPINION] * (not map_.classifier.has_posterior))
 

@@ -14,14 +14,14 @@ from scipy.spatial.distance import cdist
 from scipy.special import ndtr
 
 from activelearn.arrays import Array
-from activelearn.gp.coordinates import Coordinates
-from activelearn.gp.hypothesis import Hypothesis
-from activelearn.gp.inference import Fit, infer
-from activelearn.gp.kernels import Kernel, usual_scale
-from activelearn.gp.likelihoods import Labels, Noise
-from activelearn.gp.priors import log_prior
-from activelearn.gp.regions import Region
-from activelearn.gp.selection import Candidate, climb
+from activelearn.gp.inference.propagation import Fit, infer
+from activelearn.gp.inference.selection import Candidate, climb
+from activelearn.gp.model.coordinates import Coordinates
+from activelearn.gp.model.hypothesis import Hypothesis
+from activelearn.gp.model.kernels import Kernel, usual_scale
+from activelearn.gp.model.likelihoods import Labels, Noise
+from activelearn.gp.model.priors import log_prior
+from activelearn.gp.model.regions import Region
 
 MOST_PIECES = 8
 POINTS_PER_PIECE = 2  # times the dimension: the labels that a new piece must have to itself

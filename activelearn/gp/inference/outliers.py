@@ -9,10 +9,10 @@ from scipy.spatial import KDTree
 from scipy.special import ndtri, stdtrit
 
 from activelearn.arrays import Array
-from activelearn.gp.averaging import Fits
-from activelearn.gp.hypothesis import Data
-from activelearn.gp.inference import Fit
-from activelearn.gp.likelihoods import Numbers
+from activelearn.gp.inference.averaging import Fits
+from activelearn.gp.inference.propagation import Fit
+from activelearn.gp.model.hypothesis import Data
+from activelearn.gp.model.likelihoods import Numbers
 
 FALSE_ALARMS = 0.05  # the chance that any number is called outlying, if all scatter normally
 MAD_EFFICIENCY = 0.37  # of the median absolute deviation, against the sd, for normal values

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from activelearn.arrays import Array, diagonal_of
-from activelearn.gp.hypothesis import Data, Hypothesis
-from activelearn.gp.kernels import TRUST, Kernel, usual_scale
-from activelearn.gp.likelihoods import Numbers
+from activelearn.gp.model.hypothesis import Data, Hypothesis
+from activelearn.gp.model.kernels import TRUST, Kernel, usual_scale
+from activelearn.gp.model.likelihoods import Numbers
 
 # Normal priors on theta, each a mean and an sd.
 TREND, LAPSE = (0.0, 4.0), (-3.0, 1.5)
@@ -15,8 +15,12 @@ LABEL_NOISE, NUMBER_NOISE, NOISE_SLOPE = (-4.0, 2.0), (-6.0, 2.5), (0.0, 2.0)
 MINOR = (math.log(10), 1.5)  # the log of the minor scale over the usual one
 BEND = (0.0, 2.5)
 import os
+
+
 def X(name, default):
     return eval(os.environ.get(name, "None")) if name in os.environ else default
+
+
 ROUGH_L, ROUGH_N = X("RL", (-4.0, 2.0)), X("RN", (-4.0, 2.5))
 GUESS = (math.log(TRUST), 2.0)  # the log of the trust
 # The log scales share a normal mean, and differ from it by Student's t: with such tails, an axis

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from activelearn.arrays import Array
-from activelearn.gp.kernels import Guess, Kernel
-from activelearn.gp.likelihoods import Labels, Noise, Numbers
-from activelearn.gp.regions import Region
+from activelearn.gp.model.kernels import Guess, Kernel
+from activelearn.gp.model.likelihoods import Labels, Noise, Numbers
+from activelearn.gp.model.regions import Region
 
 
 @dataclass(frozen=True)

@@ -4,17 +4,13 @@ A good map's band is so thin that uniform points miss it. So the points within a
 piece are squeezed onto its band, and weigh as much less as the slab became thinner.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from activelearn.arrays import Array
 from activelearn.gp import Posterior
-from activelearn.gp.latent import Latent
-from activelearn.gp.posterior import BLOCK
-from activelearn.maps.classifier import Classifier
-from activelearn.maps.rare import Cloud
+from activelearn.gp.inference.latent import Latent
 from activelearn.space import Domain
 
 SLAB = 0.05  # half its width, in the unit cube; tried out
@@ -85,40 +81,3 @@ def bands(
         volumes = np.append(squeeze * weights[near], weights[rest])
         found.append(Band(points, np.vstack([projections, far]), volumes))
     return found
-
-
-def doubtful_points(
-    posterior: Posterior, domain: Domain, cloud: Array, weights: Array
-) -> tuple[Array, Array]:
-    """Points and their volumes, for an integral over the space of what is large only in the bands.
-
-    Where bands overlap they share the volume, and the cloud itself stands for the rest.
-    """
-    single = posterior.single()
-    found = bands(single, domain, cloud, weights)
-    points = np.vstack([*(band.points for band in found), cloud])
-    volumes = np.concatenate([*(b.volumes for b in found), weights])
-    owners = np.repeat(np.arange(len(found) + 1), [*(len(b.points) for b in found), len(cloud)])
-    X = domain.features(points)
-    scores = single.scores(X)
-    within = (np.abs(scores) < BAND) & (single.relevance(X, scores) > 10 * RELEVANT)
-    within = np.vstack([within, ~within.any(axis=0)])
-    kept = within[owners, np.arange(len(points))]
-    return points[kept], (volumes / within.sum(axis=0))[kept]
-
-
-def expected_mistakes(
-    classifier: Classifier, domain: Domain, cloud: Cloud, ignored: Callable[[Array], Array]
-) -> Array:
-    """The expected share of the space for each predicted class (row) and other, true class."""
-    mistakes = np.zeros((len(classifier.classes_),) * 2)
-    points, volumes = cloud
-    if classifier.posterior:
-        points, volumes = doubtful_points(classifier.posterior, domain, *cloud)
-    volumes = volumes * ~ignored(points)
-    for start in range(0, len(points), BLOCK):
-        part = slice(start, start + BLOCK)
-        codes = classifier.predict(points[part])
-        np.add.at(mistakes, codes, classifier.beliefs(points[part]) * volumes[part, None])
-    np.fill_diagonal(mistakes, 0)
-    return mistakes

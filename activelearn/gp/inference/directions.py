@@ -9,10 +9,10 @@ from dataclasses import replace
 import numpy as np
 
 from activelearn.arrays import Array
-from activelearn.gp.coordinates import Coordinates
-from activelearn.gp.corners import ROUGHLY, height
-from activelearn.gp.inference import Fit, infer
-from activelearn.gp.kernels import usual_scale
+from activelearn.gp.inference.corners import ROUGHLY, height
+from activelearn.gp.inference.propagation import Fit, infer
+from activelearn.gp.model.coordinates import Coordinates
+from activelearn.gp.model.kernels import usual_scale
 
 MOST_MAJOR, MOST_BLENDS = 8, 4
 REMAINDER = 4.0  # the minor scale starts at so many usual ones

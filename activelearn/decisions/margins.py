@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from activelearn.arrays import Array, one_thread
+from activelearn.decisions.window import SECOND_OPINION
 from activelearn.errors import ActiveLearnError
 from activelearn.gp import Draws
 from activelearn.maps.map import Map
 from activelearn.maps.slices.planes import amounts, component, components, with_amounts
 from activelearn.maps.slices.request import check_at
-from activelearn.maps.windows.window import SECOND_OPINION
 from activelearn.space import Real
 
 NODES = 49  # along a line, and again across the interval each time that it is refined

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from activelearn.arrays import Array
-from activelearn.gp.regions import Region
+from activelearn.gp.model.regions import Region
 
 NOISES = (1e-9, 10.0)  # variances, from next to rounding to far above the signal's 1
 FAR = 30.0  # sds; the normal tail underflows at 38

@@ -9,15 +9,17 @@ import numpy as np
 from scipy.special import ndtr
 
 from activelearn.arrays import Array
-from activelearn.gp.conditions import SETTLED, Component, Condition
-from activelearn.gp.inference import Fit
-from activelearn.gp.latent import Latent
-from activelearn.gp.likelihoods import FAR
-from activelearn.gp.neighbours import Neighbours
+from activelearn.gp.inference.latent import Latent
+from activelearn.gp.inference.propagation import Fit
+from activelearn.gp.model.likelihoods import FAR
+from activelearn.gp.posterior.conditions import SETTLED, Component, Condition
+from activelearn.gp.posterior.neighbours import Neighbours
 
 DRAWS = 128  # for the chance that a level is reached, which they give to about 2%
 NEGLIGIBLE = 0.004  # half of one of those draws
-DECIDED = 0.15  # a doubt in each component of a sketch, below which the rest cannot change the label
+DECIDED = (
+    0.15  # a doubt in each component of a sketch, below which the rest cannot change the label
+)
 TIE = 6  # decimals: chances that agree so far are equal, as where replicates cancel
 BLOCK = 16_384  # points at a time, which bounds the memory
 CELLS = 200_000  # draws times points at a time, likewise

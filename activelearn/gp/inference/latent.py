@@ -9,8 +9,8 @@ import numpy as np
 from scipy.linalg import blas
 
 from activelearn.arrays import Array
-from activelearn.gp.kernels import Gram, Kernel, Placed, gram_of
-from activelearn.gp.likelihoods import Noise
+from activelearn.gp.model.kernels import Gram, Kernel, Placed, gram_of
+from activelearn.gp.model.likelihoods import Noise
 
 JITTER = 1e-11  # the least noise variance that double precision bears; tried out
 CHUNK = 24_000  # kernel values at a time, so that they stay in the processor's cache
@@ -150,7 +150,9 @@ class Latent:
     def _mean(self, gram: Gram) -> Array:
         mean = gram.matrix @ self.weights + self.offset
         for centre, radius, height in self.pockets:
-            mean += height * np.maximum(1 - ((gram.a.X - centre) ** 2).sum(axis=1) / radius**2, 0) ** 2
+            mean += (
+                height * np.maximum(1 - ((gram.a.X - centre) ** 2).sum(axis=1) / radius**2, 0) ** 2
+            )
         return np.asarray(mean - self.shift(gram.a.X) if self.clearance else mean)
 
     def _moments(self, gram: Gram) -> Moments:

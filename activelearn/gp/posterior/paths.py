@@ -11,8 +11,8 @@ import numpy as np
 from scipy.special import chdtri, fdtri, ndtri
 
 from activelearn.arrays import Array
-from activelearn.gp.kernels import BIAS, PATCH, ROUGH, Kernel, usual_scale
-from activelearn.gp.latent import JITTER, Latent, chunks
+from activelearn.gp.inference.latent import JITTER, Latent, chunks
+from activelearn.gp.model.kernels import BIAS, PATCH, ROUGH, Kernel, usual_scale
 
 WAVES = 128  # for each stationary part of a kernel; tried out against exact correlations
 SMOOTHNESS = {"matern32": 3, "matern52": 5}  # twice nu

@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from activelearn.arrays import Array
-from activelearn.gp.coordinates import Coordinates
-from activelearn.gp.hypothesis import Hypothesis
-from activelearn.gp.inference import Fit, infer
-from activelearn.gp.kernels import FAMILIES, TRUST, Kernel, usual_scale
-from activelearn.gp.likelihoods import Labels, Noise, Numbers
+from activelearn.gp.inference.propagation import Fit, infer
+from activelearn.gp.model.coordinates import Coordinates
+from activelearn.gp.model.hypothesis import Hypothesis
+from activelearn.gp.model.kernels import FAMILIES, TRUST, Kernel, usual_scale
+from activelearn.gp.model.likelihoods import Labels, Noise, Numbers
+from activelearn.gp.model.priors import X
 
 UNSURPRISING = 1.8  # nats: a label 1 sd on the wrong side, -log Phi(-1)
 RIPPLE = 0.1  # of the unit cube: the length scale from which fine detail is sought; tried out
@@ -33,9 +34,18 @@ def other_trust(fit: Fit) -> Iterator[Fit]:
 
 def other_families(fit: Fit) -> Iterator[Fit]:
     """The next smoother and the next rougher kernels."""
-    names, now = list(FAMILIES)[1:], fit.hypothesis
-    place = list(FAMILIES).index(now.kernels[0].family) - 1
-    for family in names[max(place - 1, 0) : max(place, 0)] + names[place + 1 : place + 2]:
+    names, now = list(FAMILIES), fit.hypothesis
+    place = names.index(now.kernels[0].family)
+    families = names[max(place - 1, 1) : place] + names[place + 1 : place + 2]
+    if (
+        place
+        and now.kernels[0].trend > 1
+        and len(now.kernels) == 1
+        and isinstance(now.likelihood, Labels)
+        and X("LQ", 1)
+    ):
+        families.append(names[0])
+    for family in families:
         kernels = tuple(kernel.in_family(family) for kernel in now.kernels)
         yield infer(replace(now, kernels=kernels), fit.data, fit.sites)
 

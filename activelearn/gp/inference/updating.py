@@ -8,11 +8,11 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from activelearn.arrays import Array
-from activelearn.gp.averaging import Fits, averaged
-from activelearn.gp.hypothesis import Data, Hypothesis
-from activelearn.gp.inference import Fit, infer
-from activelearn.gp.likelihoods import Numbers
-from activelearn.gp.selection import Candidate, Proposer, climb, search
+from activelearn.gp.inference.averaging import Fits, averaged
+from activelearn.gp.inference.propagation import Fit, infer
+from activelearn.gp.inference.selection import Candidate, Proposer, climb, search
+from activelearn.gp.model.hypothesis import Data, Hypothesis
+from activelearn.gp.model.likelihoods import Numbers
 
 Memo = dict[str, Any]  # in JSON's types
 
@@ -113,7 +113,9 @@ def update(
     samples: Fits = []
     if effort.samples:
         tuned = [each if large else _moved(each, data) for _, each in modes]
-        modes, samples = averaged(tuned, 0 if large else effort.samples // (1 + (len(data) > FIRST_LOOK)))
+        modes, samples = averaged(
+            tuned, 0 if large else effort.samples // (1 + (len(data) > FIRST_LOOK))
+        )
     if large:
         passes, kept_modes = 1 if seen.any() else 3, modes[: STAGED if effort.samples else 1]
         total = sum(weight for weight, _ in kept_modes)

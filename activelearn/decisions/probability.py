@@ -1,50 +1,69 @@
 """The chance that one new experiment gives a label, at parameters drawn as they scatter."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from activelearn.arrays import Array, one_thread
 from activelearn.designs.distances import nearest
-from activelearn.errors import ActiveLearnError, warn
+from activelearn.errors import ActiveLearnError
 from activelearn.gp import Draws, Posterior
 from activelearn.maps.map import Map
 from activelearn.maps.rare import Cloud, weighted_cloud
 from activelearn.models.bayes import BayesPoint
+from activelearn.space.domain import TOLERANCE
 from activelearn.space.estimate import LEAST, Estimate
 from activelearn.space.scenario import Scenario
 from activelearn.wording import chance, counted
 
-POINTS = 65_536  # for a sampling error of about 1%
-MANY_RESULTS = 120  # from which half the points must do, to bound the time
+POINTS = 16_384, 65_536  # for a sampling error of about 2%, and of 1% if the model is that sharp
+SHARP = 0.25  # of its value: an interval this narrow is worth the more points; chosen
 DRAWS, DOUBTFUL = 600, 1000  # maps, and the points at which they are read; tried out
-SURE = 1e-4  # a point with less doubt is wrong in hardly any of the draws
-UNMAPPED = 0.01, 0.1  # worth a warning: this share of all cases, or that share of the answer
+SURE = 1e-5  # a point with less doubt is wrong in hardly any of the draws
+ERRORS_REACH = (
+    3.0  # a region of errors may reach to where an answer is so many times nearer; chosen
+)
+
+_known = WeakKeyDictionary[Map, dict[Hashable, list[Estimate]]]()
 
 
 def probabilities(
     map_: Map, possible: tuple[Any, ...], at: Mapping[str, Any] | None = None
 ) -> list[Estimate]:
     """One for each of the `possible` labels, which include those on the map."""
-    scenario, classifier = Scenario(map_.space, at), map_.classifier
+    scenario, known = Scenario(map_.space, at), _known.setdefault(map_, {})
     if not len(map_.results.points):
         raise ActiveLearnError("There is no result to estimate from yet. Run or tell some first.")
-    seen = [map_.classes[code] for code in classifier.present]
-    with one_thread():
-        posterior, rng = classifier.posterior, np.random.default_rng(0)
-        size = POINTS // 4
+    key = possible, repr(scenario.held), repr({n: e.spec() for n, e in scenario.others.items()})
+    if key not in known:
+        with one_thread():
+            known[key] = list(_estimates(map_, possible, scenario))
+    return known[key]
+
+
+def _estimates(map_: Map, possible: tuple[Any, ...], scenario: Scenario) -> Iterator[Estimate]:
+    posterior, rng = map_.classifier.posterior, np.random.default_rng(0)
+    seen, figures = [map_.classes[code] for code in map_.classifier.present], {}
+    for size in POINTS:
         cloud = weighted_cloud(posterior, map_.space.domain, size, rng, scenario)
-        figures, notes = {}, _errors_note(map_, cloud)
-        if posterior:
-            # With numbers, the posterior also has the class that no result has shown.
-            labels = [*seen, *(each for each in possible if each not in seen)][: posterior.classes]
-            rows, own = _modelled(map_, posterior, cloud, len(cloud.points) == scenario.domain.size)
-            figures, notes = dict(zip(labels, rows.tolist(), strict=False)), notes + own
-        bound = _unseen_bound(map_, scenario, rng)
-    found = []
+        unknown, share, notes = _unknown(map_, scenario, cloud)
+        if not posterior:
+            break
+        rows, own = _modelled(
+            map_, posterior, cloud, unknown, len(cloud.points) == scenario.domain.size
+        )
+        # With numbers, the posterior also has the class that no result has shown.
+        labels = [*seen, *(each for each in possible if each not in seen)][: posterior.classes]
+        figures, notes = dict(zip(labels, rows.tolist(), strict=False)), notes + own
+        value, low, high = rows[rows[:, 0].argmin()]
+        if high + share - low > SHARP * value or len(cloud.points) == scenario.domain.size:
+            break
+    bound = _unseen_bound(map_, scenario, rng)
     for label in possible:
-        value, low, high = figures.get(label, (1, 1 - bound, 1) if label in seen else (0, 0, bound))
+        unmodelled = (1, max(1 - bound - share, 0), 1) if label in seen else (0, 0, bound)
+        value, low, high = figures.get(label, unmodelled)
         basis = (
             "The figures extrapolate the numbers that were measured."
             if label in figures
@@ -55,19 +74,43 @@ def probabilities(
         said = notes if label in seen else (none, *notes)
         if len(possible) == 1:
             said = (f"No other outcome has been seen. {basis}", *notes)
-        found.append(Estimate(label, float(value), float(low), float(high), label in seen, said))
-    _warn_of_unmapped(scenario, min(each.high for each in found))
-    return found
+        high = min(max(high + share, value), 1)
+        yield Estimate(label, float(value), float(low), float(high), label in seen, said)
+
+
+def _unknown(map_: Map, scenario: Scenario, cloud: Cloud) -> tuple[Array, float, tuple[str, ...]]:
+    """The points of which no result tells, their share of all cases, and why, in words."""
+    outside = {name: x for name, x in scenario.outside().items() if x > 10 * LEAST}
+    beyond = (np.abs(cloud.points - 0.5) > 0.5 + TOLERANCE).any(axis=1) & bool(outside)
+    failing = map_.failures.suspected(cloud.points, ERRORS_REACH) & ~beyond
+    errors, notes = float(cloud.weights @ failing), []
+    for name, share in outside.items():
+        own: Any = scenario.space.parameters[name]
+        notes.append(
+            f"{chance(share)} of the values of {name} lie outside what was mapped, {own.low:g} to "
+            f"{own.show(own.high)}. The interval allows any outcome there. To narrow it, widen "
+            "the parameter in the study, and make more calls."
+        )
+    if errors:
+        notes.append(
+            f"Up to about {chance(errors)} of all cases lie where calls gave no answer. The "
+            "interval allows any outcome there. To narrow it, retry those calls or tell their "
+            "outcome."
+        )
+    # The cloud may miss a far tail, which the distribution itself gives exactly.
+    unmapped = max(float(cloud.weights @ beyond), *outside.values(), 0.0) if outside else 0.0
+    return beyond | failing, unmapped + errors, tuple(notes)
 
 
 def _modelled(
-    map_: Map, posterior: Posterior, cloud: Cloud, whole: bool
+    map_: Map, posterior: Posterior, cloud: Cloud, unknown: Array, whole: bool
 ) -> tuple[Array, tuple[str, ...]]:
     """(classes, 3): the value, low and high of each class; and what is to be said of them.
 
-    A `whole` cloud is every point that there is, and has no error of sampling.
+    The `unknown` points count only for the value. A `whole` cloud is every point that there is,
+    and has no error of sampling.
     """
-    rng, weights = np.random.default_rng(1), cloud.weights
+    rng, weights = np.random.default_rng(1), cloud.weights * ~unknown
     X = map_.space.domain.features(cloud.points)
     chances = posterior.sketch.chances(X)
     totals = _in_draws(posterior, X, weights, chances, rng)
@@ -77,20 +120,22 @@ def _modelled(
         means = weights @ chances
         errors = np.sqrt(weights**2 @ (chances - means) ** 2)
         relative = np.minimum(errors / np.maximum(np.minimum(means, 1 - means), 1e-300), 0.5)
-        rarer = np.minimum(totals, 1 - totals)
+        rarer = np.minimum(totals, weights.sum() - totals).clip(0)
         noise = rarer * np.expm1(relative * rng.normal(size=(DRAWS, 1)))
         totals += np.where(totals < 0.5, noise, -noise)
     lows, highs = np.quantile(totals.clip(0, 1), [0.025, 0.975], axis=0)
     rows = np.column_stack([values, np.minimum(lows, values), np.maximum(highs, values)])
-    least = LEAST if whole else max(LEAST, 3 * weights.min())  # the rule of three
+    rows[:, 0] = np.minimum(values + (cloud.weights * unknown) @ chances, 1)
+    least = LEAST if whole else max(LEAST, 3 * cloud.weights.min())  # the rule of three
     rows[:, 1], rows[:, 2] = np.minimum(rows[:, 1], 1 - least), np.maximum(rows[:, 2], least)
     if isinstance(map_.classifier.unfitted, BayesPoint) or len(map_.classifier.present) < 2:
         return rows, ()
     # Other models' probabilities are too blunt for a small chance, unless outcomes scatter.
     own = np.eye(len(map_.classes))[map_.codes(cloud.points)]
     own = map_.probabilities(cloud.points) if posterior.noisy else own
-    rows[:, 0] = weights @ own[:, map_.classifier.present]
-    return np.column_stack([rows[:, 0], rows.min(axis=1), rows.max(axis=1)]), (
+    rows[:, 0] = cloud.weights @ own[:, map_.classifier.present]
+    rows[:, 1] = rows[:, :2].min(axis=1)
+    return rows, (
         "The interval leaves out this model's own error, which it does not estimate. It is that "
         "of a Gaussian process on the same results, widened to hold the model's value.",
     )
@@ -105,7 +150,7 @@ def _in_draws(
     a sample of the class's doubtful points, whose weights are scaled to the expected loss of all.
     """
     likeliest, doubt = chances.argmax(axis=1), 1 - chances.max(axis=1)
-    doubt *= (doubt > SURE) | posterior.noisy
+    doubt *= ((doubt > SURE) | posterior.noisy) & (weights > 0)
     sizes = np.bincount(likeliest, weights, posterior.classes)
     shares = np.zeros(len(X))
     for code in np.unique(likeliest[doubt > 0]):
@@ -132,23 +177,3 @@ def _unseen_bound(map_: Map, scenario: Scenario, rng: np.random.Generator) -> fl
     places = features(scenario.carry(scenario.domain.wide_sample(8192, rng)))
     cells = np.bincount(nearest(places, features(map_.results.points))[1]) / len(places)
     return float(1 - 0.05 ** (cells @ cells))
-
-
-def _errors_note(map_: Map, cloud: Cloud) -> tuple[str, ...]:
-    if not (share := float(cloud.weights @ map_.errs(cloud.points))):
-        return ()
-    return (
-        f"About {chance(share)} of all cases lie where calls gave no answer. They are counted "
-        "with the label that the map extends there.",
-    )
-
-
-def _warn_of_unmapped(scenario: Scenario, rarest: float) -> None:
-    for name, share in scenario.outside().items():
-        if share > max(min(UNMAPPED[0], UNMAPPED[1] * rarest), 10 * LEAST):
-            own: Any = scenario.space.parameters[name]
-            warn(
-                f"{chance(share)} of the values asked for {name!r} lie outside what was mapped, "
-                f"{own.low:g} to {own.show(own.high)}. The model can only guess there. "
-                "Widen the parameter in the study, and make more calls."
-            )

@@ -1,0 +1,1 @@
+"""Inference: expectation propagation, the closed form, the search and the averaging."""

@@ -1,0 +1,1 @@
+"""The model: kernels, their coordinates, likelihoods, regions and priors."""

@@ -1,0 +1,1 @@
+"""The one belief: a mixture over hypotheses and their hyperparameters, and its draws."""
