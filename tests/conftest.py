@@ -47,4 +47,4 @@ def rough_pictures(request, monkeypatch):
 @pytest.fixture
 def rough_probabilities(monkeypatch):
     """A sampling error of about 3%, for tests whose tolerance is far wider."""
-    monkeypatch.setattr("activelearn.decisions.probability.POINTS", 8192)
+    monkeypatch.setattr("activelearn.decisions.probability.POINTS", (8192,))

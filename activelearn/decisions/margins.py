@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from activelearn.arrays import Array, one_thread
-from activelearn.decisions.window import SECOND_OPINION
 from activelearn.errors import ActiveLearnError
 from activelearn.gp import Draws
 from activelearn.maps.map import Map
@@ -59,7 +58,7 @@ def find_margins(map_: Map, params: Mapping[str, Any]) -> Margins:
         remarks.append(f"The map is only {1 - doubt:.0%} sure of the outcome at the point itself.")
     if map_.errs(unit)[0]:
         remarks.append("Calls near this point gave no answer, so the map only guesses here.")
-    remarks += [SECOND_OPINION] * (not map_.classifier.has_posterior)
+    remarks += map_.caveats
     return Margins(point, map_.classes[code], rows, remarks)
 
 

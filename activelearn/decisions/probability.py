@@ -10,7 +10,7 @@ from activelearn.arrays import Array, one_thread
 from activelearn.designs.distances import nearest
 from activelearn.errors import ActiveLearnError
 from activelearn.gp import Draws, Posterior
-from activelearn.maps.map import Map
+from activelearn.maps.map import UNSETTLED, Map
 from activelearn.maps.rare import Cloud, weighted_cloud
 from activelearn.models.bayes import BayesPoint
 from activelearn.space.domain import TOLERANCE
@@ -74,6 +74,7 @@ def _estimates(map_: Map, possible: tuple[Any, ...], scenario: Scenario) -> Iter
         said = notes if label in seen else (none, *notes)
         if len(possible) == 1:
             said = (f"No other outcome has been seen. {basis}", *notes)
+        said += () if not posterior or posterior.converged else (UNSETTLED,)
         high = min(max(high + share, value), 1)
         yield Estimate(label, float(value), float(low), float(high), label in seen, said)
 

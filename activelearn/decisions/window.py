@@ -27,7 +27,6 @@ LEVEL = 0.9  # if outcomes scatter, and the study has none: half could fail at t
 MOST_HELD = 4  # values of a choice that get a search of their own; chosen, to bound the time
 MOST_CONFIDENCE = 0.999  # beyond it, the draws are too many
 DRAWS, FAILING = 600, 20  # the least number of draws, and of those expected to fail
-SECOND_OPINION = "The doubt is that of the model bayes, since this study's model states none."
 NEAR_BOUND = 0.05  # of an axis: faces that are nearer are tried at the bound
 BLUR = 0.002  # of an axis: a boundary that is known more sharply could not be polished against
 # The family of boxes, in normal scores above the confidence's: the first, the bolder, the safer.
@@ -227,7 +226,7 @@ def _remarks(judge: _Judge, boxes: Boxes) -> tuple[str, ...]:
             f"Outcomes scatter and the study has no level, so the window uses {LEVEL}. "
             "Give the study a level to ask for more or less."
         )
-    return (*remarks, *[SECOND_OPINION] * (not map_.classifier.has_posterior))
+    return (*remarks, *map_.caveats)
 
 
 def _words(space: Space, name: str, span: tuple[Any, ...], centre: Any) -> tuple[str, str, str]:

@@ -69,7 +69,7 @@ def bisect(
     return near, far
 
 
-def scatter(map_: Map, domain: Domain, n: int) -> Crossings:
+def even_crossings(map_: Map, domain: Domain, n: int) -> Crossings:
     """At most `n` evenly spread points within `domain`, which may be a slice of the map's."""
     classify = feasible_codes(map_, domain)
 

@@ -10,7 +10,7 @@ import pandas as pd
 from activelearn.arrays import Array, one_thread
 from activelearn.errors import ActiveLearnError, warn, whole_number
 from activelearn.maps import Map
-from activelearn.maps.boundary import Crossings, merge_ties, scatter, thin, trace
+from activelearn.maps.boundary import Crossings, even_crossings, merge_ties, thin, trace
 from activelearn.maps.slices.feasible import Section
 from activelearn.maps.slices.panels import choose_slices
 from activelearn.maps.slices.planes import Plane, Triangle, left_for, with_amounts
@@ -75,12 +75,16 @@ def _boundary(
     bound_by_total = bool(space.mixture and set(space.mixture.names) & set(free))
     with one_thread():
         if axes is None and not (len(free) - bound_by_total == 2 and _numeric(space, free)):
-            return _table(map_, [(scatter(map_, _holding(space, held), n), held)], lines=False)
+            return _table(
+                map_, [(even_crossings(map_, _holding(space, held), n), held)], lines=False
+            )
         slices = replace(choose_slices(map_, axes, at), zoomed=False)
         panels = [slices.fixed | panel for panel in slices.panels]
         if len(slices.axes) == 1 or not _numeric(space, slices.axes):
             each = -(-n // len(panels))
-            parts = [(scatter(map_, _holding(space, values), each), values) for values in panels]
+            parts = [
+                (even_crossings(map_, _holding(space, values), each), values) for values in panels
+            ]
             return _table(map_, parts, lines=False)
         traced = [_lines(map_, plane, n) for plane in slices.planes]
     lines = thin([line for found in traced for line in found], n)

@@ -19,6 +19,10 @@ from activelearn.maps.results import Results
 from activelearn.space import Space
 
 PROBES = 8192  # so that a share's standard error is at most 0.6%
+SECOND_OPINION = "The doubt is that of the model bayes, since this study's model states none."
+UNSETTLED = (
+    "The model's fit to these results did not converge, so the stated confidence may not hold."
+)
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -71,6 +75,13 @@ class Map:
         """The level, if it has any effect: outcomes scatter, and its label has been seen."""
         level = self.results.level
         return level if level and level.label in self.classes and self.random else None
+
+    @property
+    def caveats(self) -> list[str]:
+        """What must be said beside any confidence that is read from its posterior."""
+        posterior = self.classifier.posterior
+        unsettled = [UNSETTLED] if posterior and not posterior.converged else []
+        return [SECOND_OPINION] * (not self.classifier.has_posterior) + unsettled
 
     def errs(self, unit: Array) -> Array:
         """Whether each point lies in a region where calls give no answer."""

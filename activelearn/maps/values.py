@@ -115,7 +115,7 @@ def _summary(number: Modelled, X: Array, meets: Array) -> Array:
 
     nodes, weights = hermegauss(NODES)
     mean = sum(each.weight * weights @ each.at(nodes[:, None]) for each in forecasts)
-    tails, least, most = np.array([[TAIL], [1 - TAIL]]), *number.censored.ends
+    tails, (least, most) = np.array([[TAIL], [1 - TAIL]]), np.array(number.censored.ends)
     if number.regression not in number.conditions:
         limits = {each.sign: np.array([each.value]) for each in number.measured.bounds}
         under = below(limits[1]).clip(LEAST, 1 - 2 * LEAST) if 1 in limits else 0

@@ -29,33 +29,6 @@ ELSEWHERE = 96  # candidates off the boundary, if outcomes scatter
 STRETCH = 0.15  # of their distance from the centre, by which candidates are pushed to the faces
 
 
-from activelearn.gp.model.priors import X as _X
-
-NOV = _X("NOV", 1)
-
-
-def novelty(shift, correlation):
-    if not NOV:
-        return np.ones(len(shift))
-    return np.asarray(-np.expm1(-2 * (shift**2 + 2 * (1 - np.minimum(correlation, 1)))))
-
-
-def novelty_at(self, at):
-    from scipy.spatial.distance import cdist
-
-    share, rows = np.ones(len(at.X)), np.flatnonzero(np.abs(at.mean) < 3.5 * at.sd)
-    if self.numeric or not self.exact or not len(rows) or NOV != 1:
-        return share
-    gram, known = self._gram(at.X[rows]), self.moments(self.X)
-    nearest = cdist(gram.a.z, self.placed.z, "sqeuclidean").argmin(axis=1)
-    shared = gram.matrix[np.arange(len(rows)), nearest]
-    shared -= np.einsum("ij,ij->i", at.explained[rows], known.explained[nearest])
-    shared += np.einsum("ij,ij->i", at.doubt[rows], known.doubt[nearest])
-    shift = (at.mean / at.sd)[rows] - (known.mean / known.sd)[nearest]
-    share[rows] = novelty(shift, shared / (at.sd[rows] * known.sd[nearest]))
-    return share
-
-
 class VarianceReduction:
     """How much a call at each candidate would lower one piece's share of the error.
 
@@ -72,8 +45,6 @@ class VarianceReduction:
         self._observed = self._calls.sd**2 + self._noise
         self._margins = (self._calls.mean + latent.shift(calls)) / np.sqrt(self._observed)
         self.yields = np.ones(len(calls)) if latent.numeric else self._label_yield()
-        off = np.abs(self._margins) > 0.5
-        self.yields[off] *= novelty_at(latent, self._calls)[off]
 
     def _label_yield(self) -> Array:
         """The share of a call's variance that its label removes, on average.
@@ -98,9 +69,6 @@ class VarianceReduction:
         shared = self._latent.covariance(calls, Moments(*(each[[call]] for each in calls)))[:, 0]
         strength = np.sqrt(self.yields[call] / self._observed[call])
         at_references, at_calls = self._cross[:, call] * strength, shared * strength
-        if self._latent.exact and not self._latent.numeric:
-            alike = shared / np.sqrt(self._observed * self._observed[call])
-            self.yields = self.yields * novelty(self._margins - self._margins[call], alike)
         self._cross -= np.outer(at_references, at_calls)
         self._variance = np.maximum(self._variance - at_references**2, 0)
         self._observed = np.maximum(self._observed - at_calls**2, self._noise)
@@ -238,8 +206,6 @@ def _at_risk(
         band, rows = band.take(drawn[owners == index]), drawn & (owners == index)
         volumes = risk[rows] / chance[rows]
         off = (band.points == band.projections).all(axis=1)
-        if off.any():
-            volumes[off] *= novelty_at(latent, latent.moments(X[rows][off]))
         if latent.exact and not latent.numeric:
             volumes[off & (np.abs(scores[index, rows]) > TAIL)] = 0
         thinned.append(replace(band, volumes=volumes))

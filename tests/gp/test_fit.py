@@ -6,7 +6,7 @@ import pytest
 from activelearn import gp
 from activelearn.designs import make_design
 from activelearn.gp.inference import updating
-from activelearn.gp.posterior.conditions import Condition
+from activelearn.gp.posterior.conditions import mixture
 from activelearn.models import make_model
 
 X = make_design("sobol", 200, 2)
@@ -67,7 +67,9 @@ def test_many_results_are_fitted_through_those_near_the_border(monkeypatch):
 
 def test_a_border_matters_where_one_of_its_classes_leads_whatever_the_other_does():
     fits = [(1.0, fitted(X[:20], X[:20, 0] > 0.5).posterior_.fits[0])]
-    posterior = gp.Posterior(3, tuple(Condition.of(*p, fits) for p in [(0, 1), (0, 2), (1, 2)]))
+    posterior = gp.Posterior(
+        3, tuple(mixture(*p, fits[0][1], fits) for p in [(0, 1), (0, 2), (1, 2)])
+    )
     # Class 0 beats class 2, which beats class 1. So the map shows 0 only if 0 beats 1.
     assert posterior.relevance(X[:1], np.array([[0.0], [9.0], [-9.0]]))[0, 0] == pytest.approx(1)
 

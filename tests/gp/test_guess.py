@@ -67,7 +67,7 @@ def test_doubt_about_the_trust_is_how_far_refitting_would_move_the_mean():
         (latent,) = infer(hypothesis.at(at), DATA).latents
         return latent.amplitude * latent.mean(probes)
 
-    (latent,) = infer(hypothesis, DATA).unsure(np.eye(len(hypothesis.theta)))
+    (latent,) = infer(hypothesis, DATA).linearised(np.eye(len(hypothesis.theta)))
     expected = np.linalg.norm(approx_fprime(hypothesis.theta, mean), axis=1)
     doubt = latent.amplitude * np.linalg.norm(latent.moments(probes).doubt, axis=1)
     assert doubt == pytest.approx(expected, rel=1e-3)

@@ -44,7 +44,9 @@ def labels(family="rbf", noise=0.01, coordinates=PLAIN, **settings):
     return Hypothesis((kernel,) * size, (Noise(noise),) * size, likelihood)
 
 
-@pytest.mark.parametrize(("family", "nu"), list(zip(FAMILIES, [np.inf, 2.5, 1.5], strict=True)))
+@pytest.mark.parametrize(
+    ("family", "nu"), list(zip(list(FAMILIES)[1:], [np.inf, 2.5, 1.5], strict=True))
+)
 def test_smooth_part_is_scikit_learns(family, nu):
     assert kernel_of(family, trend=0)(X, X) - BIAS == pytest.approx(Matern([0.4, 0.7], nu=nu)(X))
 
@@ -63,6 +65,8 @@ def test_gradient_in_space_matches_differences(family, coordinates):
     [
         *(labels(family, noise=0.3) for family in FAMILIES),
         *(labels(noise=0.3, coordinates=each) for each in LEARNED),
+        Hypothesis((Kernel("rbf", PLAIN, roughness=0.2),), (Noise(0.3),), Labels()),
+        Hypothesis((Kernel("quadratic", PLAIN, roughness=0.2),), (Noise(0.3),), Labels()),
         labels(noise=1.0, lapses=(0.01, 0.02)),
         Hypothesis((kernel_of(),), (Noise(0.1, (1.0, -0.5)),), Numbers("linear", 0.0, 1.0)),
         Hypothesis((kernel_of(),), (Noise(0.1),), Numbers("asinh", 0.0, 1.0)),
@@ -88,9 +92,17 @@ def test_doubt_about_the_kernel_is_how_far_refitting_would_move_the_mean(coordin
         (latent,) = infer(hypothesis.at(at), data).latents
         return latent.amplitude * latent.mean(PROBES)
 
-    (latent,) = infer(hypothesis, data).unsure(np.eye(len(theta)))
+    (latent,) = infer(hypothesis, data).linearised(np.eye(len(theta)))
     doubt = latent.amplitude * np.linalg.norm(latent.moments(PROBES).doubt, axis=1)
     assert doubt == pytest.approx(np.linalg.norm(approx_fprime(theta, mean), axis=1), rel=1e-3)
+
+
+def test_gradient_in_space_matches_differences_outside_the_cube():
+    kernel = Kernel("rbf", LEARNED[0], roughness=0.3)
+    (latent,) = infer(Hypothesis((kernel,), (Noise(),), Labels()), DATA).latents
+    point = np.array([1.2, -0.1])
+    expected = approx_fprime(point, lambda x: latent.mean(x[None])[0])
+    assert latent.mean_and_gradient(point[None])[1][0] == pytest.approx(expected, abs=1e-4)
 
 
 def test_evidence_is_the_orthant_probability():

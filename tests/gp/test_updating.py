@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from activelearn.gp.inference.updating import Effort
 from activelearn.gp.limits import fit_labels
 from activelearn.gp.model.hypothesis import Data
 
@@ -15,5 +16,5 @@ def test_a_batch_tunes_the_kernel_again_and_a_single_result_does_not(added, tune
     X = np.random.default_rng(0).random((60 + added, 2))
     if replicates:
         X[60:] = X[0]
-    memo = fit_labels(halves(X[:60]), None, retune=False)[1]
-    assert fit_labels(halves(X), memo, retune=False)[1]["tuned_at"] == tuned_at
+    memo = fit_labels(halves(X[:60]), None, Effort())[1]
+    assert fit_labels(halves(X), memo, Effort())[1]["tuned_at"] == tuned_at

@@ -6,6 +6,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.svm import SVC
 
 from activelearn import ActiveLearnError, Choice, StudyWarning
+from activelearn.decisions.error import estimated_error
 from activelearn.designs import make_design
 from activelearn.maps import Map, Results, check_model
 from activelearn.space import Space
@@ -23,7 +24,7 @@ def test_any_classifier_gives_the_area_of_a_disc(model):
     found = map_(np.hypot(*(POINTS - 0.5).T) < 0.35, model=model)
     assert found.shares()["yes"] == pytest.approx(np.pi * 0.35**2, abs=0.04)
     assert found.predict_proba([[0.5, 0.5], [0, 0]]).argmax(axis=1).tolist() == [1, 0]
-    assert 0 < found.estimated_error() < 0.1
+    assert 0 < estimated_error(found).share < 0.1
 
 
 @pytest.mark.filterwarnings("ignore:The least populated class")
@@ -41,7 +42,7 @@ def test_what_is_no_classifier_is_refused(model):
 
 def test_one_class_claims_no_accuracy():
     found = map_(np.zeros(128), classes=("no",))
-    assert found.estimated_error() is None
+    assert estimated_error(found) is None
     assert found.shares() == {"no": 1.0}
 
 

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from activelearn import ActiveLearnError, Choice, Integer, Real, Study, StudyWarning
+from activelearn.decisions import error
 from activelearn.maps import Map, Results
 from activelearn.maps.gaps import widest_gap
 from activelearn.space import Space
@@ -18,12 +19,11 @@ def estimates(monkeypatch):
     """Sets the last class's estimate by the number of results, to test the rule by itself."""
 
     def use(worst):
-        def class_errors(map_):
+        def estimated_error(map_):
             last = {map_.classes[-1]: worst(len(map_.results.points))}
-            return dict.fromkeys(map_.classes, 0.0) | last
+            return error.Error(0.0, dict.fromkeys(map_.classes, 0.0) | last)
 
-        monkeypatch.setattr(Map, "class_errors", class_errors)
-        monkeypatch.setattr(Map, "estimated_error", lambda map_: 0.0)
+        monkeypatch.setattr(error, "estimated_error", estimated_error)
 
     return use
 

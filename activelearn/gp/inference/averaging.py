@@ -10,9 +10,10 @@ import numpy as np
 from activelearn.arrays import Array
 from activelearn.gp.inference.propagation import Fit, infer
 from activelearn.gp.inference.selection import Candidate, climb
-from activelearn.gp.model.priors import ROUGH_L, ROUGH_N, X
+from activelearn.gp.model.kernels import TREND_ALONE
+from activelearn.gp.model.priors import roughness_prior
 
-SAMPLES = X("NS", 12)  # in all; every answer costs as many fits
+SAMPLES = 12  # in all; every answer costs as many fits
 FEWEST_SAMPLES = 3  # for one border among many
 CHEAP = 120  # numbers, up to which a fit costs so little that only every third step is kept
 UNLIKELY = 0.01  # a hypothesis with less weight is dropped
@@ -24,6 +25,11 @@ Fits = list[tuple[float, Fit]]  # with their posterior chances
 
 def averaged(modes: list[Fit], count: int) -> tuple[Fits, Fits]:
     """The modes with roughness, the likeliest first; and about `count` samples round them."""
+    (kernel, *others), best = modes[0].hypothesis.kernels, modes[0]
+    if count and not others and not best.latents[0].numeric:
+        # Labels may lie on a plane or a quadric. Without roughness, one more might refute it.
+        plain = replace(kernel.in_family("quadratic"), trend=TREND_ALONE)
+        modes = [*modes, replace(best, hypothesis=replace(best.hypothesis, kernels=(plain,)))]
     tuned = sorted((climb(Candidate(_roughened(each))) for each in modes), key=lambda e: -e.score)
     tuned = [each for each in tuned if each.fit.converged] or tuned
     odds = np.exp([each.score - tuned[0].score for each in tuned])
@@ -37,13 +43,13 @@ def averaged(modes: list[Fit], count: int) -> tuple[Fits, Fits]:
 
 
 def _roughened(fit: Fit) -> Fit:
+    """The search leaves the rough part out, as it costs time and hardly moves a mode."""
+
     def at(roughness: float) -> Fit:
         kernels = tuple(replace(each, roughness=roughness) for each in fit.hypothesis.kernels)
         return infer(replace(fit.hypothesis, kernels=kernels), fit.data, fit.sites)
 
-    if fit.hypothesis.kernels[0].roughness:
-        return fit
-    usual = math.exp((ROUGH_N if fit.latents[0].numeric else ROUGH_L)[0])
+    usual = math.exp(roughness_prior(fit.latents[0].numeric)[0])
     return max(
         map(at, (usual, usual * 1e-3, usual * 1e-8)), key=lambda each: Candidate(each).height
     )
@@ -88,10 +94,10 @@ def slice_samples(
         for _ in range(TRIES):
             moved = place * math.cos(angle) + other * math.sin(angle)
             height, found = density(mode + factor @ moved)
-            if height + moved @ moved / 2 > floor:
-                place, excess, state = moved, height + moved @ moved / 2, found
+            if (ratio := height + float(moved @ moved) / 2) > floor:
+                place, excess, state = moved, ratio, found
                 break
             bracket[angle > 0] = angle
-            angle = rng.uniform(*bracket)
+            angle = rng.uniform(bracket[0], bracket[1])
         states.append(state)
     return states

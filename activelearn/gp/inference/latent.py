@@ -81,7 +81,7 @@ class Latent:
     @property
     def freedom(self) -> float:
         """With its amplitude integrated out, a number is Student's t (Shah et al., 2014)."""
-        return max(np.count_nonzero(self.site_variances == 0) - 1, 3) if self.numeric else np.inf
+        return max(int(np.sum(self.site_variances == 0)) - 1, 3) if self.numeric else np.inf
 
     def beyond(self, bound: float, sign: int) -> "Latent":
         """The latent function sign (f - bound)."""
@@ -132,13 +132,14 @@ class Latent:
             found.append((*self._moments(gram)[1:3], slope))
         return np.hstack(found)
 
-    def scores(self, points: Array, blur: float = 0.0) -> Array:
+    def scores(self, points: Array, blur: float = 0.0, observed: bool = False) -> Array:
         """(m, columns of weights): mean over sd, were its zero unsure by a further distance `blur`."""
         found, weights = [], self.weights.reshape(len(self.X), -1).mean(axis=1)
         for gram in self._grams(points):
             slope = np.linalg.norm(gram.gradient(weights), axis=1) if blur else 0.0
             at = self._moments(gram)
-            found.append(at.mean.reshape(len(at.X), -1) / np.hypot(at.sd, blur * slope)[:, None])
+            variance = at.sd**2 + (blur * slope) ** 2 + observed * self.noise(at.X)
+            found.append(at.mean.reshape(len(at.X), -1) / np.sqrt(variance)[:, None])
         return normal_scores(np.vstack(found), self.freedom)
 
     def _gram(self, points: Array) -> Gram:

@@ -165,7 +165,7 @@ def _bounded(spread: Array, excess: Array, sides: Array, known: Array) -> tuple[
 
     floors = np.full((1, len(sides)), JITTER)
     for remaining in range(3, -1, -1):
-        found = _propagate([spread], floors, tilt, sides, sites)
+        found = _propagate([spread], floors, tilt, sides, sites, tolerance=0.03)
         (state,), sites = found.states, found.sites
         squared = known @ known - amplitude * state.weights @ excess[state.active]
         better = math.sqrt(max(squared / len(known), amplitude**2 / 4))

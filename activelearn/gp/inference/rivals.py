@@ -9,9 +9,8 @@ from activelearn.arrays import Array
 from activelearn.gp.inference.propagation import Fit, infer
 from activelearn.gp.model.coordinates import Coordinates
 from activelearn.gp.model.hypothesis import Hypothesis
-from activelearn.gp.model.kernels import FAMILIES, TRUST, Kernel, usual_scale
+from activelearn.gp.model.kernels import FAMILIES, TREND_ALONE, TRUST, Kernel, usual_scale
 from activelearn.gp.model.likelihoods import Labels, Noise, Numbers
-from activelearn.gp.model.priors import X
 
 UNSURPRISING = 1.8  # nats: a label 1 sd on the wrong side, -log Phi(-1)
 RIPPLE = 0.1  # of the unit cube: the length scale from which fine detail is sought; tried out
@@ -36,16 +35,7 @@ def other_families(fit: Fit) -> Iterator[Fit]:
     """The next smoother and the next rougher kernels."""
     names, now = list(FAMILIES), fit.hypothesis
     place = names.index(now.kernels[0].family)
-    families = names[max(place - 1, 1) : place] + names[place + 1 : place + 2]
-    if (
-        place
-        and now.kernels[0].trend > 1
-        and len(now.kernels) == 1
-        and isinstance(now.likelihood, Labels)
-        and X("LQ", 1)
-    ):
-        families.append(names[0])
-    for family in families:
+    for family in names[max(place - 1, 1) : place] + names[place + 1 : place + 2]:
         kernels = tuple(kernel.in_family(family) for kernel in now.kernels)
         yield infer(replace(now, kernels=kernels), fit.data, fit.sites)
 
@@ -83,7 +73,9 @@ def response_surface(fit: Fit) -> Iterator[Fit]:
     """A quadratic with scatter, as a statistician would fit to a few runs."""
     now, dim = fit.hypothesis, fit.data.X.shape[1]
     if not now.exact and now.kernels[0].smooth:
-        kernel = replace(Kernel.usual(dim, now.kernels[0].trust), family="quadratic", trend=TRUST)
+        kernel = replace(
+            Kernel.usual(dim, now.kernels[0].trust), family="quadratic", trend=TREND_ALONE
+        )
         yield infer(Hypothesis((kernel,), (Noise(0.01),), now.likelihood), fit.data)
 
 

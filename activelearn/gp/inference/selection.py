@@ -16,8 +16,8 @@ from activelearn.gp.model.priors import Term, implausibility, log_prior
 # All tried out.
 STEPS = 8  # fits in one climb, and as many again for each blend
 STRIDE = 2.0  # the longest step, in prior sds
-SETTLED = 0.1  # nats: a climb ends when a step promises less
-HOPE, SLACK = 4.0, 3.0  # or when this many steps would still leave it so many nats behind
+LEAST_GAIN = 0.1  # nats: a climb ends when a step promises less
+STEPS_AHEAD, SLACK = 4.0, 3.0  # or when this many steps would still leave it so many nats behind
 
 Proposer = Callable[[Fit], Iterable[Fit]]  # untuned rivals of a fit
 
@@ -50,7 +50,7 @@ class Candidate:
 
 
 def climb(
-    best: Candidate, rival: float = -math.inf, steps: int = STEPS, settled: float = SETTLED
+    best: Candidate, rival: float = -math.inf, steps: int = STEPS, least_gain: float = LEAST_GAIN
 ) -> Candidate:
     """BFGS over theta, from the information as the Hessian. It gives up if `rival` is too far."""
     if not steps:
@@ -61,7 +61,7 @@ def climb(
         fit, gradient = best.fit, best.slope[0]
         step = inverse @ gradient
         promise = step @ gradient / 2
-        if promise < settled or best.height + HOPE * promise + SLACK < rival:
+        if promise < least_gain or best.height + STEPS_AHEAD * promise + SLACK < rival:
             break
         length = math.sqrt(step @ best.prior[2] @ step)
         moved = fit.hypothesis.at(fit.hypothesis.theta + step * min(1, stride / length))
@@ -76,7 +76,7 @@ def climb(
             inverse = turn @ inverse @ turn.T + np.outer(step, step) / bend
         if tried.height > best.height:
             best = tried
-        elif (stride := min(stride, length) / 2) * promise < SETTLED * length:
+        elif (stride := min(stride, length) / 2) * promise < LEAST_GAIN * length:
             break
     return best
 

@@ -102,7 +102,7 @@ def update(
             found = search(starts, proposers, rounds)
         else:
             steps = int(not seen.all())
-            found = [climb(Candidate(each), steps=steps, settled=NUDGED) for each in starts]
+            found = [climb(Candidate(each), steps=steps, least_gain=NUDGED) for each in starts]
             found.sort(key=lambda each: -each.score)
         if large and not kept:
             part = _untwinned(_most_telling(found[0].fit, data, TUNED_ON, False), first)

@@ -17,6 +17,7 @@ FAMILIES = {"quadratic": 1.0, "rbf": 1.0, "matern52": 1.6, "matern32": 2.2}
 BIAS = 0.3  # the variance of an intercept; tried out
 # The range of each weight. Past its ends, a change no longer shows.
 WEIGHTS = {"trust": (1e-4, 1e7), "trend": (1e-4, 1e7), "roughness": (1e-13, 10.0)}
+TREND_ALONE = 10.0  # the trend of a quadratic, which leaves BIAS next to nothing; chosen
 ROUGH = "matern32"  # a kink has the spectrum of Matérn 3/2
 TRUST = 10.0  # the usual variance of a guess's part, over that of the rest; tried out
 PATCH = 0.45  # usual scales, over which the multiple of a guess varies; tried out
@@ -43,10 +44,10 @@ def usual_scale(dim: int, family: str = "rbf") -> float:
 class Kernel:
     """k(x, x') = (S + BIAS + trend (1 + z.z')^2) / (1 + trend) + roughness R, in coordinates z.
 
-    S is the squared exponential or a Matérn function of |z - z'| (R&W eq. 4.9 and 4.17), or 0
-    for a "quadratic" response surface. R is
-    Matérn 3/2: however smooth the results look, there may be a kink between them. With any `trust`
-    in a guess, k is mixed with the guess's covariance: see `GuidedGram`.
+    S is the squared exponential or a Matérn function of |z - z'| (R&W eq. 4.9 and 4.17), or 0 for
+    a "quadratic" response surface. R is Matérn 3/2 of z and the `plain` features together: however
+    simple the results look, there may be a kink between them, and any feature may matter there.
+    With any `trust` in a guess, k is mixed with the guess's covariance: see `GuidedGram`.
     """
 
     family: str
@@ -62,7 +63,7 @@ class Kernel:
 
     @classmethod
     def from_memo(cls, fields: dict[str, Any]) -> "Kernel":
-        return cls(**fields | {"coordinates": Coordinates.from_memo(fields["coordinates"])})
+        return replace(cls(**fields), coordinates=Coordinates.from_memo(fields["coordinates"]))
 
     @property
     def smooth(self) -> float:
@@ -109,6 +110,11 @@ class Placed:
     z: Array
 
     @cached_property
+    def plain(self) -> Array:
+        """Coordinates in which every feature matters alike."""
+        return self.X / usual_scale(self.X.shape[1], ROUGH)
+
+    @cached_property
     def moves(self) -> tuple[Array, Array]:
         return self.kernel.coordinates.moves(self.X, self.z)
 
@@ -140,7 +146,9 @@ class Gram:
     def __init__(self, a: Placed, b: Placed) -> None:
         self.a, self._b, self._kernel = a, b, a.kernel
         squared, trend = cdist(a.z, b.z, "sqeuclidean"), a.kernel.trend
-        self._rough = _stationary(ROUGH, squared.copy()) if a.kernel.roughness else None
+        self._rough = None
+        if a.kernel.roughness:
+            self._rough = _stationary(ROUGH, squared + cdist(a.plain, b.plain, "sqeuclidean"))
         smooth, self._slope, self._factor = _stationary(a.kernel.family, squared)
         self._linear = a.z @ b.z.T
         self._linear += 1
@@ -173,7 +181,12 @@ class Gram:
         """(m, d): of k(x, b) @ weights, at each point x of a."""
         (radial, cross), coordinates = self._derivative, self._kernel.coordinates
         by_z = self.a.z * (radial @ weights)[:, None] + cross @ (weights[:, None] * self._b.z)
-        return np.asarray(by_z @ coordinates.matrix * coordinates.stretch(self.a.X))
+        found = by_z @ coordinates.matrix * coordinates.stretch(self.a.X)
+        if self._rough:
+            (_, slope, factor), scale = self._rough, usual_scale(found.shape[1], ROUGH)
+            away = self.a.plain * (slope @ weights)[:, None] - slope @ (weights[:, None] * self._b.plain)
+            found += away * (2 * factor * self._kernel.roughness / scale)
+        return np.asarray(found)
 
     def sensitivity(self, weights: Array) -> Array:
         """(m, p): K' @ weights, for K' the matrix's derivative in each of theta."""

@@ -14,14 +14,8 @@ TREND, LAPSE = (0.0, 4.0), (-3.0, 1.5)
 LABEL_NOISE, NUMBER_NOISE, NOISE_SLOPE = (-4.0, 2.0), (-6.0, 2.5), (0.0, 2.0)
 MINOR = (math.log(10), 1.5)  # the log of the minor scale over the usual one
 BEND = (0.0, 2.5)
-import os
-
-
-def X(name, default):
-    return eval(os.environ.get(name, "None")) if name in os.environ else default
-
-
-ROUGH_L, ROUGH_N = X("RL", (-4.0, 2.0)), X("RN", (-4.0, 2.5))
+# The log variance of the rough part. A tenth of the function's sd, give or take a factor of 3.
+LABEL_ROUGHNESS, NUMBER_ROUGHNESS = (-4.0, 2.0), (-4.0, 2.5)
 GUESS = (math.log(TRUST), 2.0)  # the log of the trust
 # The log scales share a normal mean, and differ from it by Student's t: with such tails, an axis
 # that does not matter takes a very long scale at little cost.
@@ -29,6 +23,7 @@ SHARED_SD, AXIS_SD, TAILS = 0.9, 0.9, 3
 # Nats that each must earn before it is believed.
 LABEL_NOISE_COST, NUMBER_NOISE_COST, UNEVEN_COST = 3.0, 2.0, 1.0
 RARE_COST, PIECE_COST, UNEXPECTED_COST, RULED_OUT = 2.0, 0.7, 4.0, 100.0
+QUADRATIC_BONUS = 1.5  # for numbers, where it stands alone against several smooth families
 BEND_COST, BLEND_COST = 1.0, 0.2  # a blend pays for each of its entries
 # Noisy labels hardly tell a flat border from a curved one, and the calls that suit a flat one go
 # to its ends, where they never test it.
@@ -47,6 +42,7 @@ def log_prior(hypothesis: Hypothesis) -> Term:
         if noise.variance:
             terms.append(_normal(noise.theta[:1], *(NUMBER_NOISE if numeric else LABEL_NOISE)))
             terms.append(_normal(noise.theta[1:], *NOISE_SLOPE))
+        cost -= QUADRATIC_BONUS * (numeric and not kernel.smooth)
         cost += _cost(kernel) + UNEVEN_COST * bool(noise.slopes)
         if kernel.coordinates.blends and not (numeric or hypothesis.exact):
             cost += BLURRED_BLEND_COST
@@ -59,7 +55,7 @@ def implausibility(hypothesis: Hypothesis, data: Data) -> float:
     """Nats against a hypothesis, beyond what its likelihood says.
 
     Slips seldom invent a whole class. And no exact oracle contradicts itself, though the jitter
-    would let it do so on the boundary. A few noisy results can pass for rough, exact ones, but
+    would let it do so on the boundary. A few noisy results can pass for exact ones, but
     whoever sets a level expects scatter.
     """
     unexpected = UNEXPECTED_COST * (hypothesis.exact and data.expects_scatter)
@@ -74,7 +70,6 @@ def _cost(kernel: Kernel) -> float:
     """Each number of major features is as likely as any other, and so is each choice of them."""
     coordinates = kernel.coordinates
     choices = math.log(math.comb(coordinates.dim, len(coordinates.minor)))
-    choices -= X("QB", 1.5) * (not kernel.smooth)
     return choices + BLEND_COST * np.size(coordinates.blends) + BEND_COST * bool(coordinates.bends)
 
 
@@ -83,8 +78,12 @@ def _normal(theta: Array, mean: float, sd: float) -> Term:
     return -float(scores @ scores) / 2, -scores / sd, np.eye(len(theta)) / sd**2
 
 
+def roughness_prior(numeric: bool) -> tuple[float, float]:
+    return NUMBER_ROUGHNESS if numeric else LABEL_ROUGHNESS
+
+
 def _weights(kernel: Kernel, numeric: bool) -> list[Term]:
-    priors = {"trust": GUESS, "trend": TREND, "roughness": ROUGH_N if numeric else ROUGH_L}
+    priors = {"trust": GUESS, "trend": TREND, "roughness": roughness_prior(numeric)}
     return [_normal(np.log([weight]), *priors[name]) for name, weight in kernel.weights.items()]
 
 

@@ -12,7 +12,7 @@ from activelearn.arrays import Array
 from activelearn.gp.inference.latent import Latent
 from activelearn.gp.inference.propagation import Fit
 from activelearn.gp.model.likelihoods import FAR
-from activelearn.gp.posterior.conditions import SETTLED, Component, Condition
+from activelearn.gp.posterior.conditions import IGNORED, Component, Condition
 from activelearn.gp.posterior.neighbours import Neighbours
 
 DRAWS = 128  # for the chance that a level is reached, which they give to about 2%
@@ -100,22 +100,24 @@ class Posterior:
         Each border is taken as uncertain by a further distance `blur`, and scores are squeezed so
         that no chance rounds to 0.
         """
-        met = [sum(e.weight * e.smooth_chances(X, blur) for e in own) for own in self._searched]
+        met = [
+            np.sum([e.weight * e.smooth_chances(X, blur) for e in own], 0) for own in self._searched
+        ]
         return self._classes(self._field(X), met)
 
     @cached_property
     def _searched(self) -> list[list[Component]]:
         return [[self._aimed(c, each) for each in c.sketch.components] for c in self.conditions]
 
-    def _expected(self, X: Array, observed: bool, settled: float = SETTLED) -> Array:
+    def _expected(self, X: Array, observed: bool, ignored: float = IGNORED) -> Array:
         if len(X) > BLOCK:
             blocks = np.array_split(X, 1 + len(X) // BLOCK)
-            return np.vstack([self._expected(block, observed, settled) for block in blocks])
+            return np.vstack([self._expected(block, observed, ignored) for block in blocks])
         field, met = self._field(X), []
         for each, open_ in zip(self.conditions, field.contested, strict=True):
             met.append(np.empty((2, len(X))))
             if open_.any():
-                met[-1][:, open_] = each.chances(X[open_], observed, settled)
+                met[-1][:, open_] = each.chances(X[open_], observed, ignored)
         return self._classes(field, met)
 
     def _field(self, X: Array) -> "_Field":

@@ -16,9 +16,10 @@ from activelearn.gp.posterior.paths import Paths
 from activelearn.gp.posterior.truncation import truncated
 
 REACHABLE = 0.99  # calls aim at no chance beyond this, if lapses put a level out of reach
-TRUNCATED = 32  # draws at the exact labels, over which a component's chances are averaged
+TRUNCATED = 32  # draws at the labels, over which a component's chances are averaged
+MOST_TRUNCATED = 150  # noisy labels; past that, the posterior is near enough to a Gaussian
 SQUEEZE = 6.0  # the score from which smooth chances grow only with its logarithm
-SETTLED = 1e-5  # a chance of being wrong, below which a sketch speaks for all
+IGNORED = 1e-5  # a chance of being wrong, below which a sketch speaks for all
 
 Sampled = Callable[[Array], Array]  # points to the true chances (2, draws, m) of being met and not
 
@@ -39,7 +40,10 @@ class Component:
 
     @property
     def _truncates(self) -> bool:
-        return self.fit.hypothesis.exact and not self.pieces[0].numeric and not self.gaussian
+        """Whether its labels say the sign of each piece plus noise, and EP would blur that."""
+        hypothesis, few = self.fit.hypothesis, len(self.fit.data) <= MOST_TRUNCATED
+        signed = not self.pieces[0].numeric and not any(hypothesis.lapses)
+        return signed and (hypothesis.exact or few) and not self.gaussian
 
     def combined(self, positive: Array, negative: Array, lapsing: bool = True) -> Array:
         """(2, ...): of being met and not, from the chances (k, ...) of each piece's signs."""
@@ -62,7 +66,7 @@ class Component:
     def chances(self, X: Array, observed: bool) -> Array:
         """(2, m). Unless `observed`, the noise is left out."""
         if self._truncates:
-            return self.combined(*_signs([piece.scores(X) for piece in self._truncated], True))
+            return self.combined(*_signs([e.scores(X, 0, observed) for e in self._truncated], True))
         scores, whole = [], self.fit.latents[0]
         known = whole.mean_and_sd(X) if whole.numeric else None  # its limits are on one function
         for piece in self.pieces:
@@ -147,13 +151,13 @@ class Condition:
         )
         return replace(self, components=tuple(leading))
 
-    def chances(self, X: Array, observed: bool, settled: float = SETTLED) -> Array:
+    def chances(self, X: Array, observed: bool, ignored: float = IGNORED) -> Array:
         """(2, m): that it is met, and that it is not. Unless `observed`, scatter is left out."""
         total, open_ = np.zeros((2, len(X))), np.ones(len(X), dtype=bool)
         if len(self.components) >= 2 * len(quick := self.sketch.components):
             first = np.array([each.chances(X, observed) for each in quick])
             total = np.tensordot([each.weight for each in quick], first, 1)
-            open_ = first.max(axis=0).min(axis=0) > settled
+            open_ = first.max(axis=0).min(axis=0) > ignored
         if open_.any():
             total[:, open_] = sum(e.weight * e.chances(X[open_], observed) for e in self.components)
         return total

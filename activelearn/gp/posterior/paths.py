@@ -34,7 +34,7 @@ class Paths:
             even = (rng.random() + rng.permutation(count)) / count
             self._normals = ndtri(even)[:, None]
             return
-        self._waves = _Features(latent.kernel, rng)
+        self._waves = Features(latent.kernel, rng)
         errors = np.sqrt(latent.noise(latent.X) + latent.site_variances + JITTER)
         self._observed = latent.root @ np.hstack([self._waves(latent.X), np.diag(errors)])
         self._normals = rng.standard_normal((count, self._observed.shape[1]))
@@ -53,12 +53,13 @@ class Paths:
         return np.asarray(at.mean.T + self.amplitudes * (self._normals @ left.T) * sds)
 
 
-class _Features:
+class Features:
     """Functions whose products sum to about the kernel (Rahimi and Recht, 2007)."""
 
     def __init__(self, kernel: Kernel, rng: np.random.Generator) -> None:
         self._kernel, dim = kernel, len(kernel.coordinates.matrix)
-        self._smooth, self._rough = _Waves(kernel.family, dim, rng), _Waves(ROUGH, dim, rng)
+        self._smooth = _Waves(kernel.family, dim, rng)
+        self._rough = _Waves(ROUGH, dim + kernel.coordinates.dim, rng)
         self._patches = _Waves("rbf", kernel.coordinates.dim, rng) if kernel.trust else None
 
     @cached_property
@@ -72,14 +73,14 @@ class _Features:
         terms = np.column_stack([np.ones(len(X)), placed.z])
         parts = [
             self._smooth(placed.z, share * kernel.smooth),
-            self._rough(placed.z, kernel.roughness),
+            self._rough(np.hstack([placed.z, placed.plain]), kernel.roughness),
             terms[:, first] * terms[:, second] * np.sqrt((1 - share) * (1 + (first != second))),
             terms[:, :1] * math.sqrt(BIAS * share),
         ]
         if self._patches:
             scale, basis = PATCH * usual_scale(X.shape[1]), placed.basis * math.sqrt(kernel.trust)
             parts += [basis, basis[:, :1] * self._patches(X / scale, placed.guess.unevenness)]
-        return np.hstack(parts) / math.sqrt(1 + kernel.trust)
+        return np.asarray(np.hstack(parts) / math.sqrt(1 + kernel.trust))
 
 
 class _Waves:

@@ -1,4 +1,4 @@
-"""The posterior under exact labels: the prior, truncated to the functions that keep them.
+"""The posterior under labels: the prior, truncated to where latent plus noise keeps them.
 
 EP's Gaussian has its moments, but breaks a label in up to one draw of eleven, which is the tail
 Phi(-1.32) of a normal with the moments of a half-normal. Truncating that Gaussian would count each

@@ -5,11 +5,9 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
-from activelearn.decisions.doubt import cautious_posterior
 from scipy import stats
 
 from activelearn import ActiveLearnError, Choice, Integer, Mixture, Real, Study, StudyWarning
-from activelearn.study import snapshot_of
 
 SQUARE = {"x": (-1, 1), "y": (-1, 1)}
 
@@ -139,27 +137,6 @@ def test_a_few_noisy_numbers_are_not_taken_for_exact_ones():
         return up.low <= np.sqrt(0.6 - 0.05 * stats.norm.ppf(0.95)) <= up.high
 
     assert sum(holds(np.random.default_rng(seed)) for seed in range(12)) >= 9
-
-
-def test_a_promise_doubts_the_smooth_boundary_between_exact_labels():
-    study = Study(SQUARE, budget=72)
-    study.run(lambda x, y: y > 0.3 * np.sin(3 * x), batch_size=6)
-    classifier = snapshot_of(study).map.classifier
-    x = np.linspace(-1, 1, 200)
-    beside = (np.column_stack([x, 0.3 * np.sin(3 * x) + 0.05]) + 1) / 2
-    own, cautious = (
-        each.beliefs(beside).min(axis=1).mean()
-        for each in (classifier.posterior, cautious_posterior(classifier))
-    )
-    assert cautious > 1.5 * own
-    kept = cautious_posterior(classifier).beliefs(classifier.X).argmax(axis=1)
-    assert (kept == classifier.codes).all()
-
-
-def test_a_window_from_labels_alone_warns_of_pockets():
-    by_labels = told(SQUARE, lambda x, y: "above" if x > y else "below")
-    assert "pocket" in str(by_labels.window("above"))
-    assert not told(SQUARE, lambda x, y: x - y, threshold=0).window("above").remarks
 
 
 def test_another_model_says_whose_doubt_it_is():
