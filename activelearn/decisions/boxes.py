@@ -53,6 +53,9 @@ class Boxes:
         self.smooth = self.ordered & [(each.levels or FINE) >= FINE for each in parameters]
         rng = np.random.default_rng(0)
         self.cloud = self.domain.cloud(CLOUD, rng)
+        if self.plain and self._pinned and self.domain.listed is None:  # these are more even
+            self.cloud = space.domain.cloud(CLOUD, rng).copy()
+            self.cloud[:, list(self._pinned)] = list(self._pinned.values())
         self.complete = self.cloud is self.domain.listed  # whether it holds every point
         self.lifted = self.lift(self.cloud)
 

@@ -10,6 +10,7 @@ from activelearn.decisions.band import Band, bands, slide
 from activelearn.gp import Posterior
 from activelearn.gp.inference.latent import JITTER, Latent, Moments
 from activelearn.maps.rare import Cloud, weighted_cloud
+from activelearn.space import Domain
 from activelearn.strategies.checking import checks
 from activelearn.strategies.exploring import Exploration, explore
 from activelearn.strategies.spread import on_boundary
@@ -24,6 +25,7 @@ TAIL = 1.5  # sds: past this, a Gaussian overstates the doubt that exact labels 
 # a share of the space out to the tails. This is the rate between them.
 AGAINST_EXPLORING = 0.3
 RAREST = 1e-12  # the least size of a class in that ratio; chosen, far below any stated chance
+TAILS = 10.0  # the weight of the space out to its tails, over that of the rarest class
 DENSER = 4  # times the points that seek a rare class's boundary, whose slab is thinner
 ELSEWHERE = 96  # candidates off the boundary, if outcomes scatter
 STRETCH = 0.15  # of their distance from the centre, by which candidates are pushed to the faces
@@ -89,9 +91,21 @@ def lookahead(view: View, n: int, rng: np.random.Generator) -> Array:
 
 
 def _cloud(view: View, posterior: Posterior, n: int, rng: np.random.Generator) -> Cloud:
-    if view.domain.distributed:
-        return weighted_cloud(posterior, view.domain, DENSER * n, rng)
-    return Cloud.even(view.domain.cloud(n, rng))
+    domain = view.domain
+    if not domain.distributed:
+        return Cloud.even(domain.cloud(n, rng))
+    cloud = weighted_cloud(posterior, domain, DENSER * n, rng)
+    if not view.has_settings:
+        return cloud
+    # The risk will be asked for at single settings. It lies in tails that weigh little overall.
+    wide, rarest = domain.wide_sample(DENSER * n, rng), _rarest(domain, posterior, cloud)
+    weights = np.append(cloud.weights, np.full(len(wide), TAILS * rarest / len(wide)))
+    return Cloud(np.vstack([cloud.points, wide]), weights / weights.sum())
+
+
+def _rarest(domain: Domain, posterior: Posterior, cloud: Cloud) -> float:
+    chances = cloud.weights @ posterior.chances(domain.features(cloud.points))
+    return max(float(chances.min()), RAREST)
 
 
 def _into_the_unseen(view: View, posterior: Posterior, rng: np.random.Generator) -> Array:
@@ -123,8 +137,7 @@ def _plan(view: View, posterior: Posterior, n: int, rng: np.random.Generator) ->
     if view.domain.distributed:
         # Hidden regions are sought out to the tails, and count against the rarest class.
         places = view.domain.wide_sample(CLOUD, rng)
-        chances = cloud.weights @ single.chances(view.domain.features(cloud.points))
-        decay *= AGAINST_EXPLORING / max(chances.min(), RAREST)
+        decay *= AGAINST_EXPLORING / _rarest(view.domain, single, cloud)
     exploration = Exploration(view, places)
     own_gains = [reduction.gains()[: len(rows)] for rows, reduction in reductions]
     for _ in range(planned):

@@ -29,6 +29,14 @@ class View:
         return self._slice or self._map.space.domain
 
     @property
+    def has_settings(self) -> bool:
+        """Whether any parameter is the user's to choose."""
+        space = self._map.space
+        return any(
+            n not in space.fixed and e.kind != "distributed" for n, e in space.parameters.items()
+        )
+
+    @property
     def points(self) -> Array:
         return self._map.results.points
 

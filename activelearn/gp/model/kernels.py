@@ -184,7 +184,9 @@ class Gram:
         found = by_z @ coordinates.matrix * coordinates.stretch(self.a.X)
         if self._rough:
             (_, slope, factor), scale = self._rough, usual_scale(found.shape[1], ROUGH)
-            away = self.a.plain * (slope @ weights)[:, None] - slope @ (weights[:, None] * self._b.plain)
+            away = self.a.plain * (slope @ weights)[:, None] - slope @ (
+                weights[:, None] * self._b.plain
+            )
             found += away * (2 * factor * self._kernel.roughness / scale)
         return np.asarray(found)
 
