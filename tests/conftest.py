@@ -2,6 +2,7 @@ import gc
 import os
 import signal
 import tempfile
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -48,3 +49,10 @@ def rough_pictures(request, monkeypatch):
 def rough_probabilities(monkeypatch):
     """A sampling error of about 3%, for tests whose tolerance is far wider."""
     monkeypatch.setattr("activelearn.decisions.probability.POINTS", (8192,))
+
+
+@pytest.fixture(autouse=True)
+def few_samples(request, monkeypatch):
+    """Of hyperparameters. Only the tests of the posterior and its answers read its tails."""
+    if request.path.parent.name not in ("gp", "decisions") and "probab" not in request.path.name:
+        monkeypatch.setattr(import_module("activelearn.gp.fit"), "SAMPLES", 3)

@@ -13,6 +13,7 @@ from activelearn.maps.rare import Cloud
 from activelearn.space import Domain
 
 PROBES = 2048  # and as many again for every three parameters; tried out
+UNSEEN = 0.02  # a smaller doubt is mostly of a region that no result has shown; chosen
 
 
 class Error(NamedTuple):
@@ -48,7 +49,8 @@ def _mistakes(map_: Map) -> Array:
     if classifier.posterior:
         points, volumes = _doubtful_points(classifier.posterior, domain, points, volumes)
     mistakes, volumes = np.zeros((len(map_.classes),) * 2), volumes * ~map_.errs(points)
-    np.add.at(mistakes, classifier.predict(points), classifier.beliefs(points) * volumes[:, None])
+    beliefs = classifier.beliefs(points)
+    np.add.at(mistakes, classifier.predict(points), beliefs * (beliefs > UNSEEN) * volumes[:, None])
     np.fill_diagonal(mistakes, 0)
     return mistakes
 

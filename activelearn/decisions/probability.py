@@ -21,6 +21,7 @@ from activelearn.wording import chance, counted
 POINTS = 16_384, 65_536  # for a sampling error of about 2%, and of 1% if the model is that sharp
 SHARP = 0.25  # of its value: an interval this narrow is worth the more points; chosen
 DRAWS, DOUBTFUL = 600, 1000  # maps, and the points at which they are read; tried out
+TAILS = 0.025, 0.975
 SURE = 1e-5  # a point with less doubt is wrong in hardly any of the draws
 ERRORS_REACH = (
     3.0  # a region of errors may reach to where an answer is so many times nearer; chosen
@@ -115,7 +116,11 @@ def _modelled(
     X = map_.space.domain.features(cloud.points)
     chances = posterior.sketch.chances(X)
     totals = _in_draws(posterior, X, weights, chances, rng)
-    values = totals.mean(axis=0)
+    # Every class is averaged over the same draws, so that the values add up. The extreme ones are
+    # left out, as one draw in a thousand could make up most of a rare class's mean.
+    lows, highs = np.quantile(totals, TAILS, axis=0)
+    usual = ((lows <= totals) & (totals <= highs)).sum(axis=1)
+    values = totals[usual >= np.median(usual)].mean(axis=0)
     if not whole:
         # The standard error of a weighted mean, as if the points were independent.
         means = weights @ chances
@@ -124,7 +129,7 @@ def _modelled(
         rarer = np.minimum(totals, weights.sum() - totals).clip(0)
         noise = rarer * np.expm1(relative * rng.normal(size=(DRAWS, 1)))
         totals += np.where(totals < 0.5, noise, -noise)
-    lows, highs = np.quantile(totals.clip(0, 1), [0.025, 0.975], axis=0)
+    lows, highs = np.quantile(totals.clip(0, 1), TAILS, axis=0)
     rows = np.column_stack([values, np.minimum(lows, values), np.maximum(highs, values)])
     rows[:, 0] = np.minimum(values + (cloud.weights * unknown) @ chances, 1)
     least = LEAST if whole else max(LEAST, 3 * cloud.weights.min())  # the rule of three

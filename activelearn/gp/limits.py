@@ -94,6 +94,8 @@ def fit_labels(
     # With so few of one class, no rival could earn its keep.
     few = min(np.count_nonzero(data.y > 0), np.count_nonzero(data.y < 0)) < 3 or len(data) < 4 * dim
     proposers = FOR_LABELS[:2] if few and len(data) < 30 else FOR_LABELS
+    if not np.bincount(np.unique(data.X, axis=0, return_inverse=True)[1].ravel(), data.y).any():
+        effort = effort._replace(samples=0)  # the labels cancel, and samples would break the tie
     if one_of_many and len(data) < LONG_BORDER * dim:
         proposers = tuple(each for each in proposers if each not in COORDINATES)
     return update(data, rivals.plainest(dim, Labels()), proposers, memo, effort)

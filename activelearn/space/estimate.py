@@ -14,7 +14,7 @@ class Estimate:
 
     Attributes
     ----------
-    value : the mean of what the results allow.
+    value : the mean of what the results allow within the interval.
     low, high : its 95% interval, which holds the model's doubt, the error of sampling, and any
         cases of which nothing is known.
     seen : whether any result has the label. If none has, quote `high`.

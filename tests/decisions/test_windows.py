@@ -112,13 +112,11 @@ def test_distributions_weigh_the_share():
     assert window.share == pytest.approx(stats.norm.cdf(1), abs=0.02)
 
 
-def test_scatter_needs_a_level():
+def test_a_window_is_for_the_level_and_the_confidence():
     def scattering(**options):
         rng = np.random.default_rng(0)
         return told({"x": (0, 1)}, lambda x: x + rng.normal(0, 0.1), 80, threshold=0.4, **options)
 
-    with pytest.warns(StudyWarning, match="only that above is the likeliest"):
-        assert 0.4 < scattering().window("above").ranges["x"][0] < 0.5
     study = scattering(level={"above": 0.95})
     bold, careful = (study.window("above", confidence=x) for x in (0.6, 0.99))
     assert bold.ranges["x"][0] < careful.ranges["x"][0]

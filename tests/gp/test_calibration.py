@@ -45,7 +45,7 @@ def test_labels_give_the_chances_of_rejection_sampling_alone_and_together(noise,
     kept = drawn[(seen * signs > 0).all(axis=1), 4:] > 0
     posterior = posterior_of(LINE, noise, X, signs)
     found = gp.Draws(posterior, 4000).labels(probes)
-    close = {"abs": 0.015}
+    close = {"abs": 0.022}  # three standard errors
     assert found.mean(axis=0) == pytest.approx(kept.mean(axis=0), **close)
     assert found[:, 4:].all(axis=1).mean() == pytest.approx(
         kept[:, 4:].all(axis=1).mean(), abs=0.03
@@ -60,7 +60,7 @@ def test_labels_give_the_chances_of_rejection_sampling_alone_and_together(noise,
 def test_the_truth_ranks_evenly_among_the_draws(numeric, noise):
     """Simulation-based calibration (Talts et al., 2018), of a share and of a promise."""
     rng, ranks, promised, wrong, expected = np.random.default_rng(1), [], [], 0, 0
-    while len(ranks) < 60:
+    while len(ranks) < 150:
         X, probes = rng.random((14, 2)), rng.random((60, 2))
         truth = prior_draws(PLANE, np.vstack([X, probes]), 1, rng)[0]
         seen, truth = truth[:14] + rng.normal(0, noise**0.5, 14), truth[14:] > 0

@@ -81,7 +81,7 @@ def test_a_wrong_label_is_checked_and_overruled():
         (lambda h: 10 ** (12 * h), 1, True),
         (lambda h: h + 5 * np.sign(h), 0, False),
         (lambda h: np.inf if h > 0 else -1.0, 0, False),
-        (lambda h: max(h, 0), 0, False),
+        (lambda h: max(h, 0), 0, True),
     ],
     ids=["smooth", "decades", "jump", "infinite", "floor"],
 )

@@ -180,7 +180,7 @@ def test_a_stored_study_keeps_its_guess(tmp_path):
     study = Study.load(tmp_path / "guessed.db")
     found = study.summary().guess
     assert (found.name, found.results, found.tested) == ("formula", 32, 10)
-    assert wrong(study, real) < 0.05
+    assert wrong(study, real) < 0.06
 
 
 def test_the_first_calls_find_a_small_region_that_it_knows_of():

@@ -18,6 +18,7 @@ from activelearn.gp.posterior.truncation import truncated
 REACHABLE = 0.99  # calls aim at no chance beyond this, if lapses put a level out of reach
 TRUNCATED = 32  # draws at the labels, over which a component's chances are averaged
 MOST_TRUNCATED = 150  # noisy labels; past that, the posterior is near enough to a Gaussian
+LABELLING = 2  # the likeliest hypotheses, which settle a label where they clearly agree
 SQUEEZE = 6.0  # the score from which smooth chances grow only with its logarithm
 IGNORED = 1e-5  # a chance of being wrong, below which a sketch speaks for all
 
@@ -149,14 +150,18 @@ class Condition:
             )
             for own in groups.values()
         )
-        return replace(self, components=tuple(leading))
+        return replace(self, components=tuple(sorted(leading, key=lambda each: -each.weight)))
 
     def chances(self, X: Array, observed: bool, ignored: float = IGNORED) -> Array:
         """(2, m): that it is met, and that it is not. Unless `observed`, scatter is left out."""
         total, open_ = np.zeros((2, len(X))), np.ones(len(X), dtype=bool)
-        if len(self.components) >= 2 * len(quick := self.sketch.components):
-            first = np.array([each.chances(X, observed) for each in quick])
-            total = np.tensordot([each.weight for each in quick], first, 1)
+        if len(self.components) > len(quick := self.sketch.components) + 1:
+            quick = quick[:LABELLING] if ignored > IGNORED else quick
+            first, weights = (
+                np.array([e.chances(X, observed) for e in quick]),
+                [e.weight for e in quick],
+            )
+            total = np.average(first, axis=0, weights=weights)
             open_ = first.max(axis=0).min(axis=0) > ignored
         if open_.any():
             total[:, open_] = sum(e.weight * e.chances(X[open_], observed) for e in self.components)
