@@ -112,10 +112,9 @@ def update(
     modes = list(zip((odds / odds.sum()).tolist(), (e for _, e in ranked), strict=False))
     samples: Fits = []
     if effort.samples:
-        tuned = [each if large else _moved(each, data) for _, each in modes]
-        modes, samples = averaged(
-            tuned, 0 if large else effort.samples // (1 + (len(data) > FIRST_LOOK))
-        )
+        count = 0 if large else effort.samples // (1 + (len(data) > FIRST_LOOK))
+        modes, samples = averaged([each for _, each in modes], count)
+        samples = [(weight, _moved(each, data)) for weight, each in samples]
     if large:
         passes, kept_modes = 1 if seen.any() else 3, modes[: STAGED if effort.samples else 1]
         total = sum(weight for weight, _ in kept_modes)
