@@ -36,7 +36,7 @@ class Fitted:
 
 
 def fit(observations: Observations, memo: Memo | None = None, final: bool = False) -> Fitted:
-    """A `final` posterior is searched afresh and sampled. Any other rests on the modes, for speed."""
+    """A `final` posterior is searched afresh and sampled. For speed, others rest on the modes."""
     X, codes, header = observations.X, observations.codes, [VERSION, observations.X.shape[1]]
     memo = dict(memo) if memo and memo.get("header") == header else {"header": header}
     numbers, effort = [], Effort(final, SAMPLES * final)

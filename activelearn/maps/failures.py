@@ -42,7 +42,7 @@ class Failures:
         return np.asarray((to_error < to_answer) & self.clustered[nearest])
 
     def suspected(self, points: Array, reach: float) -> Array:
-        """Whether the nearest call is an error, or one of a cluster lies within `reach` times that."""
+        """Whether the nearest call is an error, or a cluster lies within `reach` times as far."""
         if not len(self._errored):
             return np.zeros(len(points), dtype=bool)
         to_answer, to_error, nearest = self._distances(points)

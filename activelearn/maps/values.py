@@ -127,7 +127,7 @@ def _summary(number: Modelled, X: Array, meets: Array) -> Array:
         tails = np.where(
             too_high, 1 - over * np.array([[1 - TAIL], [TAIL]]) / (long + 1e-300), tails
         )
-        lower, upper = limits.get(1, least), limits.get(-1, most)
+        lower, upper = map(np.asarray, (limits.get(1, least), limits.get(-1, most)))
         least = np.where(too_low, least, np.where(too_high, upper, lower))
         most = np.where(too_high, most, np.where(too_low, lower, upper))
     ends = np.array([each.at(t_scores(ndtri(tails), each.freedom)) for each in forecasts])

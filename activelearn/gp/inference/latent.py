@@ -133,7 +133,7 @@ class Latent:
         return np.hstack(found)
 
     def scores(self, points: Array, blur: float = 0.0, observed: bool = False) -> Array:
-        """(m, columns of weights): mean over sd, were its zero unsure by a further distance `blur`."""
+        """(m, columns of weights): mean over sd, were its zero unsure by a distance `blur` too."""
         found, weights = [], self.weights.reshape(len(self.X), -1).mean(axis=1)
         for gram in self._grams(points):
             slope = np.linalg.norm(gram.gradient(weights), axis=1) if blur else 0.0

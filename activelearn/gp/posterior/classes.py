@@ -35,7 +35,7 @@ class _Field(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
-    """A class's chance is in proportion to that of winning each contest with another class (pairwise coupling).
+    """A class's chance is in proportion to that of winning its contest with each other class.
 
     A contest is won by meeting all its `conditions`, which are independent. Where it has none, the
     class with the nearer result is favoured. Arrays with a row for each piece follow `pieces`.
@@ -95,7 +95,7 @@ class Posterior:
         return np.asarray(self._expected(X, True, DECIDED).round(TIE).argmax(axis=1))
 
     def smooth_beliefs(self, X: Array, blur: float) -> Array:
-        """(m, classes): roughly `beliefs`, but quick, and smooth far into their tails, for a search.
+        """(m, classes): roughly `beliefs`, but quick, and smooth far into their tails.
 
         Each border is taken as uncertain by a further distance `blur`, and scores are squeezed so
         that no chance rounds to 0.

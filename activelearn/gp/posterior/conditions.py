@@ -109,7 +109,7 @@ class Component:
 
 
 def _signs(scores: Array | list[Array], averaged: bool = False) -> tuple[Array, Array]:
-    """Phi(score) and Phi(-score), each exact in its tail. They may be averaged over the last axis."""
+    """Phi(score) and Phi(-score), each exact in its tail, or their means over the last axis."""
     rarer, above = ndtr(-np.abs(scores)), np.greater(scores, 0)
     commoner = 1 - rarer
     positive, negative = np.where(above, commoner, rarer), np.where(above, rarer, commoner)

@@ -20,7 +20,7 @@ MOST_BOUNCES = 300  # in a step; a draw that needs more stays where it has got t
 
 
 def truncated(fit: Fit, piece: int, count: int, rng: np.random.Generator) -> Latent:
-    """The piece given its values at the labels that it decides: a column of weights for each draw."""
+    """The piece given its values at the labels that it decides, with weights for each draw."""
     latent, active = fit.latents[piece], fit.sites[piece, :, 0] > 0
     precision, pulled = fit.sites[piece, active].T
     variances, signs = latent.site_variances, fit.data.y[active]
@@ -49,9 +49,9 @@ def _positive(
     count: int,
     rng: np.random.Generator,
 ) -> Array:
-    """(count, n): f > 0, from N(mean, spread) divided by the sites exp(pulled f - precision f^2 / 2).
+    """(count, n): f > 0, from N(mean, spread) over the sites exp(pulled f - precision f^2 / 2).
 
-    By Hamiltonian Monte Carlo with reflections (Neal, 2011, section 5.1), of the inverse mass `spread`.
+    By Hamiltonian Monte Carlo with reflections (Neal, 2011), whose inverse mass is `spread`.
     """
     values, vectors = np.linalg.eigh(spread)
     factor, places = vectors * np.sqrt(np.maximum(values, 0)), np.tile(mean, (count, 1))
