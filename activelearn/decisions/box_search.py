@@ -46,7 +46,7 @@ class Search:
             worst = score(np.vstack(lines)).reshape(len(rows), -1).min(axis=1)
             self.merits[rows] = np.minimum(self.merits[rows], worst)
 
-    def rivals(self, least: float) -> list[Array]:
+    def rivals(self, least: float, count: int = RIVALS) -> list[Array]:
         """Boxes in different places whose points all score at least this, the largest first."""
         seeds = np.flatnonzero(self.merits >= least)
         boxes, rivals = self.boxes, list[Array]()
@@ -55,7 +55,7 @@ class Search:
                 rivals.append(box)
         # Even points miss the corners, so a grown box may be far too large.
         rivals = sorted((self._trimmed(each, least) for each in rivals), key=boxes.share)
-        rivals = rivals[-RIVALS:]
+        rivals = rivals[-count:]
         rivals = [each for each in rivals if boxes.share(each) >= boxes.share(rivals[-1]) / 8]
         return sorted((self._polished(e, least) for e in rivals), key=boxes.share, reverse=True)
 

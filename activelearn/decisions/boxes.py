@@ -102,6 +102,10 @@ class Boxes:
                 box[:, axis] = unit
         return box
 
+    def within(self, spans: Mapping[str, tuple[Any, ...]]) -> Array:
+        """The whole box, less what lies outside these ranges and choices."""
+        return self.of(self.ranges(self.whole) | dict(spans)) if spans else self.whole
+
     def _columns(self, axis: int) -> Array:
         return np.flatnonzero(self._owners == axis)[1:]
 
@@ -232,12 +236,16 @@ class Boxes:
         nearest = inside[((inside - middle)[:, self.ordered] ** 2).sum(axis=1).argmin()]
         middle = np.where(self.ordered, middle, nearest)
         found = self.makeable(box, middle[None])
-        exact = self.space.decode((found[0] if len(found) else nearest)[None])[0] | self.held
+        return self.round_point(found[0] if len(found) else nearest, box, box)
+
+    def round_point(self, point: Array, box: Array, scale: Array) -> dict[str, Any]:
+        """To a few digits of the sides of `scale`, if it then stays in the box and can be made."""
+        exact = self.space.decode(point[None])[0] | self.held
         rounded = dict(exact)
         for axis in np.flatnonzero(self.ordered) if not self.space.has_candidates else ():
             name = self.space.names[axis]
             if not (each := component(self.space, name)).step:
-                rounded[name] = round(exact[name], _decimals(each, box[:, axis], exact[name]))
+                rounded[name] = round(exact[name], _decimals(each, scale[:, axis], exact[name]))
         if (mixture := self.space.mixture) and rounded != exact:
             last = next((n for n in mixture.names if rounded[n] != exact[n]), mixture.names[0])
             missing = mixture.total - sum(rounded[name] for name in mixture.names)

@@ -1,15 +1,18 @@
 """The chance that one new experiment gives a label, at parameters drawn as they scatter."""
 
 from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from activelearn.arrays import Array, one_thread
+from activelearn.decisions.focus import Focus
 from activelearn.designs.distances import nearest
 from activelearn.errors import ActiveLearnError
 from activelearn.gp import Draws, Posterior
+from activelearn.maps.failures import ERRORS_REACH
 from activelearn.maps.map import UNSETTLED, Map
 from activelearn.maps.rare import Cloud, weighted_cloud
 from activelearn.models.bayes import BayesPoint
@@ -23,9 +26,6 @@ SHARP = 0.25  # of its value: an interval this narrow is worth the more points; 
 DRAWS, DOUBTFUL = 600, 1000  # maps, and the points at which they are read; tried out
 TAILS = 0.025, 0.975
 SURE = 1e-5  # a point with less doubt is wrong in hardly any of the draws
-ERRORS_REACH = (
-    3.0  # a region of errors may reach to where an answer is so many times nearer; chosen
-)
 
 _known = WeakKeyDictionary[Map, dict[Hashable, list[Estimate]]]()
 
@@ -42,6 +42,16 @@ def probabilities(
         with one_thread():
             known[key] = list(_estimates(map_, possible, scenario))
     return known[key]
+
+
+def focus(map_: Map, rng: np.random.Generator, label: Any, at: Any = None) -> Focus | None:
+    """The cases that the map may have wrong, each by its own chance of coming about."""
+    if (posterior := map_.classifier.posterior) is None:
+        return None
+    domain, single = map_.space.domain, replace(posterior, level=None).single()
+    points, weights = weighted_cloud(single, domain, POINTS[0] // 4, rng, Scenario(map_.space, at))
+    weights = weights * domain.contains(points)
+    return Focus(points, weights, thin=True)
 
 
 def _estimates(map_: Map, possible: tuple[Any, ...], scenario: Scenario) -> Iterator[Estimate]:

@@ -1,5 +1,6 @@
 """Limits on a measured number, modelled by regression or, where that does worse, by labels."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -16,6 +17,7 @@ from activelearn.gp.model.kernels import Guess
 from activelearn.gp.model.likelihoods import Labels, Numbers
 from activelearn.gp.model.regions import Region
 from activelearn.gp.posterior.conditions import Component, Condition, mixture
+from activelearn.gp.posterior.paths import Paths
 
 COORDINATES = (directions.other_features, directions.other_blends, directions.other_bends)
 FOR_LABELS: tuple[Proposer, ...] = (
@@ -84,6 +86,21 @@ class Modelled:
     @property
     def set_aside(self) -> bool:
         return self.regression is not None and self.regression not in self.conditions
+
+
+def measurements(regression: Condition, rng: np.random.Generator) -> Callable[[Array], Array]:
+    """One draw of a number from its posterior: what it would be measured as, at any points."""
+    weights = np.array([each.weight for each in regression.components])
+    fit = regression.components[rng.choice(len(weights), p=weights / weights.sum())].fit
+    (latent,), warp = fit.latents, fit.hypothesis.likelihood
+    assert isinstance(warp, Numbers)
+    path = Paths(latent, 1, rng, joint=True)
+
+    def measured(X: Array) -> Array:
+        errors = path.amplitudes[0] * rng.normal(0, np.sqrt(latent.noise(X)))
+        return warp.inverse(latent.amplitude * (path(X)[0] + errors))
+
+    return measured
 
 
 def fit_labels(

@@ -9,6 +9,7 @@ from activelearn.log.log import Log
 from activelearn.log.outcomes import Label, Rule
 from activelearn.log.settings import Settings, affecting
 from activelearn.space import Choice, Distributed, Space
+from activelearn.space.tolerance import Toleranced
 from activelearn.wording import counted, name_trials
 
 MOST_EXPLAINED = 24  # reasons for pending trials that no longer fit; chosen to fill one screen
@@ -84,6 +85,9 @@ def _extent(space: Space, name: str) -> str:
         return f"one of {_listed(parameter.values)}"
     if isinstance(parameter, Distributed):
         return f"distributed as {parameter.words}"
+    if isinstance(parameter, Toleranced):
+        settings = _extent(Space({name: parameter.setting}), name)
+        return f"{settings}, with an error of {parameter.error.words}"
     text = f"from {parameter.low:.12g} to {space.show(name, parameter.high)}"
     text += f" in steps of {parameter.step:g}" if parameter.step else ""
     return text + (" on a log scale" if parameter.log else "")

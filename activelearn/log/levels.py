@@ -38,7 +38,6 @@ class Level(NamedTuple):
 
 
 def check_level(given: Any, rule: Rule) -> Level | None:
-    """A label that was renamed stands for its new name."""
     if given is None:
         return None
     if not isinstance(given, Mapping) or len(given) != 1:
@@ -51,12 +50,19 @@ def check_level(given: Any, rule: Rule) -> Level | None:
             f"The level of {name!r} must be a number strictly between 0 and 1, such as 0.9 for "
             f"nine times in ten, not {chance!r}."
         )
+    return Level(named_label("level", name, rule), float(chance))
+
+
+def named_label(option: str, name: Any, rule: Rule) -> Label:
+    """A label that was renamed stands for its new name."""
     if (label := Rule().read(plain(name)).label) is None:
-        raise ActiveLearnError(f"level names {name!r}, which is no label. Write {_EXAMPLE}.")
-    level = Level(rule.current(label), float(chance)).among(rule.possible or ())
-    if rule.possible and level.label not in rule.possible:
         raise ActiveLearnError(
-            f"level names {name!r}, which is not an outcome of this study. "
+            f"{option} names {name!r}, which is no label. Write one such as 'pass'."
+        )
+    label = Level(rule.current(label), 0.0).among(rule.possible or ()).label
+    if rule.possible and label not in rule.possible:
+        raise ActiveLearnError(
+            f"{option} names {name!r}, which is not an outcome of this study. "
             + suggest(name, rule.possible)
         )
-    return level
+    return label

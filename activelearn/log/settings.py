@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias
 
 from activelearn.errors import ActiveLearnError, suggest, whole_number
+from activelearn.log.goals import Goal, check_goal
 from activelearn.log.guess import Copy
 from activelearn.log.levels import Level, check_level
 from activelearn.log.outcomes import Label, Rule
@@ -59,6 +60,7 @@ class Settings:
     renamed: list[list[Label]] = option(None, affects="labels")
     optional: list[str] = option((), affects="labels")
     level: list[Any] | None = option(None)  # a label, and its chance
+    goal: dict[str, Any] | None = option(None, affects="asking")
 
     @classmethod
     def checked(cls, space: Space, given: Mapping[str, Any], earlier: Self | None) -> Self:
@@ -97,6 +99,14 @@ class Settings:
 
     def level_among(self, labels: Iterable[Label]) -> Level | None:
         return Level(*self.level).among(labels) if self.level else None
+
+    def goal_among(self, labels: Iterable[Label]) -> Goal | None:
+        """With its label spelled as among these, if it is there."""
+        if self.goal and "label" in self.goal:
+            return Goal.from_spec(
+                self.goal | {"label": Level(self.goal["label"], 0.0).among(labels).label}
+            )
+        return Goal.from_spec(self.goal) if self.goal else None
 
     def shown(self, name: str) -> Any:
         """An option in the form in which it is given."""
@@ -142,6 +152,7 @@ def _checked_options(given: Mapping[str, Any], space: Space, past: Mapping[str, 
     values["past"] = _check_past(values["past"], space, past)
     rule = Rule.checked(**affecting("labels", values))
     values["level"] = check_level(values["level"], rule)
+    values["goal"] = check_goal(values["goal"], space, rule)
     return _as_stored(values | rule.spec())
 
 

@@ -12,6 +12,7 @@ from activelearn import gp
 from activelearn.arrays import Array
 from activelearn.errors import ActiveLearnError
 from activelearn.gp.inference.propagation import Fit
+from activelearn.gp.posterior.conditions import Condition
 from activelearn.log import Limit
 from activelearn.maps.results import Results
 from activelearn.models import make_model
@@ -58,6 +59,7 @@ class Classifier:
         self.classes_ = np.arange(len(results.classes))
         self.present, self.codes = np.unique(results.labels, return_inverse=True)
         self.memo: gp.Memo = memo or {}
+        self._unlimited: dict[str, Condition | None] = {}
 
     @cached_property
     def posterior(self) -> gp.Posterior | None:
@@ -93,6 +95,27 @@ class Classifier:
         names = [results.classes[code] for code in self.present]
         met_code = names.index(results.met) if results.met in names else 1
         return self._fit(gp.Observations(self.X, self.codes, tuple(numbers), met_code))
+
+    def regression(self, name: str) -> Condition | None:
+        """The model of a number, with or without limits, if it has enough results."""
+        if name in self.results.numbers:
+            numbers = dict(zip(self.results.numbers, self.numbers.numbers, strict=False))
+            return numbers[name].regression if numbers else None
+        if name not in self._unlimited:
+            points, values = self.results.others[name]
+            X, key = self.domain.features(points), f"objective {name}"
+            # A limit amid the first values, which all keep, only centres the warps.
+            bound = gp.Bound(
+                0, float(np.median(values[: X.shape[1] + 3])), 1, np.ones(len(X), bool)
+            )
+            number = gp.Measured(X, values, (bound,), expects_scatter=bool(self.results.level))
+            observed = gp.Observations(X, np.zeros(len(X), int), (number,))
+            fitted = gp.fit(observed, self.memo.get(key), self._final)
+            self.memo, self._unlimited[name] = (
+                self.memo | {key: fitted.memo},
+                fitted.numbers[0].regression,
+            )
+        return self._unlimited[name]
 
     def _labels(self) -> gp.Observations:
         labels = gp.Observations(self.X, self.codes, expects_scatter=bool(self.results.level))

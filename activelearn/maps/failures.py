@@ -12,6 +12,7 @@ from activelearn.arrays import Array
 from activelearn.space import Domain
 
 CLUSTER = 3  # fewer neighbouring errors than this may be bad luck; tried out
+ERRORS_REACH = 3.0  # a cluster may reach to where an answer is so many times nearer; chosen
 NEIGHBOURS = 6  # as many as a point has in the plane, on average
 
 

@@ -89,7 +89,9 @@ class Map:
 
     def predict(self, points: Any) -> Array:
         """Labels, in the type that they were told in, for points in the user's units."""
-        codes = self.codes(self.encode(points))
+        return self.labels(self.codes(self.encode(points)))
+
+    def labels(self, codes: Array) -> Array:
         mixed = len({type(label) for label in self.classes}) > 1
         return np.asarray(np.array(self.classes, dtype=object if mixed else None)[codes])
 

@@ -1,7 +1,7 @@
 """What a map is made from."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from activelearn.arrays import Array
 from activelearn.gp.guess import Depth
 from activelearn.log import Limit
+from activelearn.log.goals import Goal
 from activelearn.log.levels import Level
 
 
@@ -34,6 +35,9 @@ class Results:
     level: Level | None = None
     partial: tuple[Array, Array] | None = None  # points and values that decide no label
     guess: Guide | None = None
+    goal: Goal | None = None
+    # The numbers that have no limit, by name: their points and their values.
+    others: Mapping[str, tuple[Array, Array]] = field(default_factory=dict)
 
     @property
     def measured(self) -> Array:

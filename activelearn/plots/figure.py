@@ -63,7 +63,7 @@ def plot_map(
     columns = None if columns is None else whole_number("columns", columns)
     boxes = None if window is None else Boxes.holding(map_.space, window)
     point = point or (window.centre if window else None)
-    point = None if point is None else check_point(map_, point)
+    point = None if point is None else check_point(map_.space, point)
     slices = choose_slices(map_, axes, at)
     if point and all(show(point[name]) == show(slices.fixed[name]) for name in at or ()):
         slices = operation.slices_through(map_, slices, point)

@@ -5,6 +5,8 @@ from activelearn.space.domain import Domain
 from activelearn.space.estimate import Estimate
 from activelearn.space.mixture import Mixture
 from activelearn.space.parameters import Choice, Integer, Parameter, Real
+from activelearn.space.region import Region
+from activelearn.space.set_point import SetPoint
 from activelearn.space.space import Space, whole_of
 from activelearn.space.window import Window
 
@@ -17,6 +19,8 @@ __all__ = [
     "Mixture",
     "Parameter",
     "Real",
+    "Region",
+    "SetPoint",
     "Space",
     "Window",
     "whole_of",

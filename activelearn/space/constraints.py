@@ -3,6 +3,7 @@
 import ast
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial, reduce
@@ -16,6 +17,7 @@ from activelearn.space.parameters import Choice, Parameter, is_number
 
 LONGEST = 1000  # characters
 TINY = 1e-300
+_KEYWORD = "keyword_name_"
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "abs": np.abs,
     "sqrt": np.sqrt,
@@ -68,10 +70,12 @@ class Comparison(NamedTuple):
 
 
 class Constraint:
+    kind, example = "constraint", "a + b <= 12"
+
     def __init__(self, text: object, parameters: Mapping[str, Parameter]) -> None:
         if not isinstance(text, str) or len(text) > LONGEST:
             raise ActiveLearnError(
-                f'A constraint must be text such as "a + b <= 12", of at most {LONGEST:,} '
+                f'The {self.kind} must be text such as "{self.example}", of at most {LONGEST:,} '
                 f"characters, not {str(text)[:60]!r}."
             )
         self.text, self._parameters = text, parameters
@@ -79,15 +83,21 @@ class Constraint:
         self.names: set[str] = set()
         code = re.sub(r"`([^`]*)`", self._quote, text).replace("≤", "<=").replace("≥", ">=")
         try:
-            self._tree = ast.parse(code.strip(), mode="eval").body
-            self.slack({name: each.from_unit([0.5]) for name, each in parameters.items()})
+            self._tree = ast.parse(self._spelled(code).strip(), mode="eval").body
+            self._try({name: each.from_unit([0.5]) for name, each in parameters.items()})
         except (SyntaxError, RecursionError, MemoryError, OverflowError):
             raise self._refusal(
-                "cannot be read. Write a comparison such as 2 * a + b <= 12, with a point for "
-                "decimals, == for equality, no units, and `backticks` around names with spaces."
+                f"cannot be read. Write one such as {self.example}, with a point for decimals, "
+                "== for equality, no units, and `backticks` around names with spaces."
             ) from None
         if not self.names:
             raise self._refusal("names no parameter.")
+
+    def _spelled(self, text: str) -> str:
+        return text
+
+    def _try(self, columns: Columns) -> None:
+        self.slack(columns)
 
     def slack(self, columns: Columns) -> Array:
         """At most 0 where the constraint holds, and greater the farther it is from holding."""
@@ -136,7 +146,7 @@ class Constraint:
         return alias
 
     def _refusal(self, why: str) -> ActiveLearnError:
-        return ActiveLearnError(f"The constraint {self.text!r} {why}")
+        return ActiveLearnError(f"The {self.kind} {self.text!r} {why}")
 
     def _condition(self, node: ast.expr, columns: Columns) -> Array:
         match node:
@@ -183,7 +193,7 @@ class Constraint:
         return np.asarray(columns[self._name(node)] != value, dtype=float)
 
     def _choice(self, node: ast.expr) -> Choice | None:
-        parameter = self._parameters[self._name(node)] if isinstance(node, ast.Name) else None
+        parameter = self._parameters.get(self._name(node)) if isinstance(node, ast.Name) else None
         return parameter if isinstance(parameter, Choice) else None
 
     def _name(self, node: ast.Name) -> str:
@@ -191,13 +201,14 @@ class Constraint:
         spelt = {unicodedata.normalize("NFKC", name): name for name in self._parameters}
         given = self._quoted.get(node.id, node.id)
         name = given if given in self._parameters else spelt.get(given)
-        if name is None:
-            raise self._refusal(
-                f"has {given!r}, which is no parameter. {suggest(given, self._parameters)} "
-                "Put a choice's value in quotes."
-            )
-        self.names.add(name)
+        self.names.add(name := name or self._other(given))
         return name
+
+    def _other(self, name: str) -> str:
+        raise self._refusal(
+            f"has {name!r}, which is no parameter. {suggest(name, self._parameters)} "
+            "Put a choice's value in quotes."
+        )
 
     def _number(self, node: ast.expr, columns: Columns) -> Any:
         match node:
@@ -222,3 +233,35 @@ class Constraint:
             f"cannot use {ast.unparse(node)!r}. It may use numbers, parameters, + - * /, "
             f"** for powers, and {', '.join(FUNCTIONS)}."
         )
+
+
+class Expression(Constraint):
+    """A number, in the same language. It may have other names than the parameters'.
+
+    A comparison in it counts as 1 or 0, so that a choice can have a price.
+    """
+
+    kind, example = "objective", "2 * a + b"
+
+    def _try(self, columns: Columns) -> None:
+        self.value(defaultdict(lambda: np.ones(1), columns))
+
+    def value(self, columns: Columns) -> Array:
+        with np.errstate(all="ignore"):
+            return np.asarray(self._number(self._tree, columns))
+
+    def _other(self, name: str) -> str:
+        return name.removeprefix(_KEYWORD)
+
+    def _spelled(self, text: str) -> str:
+        """A number may be named `yield`, which Python keeps for itself."""
+        return re.sub(
+            r"""("[^"]*"|'[^']*')|\b(?=(?:yield|lambda|return)\b)""",
+            lambda m: m[1] or _KEYWORD,
+            text,
+        )
+
+    def _number(self, node: ast.expr, columns: Columns) -> Any:
+        if isinstance(node, ast.Compare) and node is not self._tree:
+            return (self._condition(node, columns) <= 0) * 1.0
+        return super()._number(node, columns)

@@ -3,7 +3,7 @@
 import math
 import numbers
 from collections.abc import Iterable, Set
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from typing import Any, ClassVar, TypeAlias
@@ -31,6 +31,8 @@ class Real:
     """A number from `low` to `high`.
 
     With `log`, each decade gets equal room. With `step`, only `low`, `low + step`, ... are asked.
+    With `tolerance`, what is really made is the setting plus an error: give its distribution, or
+    the sd of a normal one.
     """
 
     low: float
@@ -39,6 +41,7 @@ class Real:
     log: bool = False
     step: float | None = None
     unit: str | None = None
+    tolerance: Any = field(default=None, repr=False)
 
     kind: ClassVar[str] = "real"
 

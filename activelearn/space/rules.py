@@ -15,7 +15,7 @@ from activelearn.space.parameters import Choice, Parameter
 SUM_LEEWAY = 0.01  # of a mixture's total
 AXIS_LEEWAY = 0.005  # of each parameter's range, to meet a constraint
 CANDIDATE_LEEWAY = 1e-6
-_NUDGED = ("real", "distributed")  # the kinds of parameter that have that leeway
+_NUDGED = ("real", "distributed", "toleranced")  # the kinds of parameter that have that leeway
 
 
 class Rules:

@@ -16,6 +16,7 @@ from activelearn.space.parameters import Choice, Parameter, Real
 from activelearn.space.region import Region
 from activelearn.space.rules import Rules
 from activelearn.space.space import Space, as_parameter, refuse_scatter
+from activelearn.space.tolerance import Toleranced
 
 
 class Scenario:
@@ -39,6 +40,8 @@ class Scenario:
                     self.others[name] = _other(space.parameters[name], given)
                     if any(name in pair for pair in space.correlation):
                         self.others[name] = _with_ranks(self.others[name])
+                elif isinstance(own := space.parameters[name], Toleranced):
+                    self.others[name] = own.made_at(_inside(own, given))
                 else:
                     held[name] = _inside(space.parameters[name], given)
                 if name in space.fixed and (name in self.others or held[name] != space.fixed[name]):
@@ -46,7 +49,10 @@ class Scenario:
                         f"The study fixes it at {space.show(name, space.fixed[name])}. Take it "
                         "out of `at`, or give the study a range for it."
                     )
-        if at:
+        for name, own in space.parameters.items():
+            if isinstance(own, Toleranced) and name not in (*self.others, *held):
+                self.others[name] = own.setting
+        if at or self.others:
             with about("at"):
                 self.domain = self._domain(held)
 

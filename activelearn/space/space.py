@@ -26,6 +26,7 @@ from activelearn.space.parameters import (
 from activelearn.space.region import Region
 from activelearn.space.rules import SUM_LEEWAY, Rules
 from activelearn.space.tables import as_array, columns_of, require_all
+from activelearn.space.tolerance import Toleranced
 from activelearn.wording import ALL_CASES, show
 
 MOST_PARAMETERS = 20
@@ -82,6 +83,11 @@ class Space:
         if isinstance(candidates, str | PathLike) or not hasattr(candidates, "__len__"):
             raise ActiveLearnError(
                 f"candidates must be a DataFrame or an array, not {candidates!r}."
+            )
+        for name in (n for n, each in self.parameters.items() if isinstance(each, Toleranced)):
+            raise ActiveLearnError(
+                f"{name!r} has a tolerance, which cannot go with a list of candidates. Describe "
+                "them with steps and constraints instead."
             )
         for axis in self._box.distributed:
             raise ActiveLearnError(
@@ -306,11 +312,15 @@ def _read_parameters(
 def parameter_from_spec(spec: Mapping[str, Any]) -> Parameter:
     if spec["kind"] == Distributed.kind:
         return Distributed.from_spec(spec)
+    if spec["kind"] == Toleranced.kind:
+        return Toleranced.from_spec(spec)
     kinds: dict[str, type[Parameter]] = {kind.kind: kind for kind in (Real, Integer, Choice)}
     return kinds[spec["kind"]](**{key: value for key, value in spec.items() if key != "kind"})
 
 
 def as_parameter(given: Any) -> Parameter:
+    if isinstance(given, Real) and given.tolerance is not None:
+        return Toleranced(given)
     if isinstance(given, Real | Choice):
         return given
     if isinstance(given, tuple | list) and len(given) == 2 and all(map(is_number, given)):
@@ -327,7 +337,7 @@ def axis_through(value: Any, earlier: Parameter | None) -> Parameter:
     """An axis for a parameter that is fixed at `value`: the earlier one, widened to hold it."""
     if isinstance(earlier, Choice):
         return earlier if value in earlier.values else Choice([*earlier.values, value])
-    if isinstance(earlier, Distributed):
+    if isinstance(earlier, Distributed | Toleranced):
         earlier = Real(earlier.low, earlier.high, log=earlier.log, unit=earlier.unit)
     if earlier is not None:
         value = earlier.check(value)
@@ -344,6 +354,11 @@ def refuse_scatter(rules: Rules) -> None:
         if isinstance(each, Distributed) and rules.mixture and name in rules.mixture.names:
             raise ActiveLearnError(
                 f"{name!r} has a distribution, so it cannot be in the mixture. Give it a range."
+            )
+        if isinstance(each, Toleranced) and rules.mixture and name in rules.mixture.names:
+            raise ActiveLearnError(
+                f"{name!r} has a tolerance, so it cannot be in the mixture, whose total is exact. "
+                "Take the tolerance away, or map the amounts without a mixture."
             )
         if isinstance(each, Distributed) and axis in rules.atoms:
             raise ActiveLearnError(

@@ -1,4 +1,4 @@
-"""Ask where the expected error of the whole map falls most, or explore if that promises more."""
+"""Ask where the doubt at the reference points falls most, or explore if that promises more."""
 
 from dataclasses import replace
 
@@ -7,6 +7,7 @@ from scipy.special import ndtr
 
 from activelearn.arrays import Array
 from activelearn.decisions.band import Band, bands, slide
+from activelearn.decisions.focus import Focus
 from activelearn.gp import Posterior
 from activelearn.gp.inference.latent import JITTER, Latent, Moments
 from activelearn.maps.rare import Cloud, weighted_cloud
@@ -27,6 +28,7 @@ AGAINST_EXPLORING = 0.3
 RAREST = 1e-12  # the least size of a class in that ratio; chosen, far below any stated chance
 TAILS = 10.0  # the weight of the space out to its tails, over that of the rarest class
 DENSER = 4  # times the points that seek a rare class's boundary, whose slab is thinner
+NUMBER_DOUBT = 0.15  # what the doubt of an objective counts for, beside that of a sign
 ELSEWHERE = 96  # candidates off the boundary, if outcomes scatter
 STRETCH = 0.15  # of their distance from the centre, by which candidates are pushed to the faces
 
@@ -84,10 +86,25 @@ def lookahead(view: View, n: int, rng: np.random.Generator) -> Array:
         chosen = _into_the_unseen(view, view.model.posterior, rng)
     else:
         chosen = checks(view)[: (n + 1) // 2]
+    if len(chosen) < n and (aimed := _aimed(view.with_pending(chosen), n - len(chosen))):
+        if focus := view.focus(rng):
+            rest = _plan(view.with_pending(chosen), view.model.posterior, aimed, rng, focus)
+            chosen = np.vstack([chosen, rest])
     if len(chosen) < n:
         rest = _plan(view.with_pending(chosen), view.model.posterior, n - len(chosen), rng)
         chosen = np.vstack([chosen, rest])
     return chosen
+
+
+import os
+
+UNAIMED, CLOSING = int(os.environ.get("UN", 3)), float(os.environ.get("CL", 0.4))
+
+
+def _aimed(view: View, n: int) -> int:
+    """How many of the next calls serve the goal. The rest serve the whole map, and explore."""
+    calls, budget = len(view.tried) + np.arange(n), len(view.tried) + view.remaining
+    return int(np.sum((calls % UNAIMED > 0) | (calls >= (1 - CLOSING) * budget))) * view.has_goal
 
 
 def _cloud(view: View, posterior: Posterior, n: int, rng: np.random.Generator) -> Cloud:
@@ -122,11 +139,18 @@ def _into_the_unseen(view: View, posterior: Posterior, rng: np.random.Generator)
     return places[best[promise[best] > 0.5]]  # where that outcome is more likely than not
 
 
-def _plan(view: View, posterior: Posterior, n: int, rng: np.random.Generator) -> Array:
+def _plan(
+    view: View, posterior: Posterior, n: int, rng: np.random.Generator, focus: Focus | None = None
+) -> Array:
     planned = min(n, MOST_PLANNED)
     single = posterior.single()
-    cloud = _cloud(view, single, CLOUD + 4 * planned, rng)
-    candidates, reductions = _survey(view, single, cloud, REFERENCES + 2 * planned, rng)
+    count, latents = REFERENCES + 2 * planned, [*single.pieces, *(focus.numbers if focus else ())]
+    cloud = Cloud(*focus[:2]) if focus else _cloud(view, single, CLOUD + 4 * planned, rng)
+    if focus and not focus.thin:
+        found = _shared_out(view, single, focus)
+    else:
+        found = _at_risk(view, single, bands(single, view.domain, *cloud), count, rng)
+    candidates, reductions = _survey(view, single, latents, found, cloud.points, rng)
     open_, once = np.ones(len(candidates), dtype=bool), not view.repeats
     # Exploring is weighed against the last calls on the boundary, the ones that it displaces.
     # With exact labels the error falls as n^(-SMOOTHNESS / (d - 1)) (Castro and Nowak, 2007), so
@@ -134,7 +158,7 @@ def _plan(view: View, posterior: Posterior, n: int, rng: np.random.Generator) ->
     power = 1 + SMOOTHNESS / max(view.domain.dim - 1, 1)
     decay = (len(view.tried) / (len(view.tried) + view.remaining)) ** power
     chosen, places = view.points[:0], cloud.points
-    if view.domain.distributed:
+    if view.domain.distributed and not focus:
         # Hidden regions are sought out to the tails, and count against the rarest class.
         places = view.domain.wide_sample(CLOUD, rng)
         decay *= AGAINST_EXPLORING / _rarest(view.domain, single, cloud)
@@ -145,7 +169,7 @@ def _plan(view: View, posterior: Posterior, n: int, rng: np.random.Generator) ->
         for (rows, _reduction), own in zip(reductions, own_gains, strict=True):
             gains[rows] += own
         gains *= open_
-        point = exploration.best(gains.max(initial=0) * decay)
+        point = chosen[:0] if focus else exploration.best(gains.max(initial=0) * decay)
         if not len(point) and gains.any():
             best = int(gains.argmax())
             point, open_[best] = candidates[[best]], not once
@@ -164,20 +188,42 @@ def _plan(view: View, posterior: Posterior, n: int, rng: np.random.Generator) ->
     return chosen
 
 
+def _shared_out(view: View, posterior: Posterior, focus: Focus) -> list[Band]:
+    """For each piece and number, the points with its share of their weights, by its doubt there."""
+    points, X = focus.points, view.domain.features(focus.points)
+    scores = posterior.scores(X)
+    doubts = ndtr(-np.abs(scores)) * posterior.relevance(X, scores) + 1e-12
+    doubts = np.vstack([doubts, np.full((len(focus.numbers), len(X)), NUMBER_DOUBT)])
+    found = []
+    for index, shares in enumerate(doubts / doubts.sum(axis=0)):
+        own = points[kept := shares > 0.02]
+        ends = (
+            slide(posterior.pieces[index], view.domain, own)
+            if index < len(scores) and len(own)
+            else own
+        )
+        found.append(Band(own, ends, (focus.weights * shares)[kept]))
+    return found
+
+
 def _survey(
-    view: View, posterior: Posterior, cloud: Cloud, count: int, rng: np.random.Generator
+    view: View,
+    posterior: Posterior,
+    latents: list[Latent],
+    found: list[Band],
+    cloud: Array,
+    rng: np.random.Generator,
 ) -> tuple[Array, list[tuple[Array, VarianceReduction]]]:
-    """Candidates, and for each piece the rows of those that would inform it, with its reduction."""
+    """Candidates, and for each latent the rows of those that would inform it, with its reduction."""
     domain, places = view.domain, [view.points[:0]]
-    found = _at_risk(view, posterior, bands(posterior, domain, *cloud), count, rng)
-    for latent, band in zip(posterior.pieces, found, strict=True):
+    for latent, band in zip(latents, found, strict=True):
         if len(band.points):
             # Calls on the faces pin down where a boundary ends.
             ends = domain.snap(band.projections[::2] + STRETCH * (2 * band.projections[::2] - 1))
             places += [band.projections[1::2], slide(latent, domain, ends, 4), band.points[::4]]
     if posterior.noisy:
         # A trend under scatter is best learned from afar, as in classical designs.
-        far = np.vstack([cloud.points[:ELSEWHERE], *(band.points[1::4] for band in found)])
+        far = np.vstack([cloud[:ELSEWHERE], *(band.points[1::4] for band in found)])
         places.append(
             np.where(domain.ordered, far + rng.random((len(far), 1)) * (2 * far - 1), far)
         )
@@ -185,10 +231,12 @@ def _survey(
     candidates = candidates[view.safe(candidates)]
     calls = domain.features(np.vstack([candidates, view.pending[-MOST_PLANNED:]]))
     relevance = np.ones((len(found), len(calls)))
-    if len(found) > 1 and not posterior.conditions[0].limits:  # a call gives every number
-        relevance = posterior.relevance(calls, posterior.scores(calls))
+    if (
+        len(posterior.pieces) > 1 and not posterior.conditions[0].limits
+    ):  # a call gives every number
+        relevance[: len(posterior.pieces)] = posterior.relevance(calls, posterior.scores(calls))
     reductions = []
-    for latent, band, relevant in zip(posterior.pieces, found, relevance, strict=True):
+    for latent, band, relevant in zip(latents, found, relevance, strict=True):
         rows = np.flatnonzero(relevant > 0.02)
         if len(band.points) and len(rows):
             references = domain.features(band.points)

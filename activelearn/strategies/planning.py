@@ -114,7 +114,9 @@ def _from_strategy(view: View, n: int, strategy: Any, rng: np.random.Generator) 
             f"The strategy {name!r} must return an array of shape ({n}, {dim}) with values "
             f"from 0 to 1, not {given!r}."
         )
-    if proposer(strategy) is lookahead or (strategy == "boundary" and view.model.has_posterior):
+    if proposer(strategy) is lookahead or (
+        strategy == "boundary" and (view.model.has_posterior or view.has_goal)
+    ):
         return points[:n]  # it repeats a point only on purpose
     fresh = view.fresh(points)[:n]
     if len(fresh) < n and not isinstance(strategy, str) and view.domain.is_cube:

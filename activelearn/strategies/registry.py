@@ -18,7 +18,7 @@ Propose: TypeAlias = Callable[[View, int, np.random.Generator], Array]
 
 def boundary(view: View, n: int, rng: np.random.Generator) -> Array:
     """The best rule that the model allows."""
-    return (lookahead if view.model.has_posterior else spread)(view, n, rng)
+    return (lookahead if view.model.has_posterior or view.has_goal else spread)(view, n, rng)
 
 
 ADAPTIVE: dict[str, Propose] = {"boundary": boundary, "lookahead": lookahead, "spread": spread}

@@ -7,6 +7,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from activelearn.arrays import Array
+from activelearn.decisions import goals
+from activelearn.decisions.focus import Focus
 from activelearn.maps import Map
 from activelearn.maps.classifier import Classifier
 from activelearn.space import Domain
@@ -35,6 +37,14 @@ class View:
         return any(
             n not in space.fixed and e.kind != "distributed" for n, e in space.parameters.items()
         )
+
+    def focus(self, rng: np.random.Generator) -> Focus | None:
+        """The points whose doubt holds back the study's goal, if it has one in sight."""
+        return goals.focus(self._map, rng)
+
+    @property
+    def has_goal(self) -> bool:
+        return self._map.results.goal is not None
 
     @property
     def points(self) -> Array:

@@ -1,6 +1,7 @@
 """The `Study` facade, and the loop of asking and telling. The floors above enter only here."""
 
 from activelearn.log import Trial
+from activelearn.log.goals import Goal
 from activelearn.study.asking import MAX_BATCH as MAX_BATCH
 from activelearn.study.auditing import Audit
 from activelearn.study.decisions import margin_table as margin_table
@@ -8,6 +9,7 @@ from activelearn.study.decisions import margins_at as margins_at
 from activelearn.study.facade import Study
 from activelearn.study.facade import log_of as log_of
 from activelearn.study.facade import snapshot_of as snapshot_of
+from activelearn.study.forecasting import Forecast
 from activelearn.study.pictures import data_url as data_url
 from activelearn.study.pictures import map_figure as map_figure
 from activelearn.study.pictures import png as png
@@ -23,4 +25,4 @@ from activelearn.study.summary import tally as tally
 from activelearn.study.summary import verdict as verdict
 
 # The public names. The others serve the packages above this one.
-__all__ = ["Audit", "Study", "Summary", "Trial"]
+__all__ = ["Audit", "Forecast", "Goal", "Study", "Summary", "Trial"]

@@ -5,17 +5,31 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from activelearn.arrays import Array
 from activelearn.errors import ActiveLearnError, suggest, warn
 from activelearn.log import Label, Rule
 from activelearn.pool.receipts import plain
-from activelearn.space import Estimate
+from activelearn.space import Estimate, SetPoint
 from activelearn.space.window import Window
 from activelearn.study.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from activelearn.decisions.margins import Margins
+    from activelearn.maps import Map
 
 MARGIN_COLUMNS = ["parameter", "direction", "value", "low", "high", "outcome"]
+
+
+def predict(map_: "Map", points: Any) -> Array:
+    from activelearn.decisions.conditions import predicted
+
+    return map_.labels(found[0]) if (found := predicted(map_, points)) else map_.predict(points)
+
+
+def predict_proba(map_: "Map", points: Any) -> Array:
+    from activelearn.decisions.conditions import predicted
+
+    return found[1] if (found := predicted(map_, points)) else map_.predict_proba(points)
 
 
 def probabilities(
@@ -49,6 +63,18 @@ def window(
     if now.problem:
         raise ActiveLearnError(now.problem)
     if isinstance(found := find_window(now.map, _known(now, plain(label)), confidence, at), str):
+        warn(found)
+        return None
+    return found
+
+
+def best(now: Snapshot, label: Any, **question: Any) -> SetPoint | None:
+    """If there is none, a warning names the likeliest place."""
+    from activelearn.decisions.best import find_best
+
+    if now.problem:
+        raise ActiveLearnError(now.problem)
+    if isinstance(found := find_best(now.map, _known(now, plain(label)), **question), str):
         warn(found)
         return None
     return found

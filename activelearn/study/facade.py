@@ -18,9 +18,10 @@ from activelearn.errors import ActiveLearnError, warn, whole_number
 from activelearn.log import Label, Log, Settings, Trial, telling
 from activelearn.log.opening import load_log, open_log
 from activelearn.log.settings import OPTIONS, make_space
-from activelearn.space import Estimate, Mixture, Space, Window
-from activelearn.study import asking, decisions, table
+from activelearn.space import Estimate, Mixture, SetPoint, Space, Window
+from activelearn.study import asking, decisions, forecasting, table
 from activelearn.study.auditing import Audit, open_audit, verdicts
+from activelearn.study.forecasting import Forecast
 from activelearn.study.guessing import take_guess
 from activelearn.study.pictures import map_figure, progress_figure, study_html
 from activelearn.study.running import runner
@@ -76,6 +77,7 @@ class Study:
     specs : such as `["gain > 40"]`. Answers are dicts of numbers, labelled "pass" or "fail".
     optional : the numbers of `specs` that a result may leave out, as None.
     level : such as `{"pass": 0.9}`: the map says "pass" where 90% of experiments or more do.
+    goal : a `Goal`, such as `Goal("window", "pass")`. The calls then serve that answer.
     past : for a parameter added to a stored study, its value in earlier trials: `{"time": 30}`.
     renamed : old outcomes with their new names, such as `{"jelly": "gel"}`. Several may merge.
     """
@@ -268,11 +270,11 @@ class Study:
 
     def predict(self, points: Any) -> Array:
         """The label at each point: an (n, d) array in parameter order, a DataFrame, or dicts."""
-        return self._map().predict(points)
+        return decisions.predict(self._map(), points)
 
     def predict_proba(self, points: Any) -> Array:
         """An (n, len(classes)) array of each class's probability at each point."""
-        return self._map().predict_proba(points)
+        return decisions.predict_proba(self._map(), points)
 
     def predict_values(self, points: Any) -> pd.DataFrame:
         """The numbers of `specs` or `threshold` (named "value") at each point.
@@ -320,6 +322,31 @@ class Study:
         """
         with self._log.lock:
             return decisions.window(self._snapshot(), label, confidence, at)
+
+    def best(
+        self,
+        label: Label,
+        *,
+        minimise: str | None = None,
+        maximise: str | None = None,
+        confidence: float = 0.95,
+        at: Mapping[str, Any] | None = None,
+    ) -> SetPoint | None:
+        """The best setting that gives `label` with this confidence, at the level if there is one.
+
+        The objective is an expression of parameters and measured numbers, such as "w * t". `at`
+        holds a parameter, or gives a range or choices to pick from. If no setting can be promised
+        yet, it returns None, and a warning names the likeliest place.
+        """
+        question = {"minimise": minimise, "maximise": maximise, "confidence": confidence, "at": at}
+        with self._log.lock:
+            return decisions.best(self._snapshot(), label, **question)
+
+    def forecast(self, calls: int) -> Forecast:
+        """What this many more calls are expected to make of the goal, or of the map's error."""
+        calls = whole_number("calls", calls, most=forecasting.MOST_CALLS)
+        with self._log.lock:
+            return forecasting.forecast(self._snapshot(), self._strategy, calls)
 
     def margins(self, params: Mapping[str, Any]) -> pd.DataFrame:
         """How far each parameter alone can move from this point before the map's label changes.

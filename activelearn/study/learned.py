@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from activelearn.errors import suggest
 from activelearn.log import Label
 from activelearn.log.levels import Level
+from activelearn.space.settings import split
 from activelearn.wording import counted, show
 
 if TYPE_CHECKING:
@@ -65,7 +66,12 @@ def learned(map_: "Map", shares: dict[Label, float]) -> Learned:
         *_of_numbers(scatter, set_aside),
         *_of_outliers(map_),
         *_unlabelled(map_),
-        *_of_parameters(importance),
+        *_of_parameters(
+            importance,
+            [n for n in space.names if n not in parts.settings.names]
+            if (parts := split(space))
+            else [],
+        ),
     ]
     return Learned(map_.random, label, chance, scatter, set_aside, importance, tuple(remarks))
 
@@ -136,10 +142,13 @@ def _unlabelled(map_: "Map") -> list[str]:
     ]
 
 
-def _of_parameters(importance: dict[str, float]) -> list[str]:
-    if not importance:
+def _of_parameters(importance: dict[str, float], conditions: list[str]) -> list[str]:
+    """A condition may move the boundary little, and still drive the risk at a setting."""
+    shown = {name: share for name, share in importance.items() if share >= NEGLIGIBLE}
+    if not shown:
         return []
-    listed = ", ".join(f"{name} {x:.0%}" for name, x in importance.items() if x >= NEGLIGIBLE)
-    idle = ", ".join(name for name, share in importance.items() if share < NEGLIGIBLE)
+    listed = ", ".join(f"{name} {share:.0%}" for name, share in shown.items())
+    idle = ", ".join(name for name in importance if name not in (*shown, *conditions))
     rest = f" Hardly any effect was found of {idle}." if idle else ""
+    rest += " For what drives the risk at a setting, ask for the best one." * bool(conditions)
     return [f"What matters, by its share of the changes of outcome: {listed}.{rest}"]

@@ -1,5 +1,6 @@
 """The log at one moment, as the floors below see it: unit points, class codes and their map."""
 
+import math
 from collections import defaultdict
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
@@ -11,6 +12,7 @@ from activelearn.log import Log, Record
 from activelearn.log.guess import Copy
 from activelearn.log.opening import replayed
 from activelearn.space import Space
+from activelearn.space.parameters import is_number
 
 if TYPE_CHECKING:
     from activelearn.maps import Map, Results
@@ -65,6 +67,8 @@ class Snapshot:
             level=self.settings.level_among(classes),
             partial=(points("partial"), values("partial")) if groups["partial"] else None,
             guess=_guess(copy, self.settings.space) if (copy := self.settings.copied) else None,
+            goal=self.settings.goal_among(classes),
+            others=_other_numbers(groups["done"] + groups["partial"], rule.numbers),
         )
         self.ids = [record.id for record in groups["done"] + groups["partial"]]
         self.pending, self.retired = points("pending"), points("cancelled")
@@ -84,6 +88,20 @@ class Snapshot:
     def map(self) -> "Map":
         """The one that users see."""
         return self.map_of(self.results, final=True)
+
+
+def _other_numbers(records: list[Record], limited: list[str]) -> dict[str, tuple[Array, Array]]:
+    """Those in the answers, and in sheets' other columns."""
+    found = defaultdict(list)
+    for record in records:
+        value = record.reading.value
+        for name, number in (record.columns | (value if isinstance(value, dict) else {})).items():
+            if name not in limited and is_number(number) and math.isfinite(number):
+                found[name].append((record.point, number))
+    return {
+        name: (np.array([point for point, _ in rows]), np.array([x for _, x in rows], float))
+        for name, rows in found.items()
+    }
 
 
 @lru_cache(maxsize=4)

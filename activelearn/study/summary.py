@@ -1,7 +1,7 @@
 """Where a study stands, in numbers and in plain words."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from html import escape
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,7 @@ from activelearn.study.learned import Learned, learned
 from activelearn.wording import ALL_CASES, chance, counted, percent
 
 if TYPE_CHECKING:
+    from activelearn.decisions.goals import Progress
     from activelearn.maps import Map
     from activelearn.maps.agreement import Agreement
     from activelearn.maps.changes import Change
@@ -48,6 +49,7 @@ class Summary:
     shortlist : with a list of candidates, those that the map expects to pass.
     learned : whether outcomes are `random`, each number's `scatter`, each parameter's `importance`.
     guess : how well the study's guess has predicted its results, if it has one.
+    goal : the answer so far to the study's goal, if it has one, and how much better it may be.
     last_run : whether a run is going, or when and why the last one ended; None before the first.
     """
 
@@ -74,11 +76,12 @@ class Summary:
     shortlist: "Shortlist | None" = None
     learned: Learned = field(default_factory=Learned)
     guess: "Agreement | None" = None
+    goal: "Progress | None" = None
     last_run: LastRun | None = field(default=None, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON. Labels are values under "classes", since keys would lose their type."""
-        fields = asdict(self)
+        fields = asdict(replace(self, goal=None)) | {"goal": self.goal and self.goal.to_dict()}
         counts, shares = fields.pop("counts"), fields.pop("shares")
         errors = fields.pop("class_errors")
         fields["classes"] = [
@@ -88,7 +91,13 @@ class Summary:
         return fields
 
     def __str__(self) -> str:
-        lines = [tally(self), *self._classes(), *map(str, self.changes), *verdict(self)]
+        lines = [
+            *[str(self.goal)] * bool(self.goal),
+            tally(self),
+            *self._classes(),
+            *map(str, self.changes),
+            *verdict(self),
+        ]
         lines += self.learned.remarks
         if self.shortlist:
             lines.append(str(self.shortlist))
@@ -167,6 +176,7 @@ def verdict(summary: Summary) -> list[str]:
 def summarise(log: Log, map_: "Map") -> Summary:
     """The log's counts, with the measures of `map_`, which was made from it."""
     from activelearn.decisions.error import estimated_error
+    from activelearn.decisions.goals import progress
     from activelearn.maps.agreement import agreement
     from activelearn.maps.changes import changes
     from activelearn.maps.gaps import widest_gap
@@ -202,6 +212,7 @@ def summarise(log: Log, map_: "Map") -> Summary:
         shortlist=shortlist(map_) if mapped else None,
         learned=learned(map_, shares),
         guess=None if problem else agreement(map_),
+        goal=None if problem else progress(map_, log.settings.rule.possible or ()),
         last_run=last_run(log),
     )
 

@@ -50,7 +50,7 @@ def read_view(form: Form, map_: Map) -> View:
     with in_the_pages_words():
         holds = Holds.of(space, {name: x for name, x in at.items() if name not in unheld})
         if holds.point and not chosen:
-            check_point(map_, holds.point)
+            check_point(map_.space, holds.point)
             return View(holds=holds)
         at = holds.at if holds.point else holds.sliced
         held = check_at(space, at)

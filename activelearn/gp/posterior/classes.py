@@ -173,6 +173,11 @@ class Posterior:
         """Quick and rough. It says where to look, and no answer is read from it."""
         return replace(self, conditions=tuple(each.sketch for each in self.conditions))
 
+    @cached_property
+    def likeliest(self) -> "Posterior":
+        """With only the mode of each condition."""
+        return replace(self, conditions=tuple(each.only(each.mode) for each in self.conditions))
+
     def single(self) -> "Posterior":
         """With the likeliest component of each condition, whose pieces are zero at the level."""
         conditions = (each.only(self._aimed(each, each.mode)) for each in self.conditions)
@@ -212,10 +217,10 @@ class Posterior:
                     own[:, open_] = measure(piece, X[open_])
         return np.stack(found, axis=1)
 
-    def probabilities(self, X: Array, scores: Array) -> Array:
+    def probabilities(self, X: Array, scores: Array, lapsing: bool = False) -> Array:
         """(m, classes), were each piece positive with the chance Phi(score)."""
         pairs = zip(self.conditions, self.by_condition(scores), strict=True)
-        met = [each.mode.at_scores(own, False) for each, own in pairs]
+        met = [each.mode.at_scores(own, lapsing) for each, own in pairs]
         return self._classes(self._field(X), met)
 
     def relevance(self, X: Array, scores: Array) -> Array:

@@ -1,0 +1,36 @@
+"""What holds an answer back: the points whose doubt does, or the want of any boundary."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from activelearn.arrays import Array
+from activelearn.decisions.boxes import Boxes
+from activelearn.gp.inference.latent import Latent
+from activelearn.maps import Map
+from activelearn.space.scenario import Scenario
+from activelearn.space.settings import split
+
+
+class Focus(NamedTuple):
+    """Reference points for look-ahead, which does not know which answer they serve."""
+
+    points: Array  # (m, d), in the map's unit cube
+    weights: Array  # (m,): what it is worth to remove the doubt at each
+    numbers: Sequence[Latent] = ()  # functions whose values matter there, besides the outcome
+    thin: bool = False  # whether the points only sample a volume, of which the doubt is a thin band
+
+
+def no_boundary(map_: Map, label: Any, at: Mapping[str, Any] | None) -> str | None:
+    """Why nothing can be said of where the label holds, if so. A bad `at` is refused first."""
+    if parts := split(map_.space, at):
+        Boxes(parts.settings, parts.held), Scenario(map_.space, parts.given)  # noqa: B018
+    else:
+        Boxes(map_.space, at)
+    if label not in map_.classes:
+        return f"no result has been {label}. Run more experiments."
+    if map_.classifier.posterior is None:
+        return (
+            "it is the only outcome so far, so nothing shows where it ends. "
+            "An audit can bound how much of the space gives another."
+        )
+    return None
