@@ -98,7 +98,7 @@ class Optimiser:
             if x.tobytes() not in seen:
                 signs = np.where(x > 0.5, -1.0, 1.0)
                 points = placed(x + nudges * signs)
-                rules = -domain.rules.slacks(points) if isinstance(domain, Region) else []
+                rules = -domain.rules.slacks(points) if isinstance(domain, Region) else points[:0]
                 spare = self.criterion.score(points, BLUR) - least - 1e-3
                 rows = np.nan_to_num([self.cost(points) / unit, spare, *rules], posinf=1e6).clip(
                     -1e9, 1e9

@@ -22,7 +22,7 @@ from activelearn.gp import Posterior
 from activelearn.gp.inference.latent import Latent
 from activelearn.maps import Map
 from activelearn.maps.failures import ERRORS_REACH
-from activelearn.space import Distributed, Domain
+from activelearn.space import Distributed, Domain, Parameter, Real
 from activelearn.space.constraints import Constraint
 from activelearn.space.distributed import REACH
 from activelearn.space.domain import TOLERANCE
@@ -88,14 +88,14 @@ class OverConditions(Criterion):
         ]
 
     @cached_property
-    def known(self) -> Array:  # type: ignore[override]
+    def known(self) -> Array:
         whole, points = self.map.space, self.map.results.points
-        columns = [
-            each.to_unit(own.position(unit)) if each != own else unit
-            for name, each in self.space.parameters.items()
-            for own, unit in [(whole.parameters[name], points[:, whole.names.index(name)])]
-        ]
-        return np.column_stack(columns)
+        return np.column_stack(
+            [
+                _carried(points[:, whole.names.index(name)], whole.parameters[name], each)
+                for name, each in self.space.parameters.items()
+            ]
+        )
 
     def nominal(self, points: Array) -> Array:
         return self._made(points, np.zeros((len(points), len(self._varying))))
@@ -112,7 +112,7 @@ class OverConditions(Criterion):
                 if isinstance(each, Toleranced) and axis in self._varying:
                     made[:, axis] = each.made(unit, scores[:, self._varying.index(axis)])
                 else:
-                    made[:, axis] = unit if own == each else each.to_unit(own.position(unit))
+                    made[:, axis] = _carried(unit, own, each)
             elif name in drawn.held:
                 made[:, axis] = each.to_unit([drawn.held[name]])[0]
         return made
@@ -204,7 +204,7 @@ class OverConditions(Criterion):
         """From the label's chances (..., m * count). The rarer side is what the weights give well."""
         chances = chances.reshape(*chances.shape[:-1], *weights.shape)
         own, rest = (weights * chances).sum(axis=-1), (weights * (1 - chances)).sum(axis=-1)
-        return np.where(rest < own, 1 - rest, own).clip(0, 1)
+        return np.asarray(np.where(rest < own, 1 - rest, own).clip(0, 1))
 
     def expected(self, points: Array) -> Array:
         """(m, classes of the posterior): their chances, with the model's doubt included."""
@@ -265,6 +265,12 @@ class OverConditions(Criterion):
         ]
         found = zip([*causes, "scatter"], shares, strict=True)
         return dict(sorted((each for each in found if each[1] > 1e-6), key=lambda each: -each[1]))
+
+
+def _carried(unit: Array, source: Parameter, target: Parameter) -> Array:
+    if source == target or not isinstance(source, Real):
+        return unit
+    return target.to_unit(source.position(unit))
 
 
 def over_conditions(map_: Map, label: Any, at: Mapping[str, Any] | None = None) -> OverConditions:

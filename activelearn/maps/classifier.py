@@ -56,6 +56,8 @@ class Classifier:
         self.has_posterior = isinstance(model, PosteriorClassifier)
         self.domain, self.results, self._final = domain, results, final
         self.X = domain.features(results.points)
+        # Whoever sets a level expects scatter, unless loads or tolerances explain it.
+        self._expects_scatter = bool(results.level) and not domain.has_conditions
         self.classes_ = np.arange(len(results.classes))
         self.present, self.codes = np.unique(results.labels, return_inverse=True)
         self.memo: gp.Memo = memo or {}
@@ -89,7 +91,10 @@ class Classifier:
                 limit = results.limits[place]
                 met = np.array([limit.holds(value) for value in values.tolist()], dtype=bool)
                 bounds[limit.above] = gp.Bound(place, limit.bound, 1 if limit.above else -1, met)
-            known = {"rare": bool(self.domain.distributed), "expects_scatter": bool(results.level)}
+            known = {
+                "rare": bool(self.domain.distributed),
+                "expects_scatter": self._expects_scatter,
+            }
             guess = results.guess.of_number(name) if results.guess else None
             numbers.append(gp.Measured(X[given], values, tuple(bounds.values()), guess, **known))
         names = [results.classes[code] for code in self.present]
@@ -108,7 +113,7 @@ class Classifier:
             bound = gp.Bound(
                 0, float(np.median(values[: X.shape[1] + 3])), 1, np.ones(len(X), bool)
             )
-            number = gp.Measured(X, values, (bound,), expects_scatter=bool(self.results.level))
+            number = gp.Measured(X, values, (bound,), expects_scatter=self._expects_scatter)
             observed = gp.Observations(X, np.zeros(len(X), int), (number,))
             fitted = gp.fit(observed, self.memo.get(key), self._final)
             self.memo, self._unlimited[name] = (
@@ -118,7 +123,7 @@ class Classifier:
         return self._unlimited[name]
 
     def _labels(self) -> gp.Observations:
-        labels = gp.Observations(self.X, self.codes, expects_scatter=bool(self.results.level))
+        labels = gp.Observations(self.X, self.codes, expects_scatter=self._expects_scatter)
         if not (guess := self.results.guess):
             return labels
         names = [self.results.classes[code] for code in self.present]

@@ -48,6 +48,11 @@ class Domain:
         self._discrete = [axis for axis, each in enumerate(self._parameters) if each.levels]
 
     @property
+    def has_conditions(self) -> bool:
+        """Whether any parameter has a distribution or a tolerance."""
+        return any(each.kind in ("distributed", "toleranced") for each in self._parameters)
+
+    @property
     def is_cube(self) -> bool:
         """Whether every point of the unit cube can be asked."""
         return self.is_box and not self._discrete

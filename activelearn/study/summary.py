@@ -81,7 +81,8 @@ class Summary:
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON. Labels are values under "classes", since keys would lose their type."""
-        fields = asdict(replace(self, goal=None)) | {"goal": self.goal and self.goal.to_dict()}
+        fields = asdict(replace(self, goal=None))
+        fields["goal"] = self.goal and self.goal.to_dict()
         counts, shares = fields.pop("counts"), fields.pop("shares")
         errors = fields.pop("class_errors")
         fields["classes"] = [

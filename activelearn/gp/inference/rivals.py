@@ -43,7 +43,8 @@ def other_families(fit: Fit) -> Iterator[Fit]:
 def other_label_noises(fit: Fit) -> Iterator[Fit]:
     """A kernel that was bent around noise is no start for them. The starts were tried out."""
     now = fit.hypothesis
-    if now.exact and fit.surprise.max() < UNSURPRISING and not fit.data.contradictory:
+    hinted = fit.data.expects_scatter or fit.data.contradictory
+    if now.exact and fit.surprise.max() < UNSURPRISING and not hinted:
         return
     plain = plainest(fit.data.X.shape[1], Labels(), now.kernels[0].trust)
     if now.exact:

@@ -22,7 +22,7 @@ GUESS = (math.log(TRUST), 2.0)  # the log of the trust
 SHARED_SD, AXIS_SD, TAILS = 0.9, 0.9, 3
 # Nats that each must earn before it is believed.
 LABEL_NOISE_COST, NUMBER_NOISE_COST, UNEVEN_COST = 3.0, 2.0, 1.0
-RARE_COST, PIECE_COST, UNEXPECTED_COST, RULED_OUT = 2.0, 0.7, 4.0, 100.0
+RARE_COST, PIECE_COST, UNEXPECTED_COST, RULED_OUT = 2.0, 0.7, 6.0, 100.0
 QUADRATIC_BONUS = 1.5  # for numbers, where it stands alone against several smooth families
 BEND_COST, BLEND_COST = 1.0, 0.2  # a blend pays for each of its entries
 # Noisy labels hardly tell a flat border from a curved one, and the calls that suit a flat one go
