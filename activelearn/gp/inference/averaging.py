@@ -15,7 +15,7 @@ from activelearn.gp.model.priors import roughness_prior
 
 SAMPLES = 12  # in all; every answer costs as many fits
 FEWEST_SAMPLES = 3  # for one border among many
-CHEAP = 120  # numbers, up to which a fit costs so little that only every third step is kept
+CHEAP = 120  # numbers, up to which a fit costs so little that only every second step is kept
 UNLIKELY = 0.01  # a hypothesis with less weight is dropped
 TRIES = 6  # in one step, by when its angle has shrunk to next to nothing
 T = TypeVar("T")
@@ -67,10 +67,10 @@ def _chain(mode: Candidate, count: int) -> list[Fit]:
         within = fit.converged and np.abs(hypothesis.theta - theta).max() < 1e-6
         return Candidate(fit).height if within else -math.inf, fit
 
-    every = 3 if start.latents[0].numeric and len(start.data) <= CHEAP else 1
+    every = 2 if start.latents[0].numeric and len(start.data) <= CHEAP else 1
     rng = np.random.default_rng(len(start.data))
-    states = slice_samples(tried, start.hypothesis.theta, mode.slope[1], 2 + every * count, rng)
-    return states[1 + every :: every]
+    states = slice_samples(tried, start.hypothesis.theta, mode.slope[1], 1 + every * count, rng)
+    return states[every::every]
 
 
 def slice_samples(
@@ -88,6 +88,10 @@ def slice_samples(
     factor = np.linalg.inv(np.linalg.cholesky(precision)).T
     place, (excess, state), states = np.zeros(len(mode)), density(mode), []
     for _ in range(count):
+        # A fresh draw from that Gaussian, if it is taken, goes farther than a slice's step does.
+        height, found = density(mode + factor @ (moved := rng.standard_normal(len(mode))))
+        if (ratio := height + float(moved @ moved) / 2) > excess - rng.exponential():
+            place, excess, state = moved, ratio, found
         other, floor = rng.standard_normal(len(mode)), excess - rng.exponential()
         angle = rng.uniform(0, 2 * np.pi)
         bracket = [angle - 2 * np.pi, angle]

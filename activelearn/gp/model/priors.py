@@ -14,8 +14,8 @@ TREND, LAPSE = (0.0, 4.0), (-3.0, 1.5)
 LABEL_NOISE, NUMBER_NOISE, NOISE_SLOPE = (-4.0, 2.0), (-6.0, 2.5), (0.0, 2.0)
 MINOR = (math.log(10), 1.5)  # the log of the minor scale over the usual one
 BEND = (0.0, 2.5)
-# The log variance of the rough part. A tenth of the function's sd, give or take a factor of 3.
-LABEL_ROUGHNESS, NUMBER_ROUGHNESS = (-4.0, 2.0), (-4.0, 2.5)
+# The log variance of the rough part. Labels hardly show a kink, so they are allowed more.
+LABEL_ROUGHNESS, NUMBER_ROUGHNESS = (-2.5, 1.5), (-3.5, 2.5)
 GUESS = (math.log(TRUST), 2.0)  # the log of the trust
 # The log scales share a normal mean, and differ from it by Student's t: with such tails, an axis
 # that does not matter takes a very long scale at little cost.
