@@ -1,4 +1,4 @@
-"""The commands that turn a map into a decision: `probability`, `window` and `margins`."""
+"""From a map to a decision: `probability`, `window`, `margins`, `best` and `forecast`."""
 
 import json
 import re
@@ -12,6 +12,7 @@ from activelearn.cli.looking import (
     Confidence,
     Covered,
     StudyPath,
+    best_for,
     held,
     view_study,
     window_for,
@@ -19,9 +20,18 @@ from activelearn.cli.looking import (
 from activelearn.errors import ActiveLearnError
 
 if TYPE_CHECKING:
-    from activelearn.space import Space
+    from activelearn.space import SetPoint, Space, Window
 
 commands = typer.Typer()
+
+Wanted = Annotated[
+    str | None,
+    typer.Argument(metavar="[LABEL]", help="Default: that of the goal or the level, or pass."),
+]
+Objective = Annotated[
+    str | None,
+    typer.Option(metavar="EXPRESSION", help="Of parameters and measured numbers, as 'w * t'."),
+]
 
 
 @commands.command()
@@ -59,19 +69,62 @@ def probability(
 @commands.command()
 def window(
     study: StudyPath,
-    label: Annotated[
-        str | None, typer.Argument(metavar="[LABEL]", help="Default: that of the level, or pass.")
-    ] = None,
-    confidence: Confidence = 0.95,
+    label: Wanted = None,
+    confidence: Confidence = None,
     at: Covered = None,
     as_json: AsJson = False,
 ) -> None:
     """Find ranges and a set point that are safe everywhere at once."""
-    found = window_for(view_study(study), label, confidence, at)
+    _print_promise("window", window_for(view_study(study), label, confidence, at), as_json)
+
+
+@commands.command()
+def best(
+    study: StudyPath,
+    label: Wanted = None,
+    minimise: Objective = None,
+    maximise: Objective = None,
+    confidence: Confidence = None,
+    at: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=VALUE",
+            help="Hold a parameter, or pick from LOW..HIGH or the choices A,B. May be repeated.",
+        ),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find the best setting that can be promised. What is left out is the goal's."""
+    given = {"minimise": minimise, "maximise": maximise, "confidence": confidence}
+    _print_promise("best", best_for(view_study(study), label, at, **given), as_json)
+
+
+@commands.command()
+def forecast(
+    study: StudyPath,
+    n: Annotated[
+        int | None,
+        typer.Option(
+            "-n", min=1, metavar="N", help="More calls. Default: the budget that is left."
+        ),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say what more calls are expected to make of the goal, or of the map's error."""
+    from activelearn.study import log_of
+
+    opened = view_study(study, asks=True)
+    if not (calls := n or log_of(opened).remaining):
+        raise ActiveLearnError("The budget is spent. Say how many more calls, such as -n 16.")
+    found = opened.forecast(calls)
+    print(json.dumps(found.to_dict(), indent=2) if as_json else found)
+
+
+def _print_promise(key: str, found: "Window | SetPoint | str", as_json: bool) -> None:
     if as_json:
         reason = found if isinstance(found, str) else None
         answer = None if isinstance(found, str) else found.to_dict()
-        print(json.dumps({"window": answer, "missing": reason}, indent=2))
+        print(json.dumps({key: answer, "missing": reason}, indent=2))
     else:
         print(found)
 
@@ -87,14 +140,16 @@ def margins(
 ) -> None:
     """Say how far each parameter can move before the outcome changes."""
     from activelearn.report.decisions import margin_words, margins, margins_heading
-    from activelearn.study import margin_table
+    from activelearn.space.settings import split
+    from activelearn.study import goal_marks, margin_table, snapshot_of
 
     opened = view_study(study)
     space = opened.space
-    if not at:
-        flags = " ".join(f"--at {name}=VALUE" for name in space.names if name not in space.fixed)
+    if not (point := held(space, at) or goal_marks(snapshot_of(opened))[1]):
+        names = parts.settings.names if (parts := split(space)) else space.names
+        flags = " ".join(f"--at {name}=VALUE" for name in names if name not in space.fixed)
         raise ActiveLearnError(f"Give the operating point: {flags}")
-    found = margins(opened, held(space, at))
+    found = margins(opened, point)
     if as_json:
         table = margin_table(found).astype(object)
         rows = table.where(table.notna(), None).to_dict("records")

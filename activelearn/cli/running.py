@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from activelearn.cli.console import command, deliver, resumable, say, typed
-from activelearn.cli.looking import Confidence, Covered, promised_window
+from activelearn.cli.looking import Confidence, Covered, audited_promise
 from activelearn.errors import ActiveLearnError
 from activelearn.wording import ALL_CASES
 
@@ -56,6 +56,12 @@ def run(
             help="Stop once each class's estimated error is at most this share of the class.",
         ),
     ] = None,
+    target_room: Annotated[
+        float | None,
+        typer.Option(
+            metavar="AMOUNT", help="Stop once the goal's answer can improve by at most this much."
+        ),
+    ] = None,
     old_results_count: OldResultsCount = False,
 ) -> None:
     """Run a study until its budget is spent, or resume it.
@@ -63,13 +69,18 @@ def run(
     With no [oracle], you are shown each point and type its outcome.
     """
     flags = {"--workers": workers, "--scheduler": scheduler, "--target-error": target_error}
-    with resumable(_again("run", study, flags)):
+    with resumable(_again("run", study, flags | {"--target-room": target_room})):
         from activelearn.config import StudyFile
         from activelearn.study import check_present, check_target
         from oracles import Person
 
         file = StudyFile.read(study)
         target = check_target("--target-error", target_error) or file.settings.target_error
+        if target_room is not None and not (file.settings.goal and 0 < target_room < math.inf):
+            raise ActiveLearnError(
+                f"--target-room needs an amount above 0, and a [goal] in {study}."
+            )
+        room = target_room or file.settings.target_room
         # First, so that a mistake here leaves no database behind.
         oracle = Person() if file.settings.oracle is None else file.oracle(keep=calls == 1)
         with _calling(file, oracle, workers, scheduler) as how:
@@ -84,7 +95,7 @@ def run(
                 retry_errors=retry_errors,
                 target_error=target,
                 old_results_count=old_results_count,
-                **how,
+                **how | ({"target_room": room} if room else {}),
             )
         known = {trial.id: len(trial.history) for trial in before}
         made = [trial for trial in opened.trials if len(trial.history) > known.get(trial.id, 0)]
@@ -103,9 +114,13 @@ def run(
         say(f"To go on, raise the budget in {study} and run again.")
     elif summary.stopped == "quit":
         say(f"To go on: {command('run', study)}")
-    elif summary.stopped == "target":
+    elif summary.stopped == "target" and not summary.goal:
         say(f"To check the estimate with random calls: {command('audit', study, '-n', 59)}")
-    if summary.whole == ALL_CASES:
+    if summary.goal and summary.goal.find == "best" and summary.goal.answer:
+        say(
+            f"To confirm the setting with replicates: {command('audit', study, '--best', '-n', 59)}"
+        )
+    if summary.whole == ALL_CASES and not summary.goal:
         say(f"For each outcome's probability: {command('probability', study)}")
     say(f"To see the map: {command('plot', study, '-o', study.with_suffix('.png'))}")
 
@@ -123,7 +138,10 @@ def audit(
     window: Annotated[
         str | None, typer.Option(metavar="LABEL", help="Call only inside the window of this.")
     ] = None,
-    confidence: Confidence = 0.95,
+    best: Annotated[
+        bool, typer.Option("--best", help="Repeat the goal's best setting, as conditions vary.")
+    ] = False,
+    confidence: Confidence = None,
     at: Covered = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
@@ -133,10 +151,12 @@ def audit(
 
     The calls spend no budget. With no [oracle], they are printed as CSV and wait for results.
     """
-    if window is not None and within is not None:
-        raise ActiveLearnError("Give --within or --window, not both.")
-    if window is None and (at or confidence != 0.95):
-        raise ActiveLearnError("--at and --confidence describe a window. Add --window LABEL.")
+    if (window is not None) + (within is not None) + best > 1:
+        raise ActiveLearnError("Give only one of --within, --window and --best.")
+    if window is None and not best and (at or confidence is not None):
+        raise ActiveLearnError(
+            "--at and --confidence describe a window or a setting. Add --window LABEL or --best."
+        )
     with resumable(_again("audit", study, {"--workers": workers, "--scheduler": scheduler})):
         from activelearn.config import StudyFile
 
@@ -145,9 +165,9 @@ def audit(
             raise ActiveLearnError(f"{study} has no results yet, so there is no map to audit.")
         oracle = None if file.settings.oracle is None else file.oracle()
         opened = file.open()
-        where = None if within is None else typed(within, opened.classes)
-        if window is not None:
-            say(str(where := promised_window(opened, window, confidence, at)))
+        where: Any = None if within is None else typed(within, opened.classes)
+        if best or window is not None:
+            where = audited_promise(opened, window, confidence, at)
         with _calling(file, oracle, workers, scheduler) as how:
             verdict = opened.audit(
                 oracle, n=n, within=where, old_results_count=old_results_count, **how

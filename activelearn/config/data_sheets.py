@@ -46,7 +46,7 @@ def read_measured(settings: StudyTable, folder: Path, storage: Path) -> Table:
     """The oracle that replays the column "outcome" or, with specs, those that they name."""
     assert settings.oracle is not None and settings.oracle.table is not None
     rule, axes = settings.rule(), _axes(settings, storage)
-    names = rule.numbers if rule.specs else ["outcome"]
+    names = [*rule.numbers, *settings.objective_numbers()] if rule.specs else ["outcome"]
     wanted = [
         Wanted(name, bool(rule.limits), labels=rule.outcomes or (), role="answer") for name in names
     ]

@@ -14,9 +14,10 @@ def make_program(
     table: OracleTable, settings: StudyTable, home: Path, calls_folder: Path, keep: bool
 ) -> Callable[..., Any]:
     """The checked program, set to answer as the study's outcomes, threshold or specs need."""
-    rule = settings.rule()
+    rule, unlimited = settings.rule(), settings.objective_numbers()
     options = table.model_dump(exclude_unset=True, exclude={*RUN_KEYS})
-    options |= _reading(table, rule) | {"keep": keep or table.keep, "calls_folder": calls_folder}
+    options |= _reading(table, rule, unlimited)
+    options |= {"keep": keep or table.keep, "calls_folder": calls_folder}
     old_names = [old for old, _ in rule.renamed]  # the program may still answer with them
     outcomes = rule.outcomes and (*rule.outcomes, *old_names)
     try:
@@ -25,7 +26,7 @@ def make_program(
             home=home,
             numeric=rule.threshold is not None,
             outcomes=outcomes,
-            optional=rule.optional,
+            optional=[*rule.optional, *unlimited],
         )
         program.check(list(settings.parameters))
     except ValueError as error:
@@ -36,9 +37,9 @@ def make_program(
     return program
 
 
-def _reading(table: OracleTable, rule: Rule) -> dict[str, Any]:
-    """With specs, one pattern or field for each of their names."""
-    names = rule.numbers if rule.specs else []
+def _reading(table: OracleTable, rule: Rule, unlimited: list[str]) -> dict[str, Any]:
+    """With specs, one pattern or field for each of their names, and each of the objective's."""
+    names = [*rule.numbers, *unlimited] if rule.specs else []
     key = "field" if table.pattern is None else "pattern"
     given = getattr(table, key)
     if not names:
@@ -53,11 +54,10 @@ def _reading(table: OracleTable, rule: Rule) -> dict[str, Any]:
     if isinstance(given, str):
         if len(names) > 1:
             lines = ", ".join(f"{key}.{name} = '...'" for name in names)
-            raise ActiveLearnError(f"The specs need one {key} for each number: {lines}")
+            raise ActiveLearnError(f"Give one {key} for each number: {lines}")
         return {key: {names[0]: given}}
     for name in names:
         if name not in given:
-            raise ActiveLearnError(
-                f"The specs name {name!r}, which has no {key}. {suggest(name, given)}"
-            )
+            user = "The goal names" if name in unlimited else "The specs name"
+            raise ActiveLearnError(f"{user} {name!r}, which has no {key}. {suggest(name, given)}")
     return {}

@@ -16,10 +16,14 @@ from pydantic import (
 )
 
 from activelearn.config.distributions import named_distribution
-from activelearn.errors import ActiveLearnError, suggest
+from activelearn.errors import ActiveLearnError, about, suggest
 from activelearn.log import Rule
+from activelearn.log.goals import ARGUMENTS, Goal
+from activelearn.log.objective import unlimited_numbers
 from activelearn.log.settings import affecting
-from activelearn.space import Choice, Integer, Mixture, Parameter, Real
+from activelearn.space import Choice, Integer, Mixture, Parameter, Real, Space
+from activelearn.space.parameters import is_number
+from activelearn.space.space import as_parameter
 from activelearn.study import check_target
 
 _EXPECTED = {
@@ -34,6 +38,7 @@ _EXPECTED = {
 }
 _EXAMPLES = {
     "budget": "Add a line such as `budget = 50` above the first [section].",
+    "find": 'Add a line such as `find = "best"`, or "window", "probability" or "margins".',
     "parameters": "Add a [parameters] section, with lines such as `x = { low = 0, high = 1 }`.",
 }
 RUN_KEYS = ("function", "workers", "retries")  # the keys of [oracle] that a program does not take
@@ -54,6 +59,8 @@ class _Table(BaseModel):
                 raise _misplaced(key)
             if key in OracleTable.model_fields:
                 raise _misplaced(key, "under [oracle]")
+            if key in GoalTable.model_fields:
+                raise _misplaced(key, "under [goal]")
             raise ActiveLearnError(f"Unknown key {key!r}. {suggest(key, cls.model_fields)}")
         return given
 
@@ -95,6 +102,20 @@ class ParameterTable(_Table):
     mean: float | None = None
     sd: float | None = None
     mode: float | None = None
+    tolerance: Any = None
+
+    @field_validator("tolerance")
+    @classmethod
+    def _sd_or_distribution(cls, given: Any) -> Any:
+        if is_number(given):
+            return given
+        if not isinstance(given, dict) or "distribution" not in given:
+            raise ActiveLearnError(
+                "Give the error's standard deviation, or its distribution, as in "
+                f'{{ distribution = "uniform", low = -0.1, high = 0.1 }}, not {given!r}.'
+            )
+        centred = {"mean": 0} if "sd" in given else {}
+        return check_parameter("Its distribution", centred | given)
 
     @model_validator(mode="before")
     @classmethod
@@ -105,7 +126,7 @@ class ParameterTable(_Table):
 
     @model_validator(mode="after")
     def _must_build(self) -> Self:
-        self.build()
+        as_parameter(self.build())
         return self
 
     def build(self) -> Parameter:
@@ -114,7 +135,7 @@ class ParameterTable(_Table):
                 raise ActiveLearnError(f"`choices` cannot go with `{others[0]}`. Remove one.")
             return Choice(self.choices)
         if self.distribution is not None:
-            for other in sorted(self.model_fields_set & {"log", "step", "integer"}):
+            for other in sorted(self.model_fields_set & {"log", "step", "integer", "tolerance"}):
                 raise ActiveLearnError(f"`distribution` cannot go with `{other}`. Remove one.")
             given = self.model_dump(exclude={"distribution"}, exclude_unset=True)
             return named_distribution(self.distribution, **given)
@@ -123,9 +144,10 @@ class ParameterTable(_Table):
         if self.low is None or self.high is None:
             raise ActiveLearnError("Give both `low` and `high`, or a list of `choices`.")
         if not self.integer:
-            return Real(self.low, self.high, log=self.log, step=self.step, unit=self.unit)
-        if self.step is not None:
-            raise ActiveLearnError("`integer` cannot go with `step`. Remove one.")
+            keys = {key: getattr(self, key) for key in ("log", "step", "unit", "tolerance")}
+            return Real(self.low, self.high, **keys)
+        for other in sorted(self.model_fields_set & {"step", "tolerance"}):
+            raise ActiveLearnError(f"`integer` cannot go with `{other}`. Remove one.")
         bounds: tuple[Any, Any] = self.low, self.high  # Integer refuses a fraction by name
         return Integer(*bounds, log=self.log, unit=self.unit)
 
@@ -180,6 +202,33 @@ class OracleTable(_Table):
         return self
 
 
+class GoalTable(_Table):
+    find: str
+    label: Any = None
+    minimise: str | None = None
+    maximise: str | None = None
+    confidence: float | None = None
+    at: dict[str, Any] | None = None
+    params: dict[str, Any] | None = None
+
+    @model_validator(mode="after")
+    def _must_build(self) -> Self:
+        self.build()
+        return self
+
+    def build(self) -> Goal:
+        given = self.model_dump(exclude={"find"}, exclude_unset=True)
+        if self.find in ARGUMENTS and (needed := ARGUMENTS[self.find][0]) not in given:
+            example = '"pass"' if needed == "label" else "{ x = 0.5 }"
+            raise ActiveLearnError(f"Add a line such as `{needed} = {example}`.")
+        for name, value in (self.at or {}).items():
+            if isinstance(value, dict) and self.find != "probability":
+                raise ActiveLearnError(f"at.{name} must be a value, or a list such as [1, 2].")
+            if isinstance(value, dict):
+                given["at"][name] = check_parameter(f"at.{name}", value)
+        return Goal(self.find, **given)
+
+
 def _unless_fixed(given: Any, as_table: Callable[[Any], ParameterTable]) -> Any:
     return given if isinstance(given, str | int | float) else as_table(given)
 
@@ -188,6 +237,7 @@ class StudyTable(_Table):
     budget: int = Field(ge=1)
     batch_size: int = Field(default=1, ge=1)
     target_error: float | None = None
+    target_room: float | None = Field(default=None, gt=0)
     seed: int = 0
     model: str = "auto"
     strategy: str = "boundary"
@@ -207,6 +257,7 @@ class StudyTable(_Table):
     renamed: dict[str, Any] = {}
     parameters: dict[str, Annotated[ParameterTable, WrapValidator(_unless_fixed)]]
     oracle: OracleTable | None = None
+    goal: GoalTable | None = None
 
     def space(self) -> dict[str, Any]:
         """Each parameter, or the value at which it is fixed."""
@@ -225,9 +276,18 @@ class StudyTable(_Table):
     def rule(self) -> Rule:
         return Rule.checked(**affecting("labels", dict(self)))
 
+    def objective_numbers(self) -> list[str]:
+        """Those of the goal's objective that have no limit."""
+        if not self.goal:
+            return []
+        with about("goal"):
+            return unlimited_numbers(self.goal.build().arguments, Space(self.space()), self.rule())
+
     @model_validator(mode="after")
     def _check_target(self) -> Self:
         check_target("target_error", self.target_error)
+        if self.target_room is not None and self.goal is None:
+            raise ActiveLearnError("target_room needs a [goal]. Add one, or use target_error.")
         return self
 
     @field_validator("correlation", mode="before")
@@ -251,8 +311,10 @@ class StudyTable(_Table):
         for key, value in given.items() if isinstance(given, dict) else ():
             if isinstance(value, dict):
                 continue
-            if key in cls.model_fields:
+            if key in cls.model_fields and key != "goal":
                 raise _misplaced(key)
+            if key in ("minimise", "maximise") and isinstance(value, str):
+                raise _misplaced(key, "under [goal]")
             if key in _NEVER_FIXED and not (isinstance(value, list) and key != "command"):
                 raise _misplaced(key, "under [oracle]")
             near = difflib.get_close_matches(key, _LONG_KEYS, n=1, cutoff=0.9)

@@ -42,15 +42,16 @@ class StudyFile:
             model, strategy = self._plugin("model"), self._plugin("strategy")
             return self._study(self.storage, model=model, strategy=strategy)
 
-    def view(self, *, fits: bool = True) -> Study:
+    def view(self, *, fits: bool = True, asks: bool = False) -> Study:
         """The results under the file's present settings, leaving the database as it is.
 
         Opening a study stores its settings, so this opens a copy. The user's own model is
-        imported only if the caller `fits` one.
+        imported only if the caller `fits` one, and their strategy only if it `asks`.
         """
         with about(self.path):
             model, store = self._plugin("model") if fits else "auto", existing_store(self.storage)
-            options: dict[str, Any] = {"model": model, "strategy": "boundary"}
+            strategy = self._plugin("strategy") if asks else "boundary"
+            options: dict[str, Any] = {"model": model, "strategy": strategy}
             kept, named = kept_guess(store), self.settings.guess
             if kept and named and kept.name == Path(named).stem:  # even if it has grown since
                 options["guess"] = kept
@@ -70,6 +71,11 @@ class StudyFile:
                 raise ActiveLearnError(
                     'There is nothing to run. Add [oracle], with command = ["solver", "{x}"] '
                     'or function = "model.py:name".'
+                )
+            if (numbers := self.settings.objective_numbers()) and not self.settings.specs:
+                raise ActiveLearnError(
+                    f"The goal's objective has {numbers[0]!r}, which is no parameter. An oracle "
+                    'answers with named numbers only under `specs`, such as ["gain > 40"].'
                 )
             if table.table is not None:
                 with about("oracle.table"):
@@ -99,6 +105,8 @@ class StudyFile:
         options = settings.model_dump(include=set(OPTIONS), exclude_unset=True)
         if settings.guess:
             options["guess"] = self.folder / Path(settings.guess).expanduser()
+        if settings.goal:
+            options["goal"] = settings.goal.build()
         region = settings.region(candidates)
         study = Study(settings.space(), storage=storage, **region, **options | given)
         if mark:

@@ -18,6 +18,7 @@ from activelearn.maps.slices.request import check_at
 from activelearn.space import Choice, Domain, Real, Space, Window
 from activelearn.space.domain import FINE, TOLERANCE
 from activelearn.space.region import Region
+from activelearn.space.settings import split
 from activelearn.wording import show
 
 CLOUD = 16_384  # even points on which shares are counted
@@ -61,10 +62,12 @@ class Boxes:
 
     @classmethod
     def holding(cls, space: Space, window: Window) -> Self:
-        """With what a window holds at one value, which is checked to be one of this space."""
+        """With what a window holds at one value. It may be over the space, or over its settings."""
         if not isinstance(window, Window):
             raise ActiveLearnError(f"window must be what `Study.window` returns, not {window!r}.")
-        if tuple(window.ranges) != space.names:
+        if parts := split(space, {n: x for n, x in window.ranges.items() if n in space.names}):
+            space = parts.settings
+        if set(window.ranges) != set(space.names):
             raise ActiveLearnError(
                 f"The window is over {', '.join(window.ranges)}, but the study is over "
                 f"{', '.join(space.names)}. Find the window again."

@@ -24,8 +24,14 @@ def tell(
     params: Mapping[str, Any] | None = None,
     note: str | None = None,
     seen: int | None = None,
+    numbers: Mapping[str, float] | None = None,
 ) -> Trial:
-    """`seen`, here and below, is the revision that the trial must still have."""
+    """`seen`, here and below, is the revision that the trial must still have.
+
+    `numbers` have no limit. Beside a label, they are kept as a sheet's other columns are.
+    """
+    if numbers and isinstance(answer, dict):
+        answer, numbers = answer | dict(numbers), None
     with log.lock:
         with _in_hand(log, trial_id, params, answer), log.writing() as events:
             record = as_seen(log, trial_id, seen)
@@ -33,6 +39,8 @@ def tell(
             if params is not None:
                 moved = log.settings.space.check({**record.params, **_by_name(params)})
                 event = replace(event, params=None if moved == record.params else moved)
+            if new := {n: x for n, x in (numbers or {}).items() if x != record.columns.get(n)}:
+                events.append(Noted(record.id, record.note, new))
             if not _repeats(record, event):
                 events.append(event)
             objected = log.objection()

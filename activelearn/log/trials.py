@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from activelearn.arrays import Array
 from activelearn.log.events import Cancelled, Change, Told, Undone
+from activelearn.log.objective import unlimited_numbers
 from activelearn.log.outcomes import Label, Reading, Rule
 from activelearn.log.settings import RESERVED, Settings
 from activelearn.wording import fold
@@ -111,6 +112,12 @@ class Record:
         return {name: cell for each in self.kept for name, cell in each.items()}
 
     @property
+    def cells(self) -> dict[str, Any]:
+        """Its `columns`, and the numbers of its answer, which prevail."""
+        value = self.reading.value
+        return self.columns | (value if isinstance(value, dict) else {})
+
+    @property
     def spends(self) -> bool:
         return self.origin in ("run", "ask") and self.state != "cancelled"
 
@@ -142,6 +149,12 @@ class Record:
         )
         reported = label, deepcopy(value), self.note, self.origin, error, self.attempts, history
         return Trial(self.id, dict(self.params), self.state, *reported)
+
+
+def objective_columns(settings: Settings) -> dict[str, str]:
+    """For each number that the goal only optimises, its column's title."""
+    names = unlimited_numbers(settings.goal, settings.space, settings.rule)
+    return {name: kept_title(name, settings) for name in names}
 
 
 def kept_title(name: str, settings: Settings) -> str:

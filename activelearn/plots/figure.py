@@ -1,6 +1,7 @@
 """The whole picture of a map: its panels, each with its layers, marks and names."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,6 @@ from matplotlib.figure import Figure
 
 from activelearn.arrays import Array, one_thread
 from activelearn.decisions.boxes import Boxes
-from activelearn.decisions.margins import check_point
 from activelearn.errors import whole_number
 from activelearn.maps import Map
 from activelearn.maps.slices.panels import Slices, choose_slices
@@ -21,9 +21,10 @@ from activelearn.plots.marks import call_marks, draw_candidates, suspect_marks
 from activelearn.plots.naming import name_regions
 from activelearn.plots.numbers import CURVE_ROWS, NumberPicture
 from activelearn.plots.panel import HALVINGS, Panel
+from activelearn.plots.risk import RISK, RiskPicture, SettingsMap
 from activelearn.plots.style import INK
 from activelearn.space import Window
-from activelearn.wording import show
+from activelearn.wording import counted, show
 
 
 def plot_map(
@@ -40,6 +41,9 @@ def plot_map(
     number: str | None = None,
 ) -> Figure:
     """Draw a map with its boundary and samples.
+
+    With both settings and conditions it draws the risk over the settings, unless a condition is
+    an axis or the point gives them all.
 
     Parameters
     ----------
@@ -61,19 +65,33 @@ def plot_map(
     number : the name of a measured number, to draw in place of the classes.
     """
     columns = None if columns is None else whole_number("columns", columns)
-    boxes = None if window is None else Boxes.holding(map_.space, window)
-    point = point or (window.centre if window else None)
-    point = None if point is None else check_point(map_.space, point)
+    if window is not None:
+        Boxes.holding(map_.space, window)  # which checks it
+    point = point if point is not None and len(point) else window.centre if window else None
+    unanswered = map_.results.errored if unanswered is None else unanswered
+    pending = map_.results.points[:0] if pending is None else pending
+    view = SettingsMap.of(map_, axes, at, window, point) if number is None else None
+    if view:
+        map_, at = view, view.of_settings(at)
+        unanswered, pending = view.carried(unanswered), view.carried(pending)
+        point = point and view.of_settings(point)
+    point = None if point is None else operation.placed(map_.space, point, at)
     slices = choose_slices(map_, axes, at)
     if point and all(show(point[name]) == show(slices.fixed[name]) for name in at or ()):
         slices = operation.slices_through(map_, slices, point)
     star = None if point is None else map_.space.encode(point)
+    window = window and operation.window_on(slices, window)
+    boxes = window and Boxes(map_.space)
     nothing = np.empty((0, map_.space.dim))
-    unanswered = map_.results.errored if unanswered is None else unanswered
-    calls = call_marks(map_, unanswered, nothing if pending is None else pending)
+    calls = call_marks(map_, unanswered, pending)
     marks = calls + suspect_marks(map_, calls, suspects)
     title, layers = captions.title(map_, len(unanswered)), list(LAYERS)
-    if number is not None:
+    if view:
+        calls = [replace(group, ground="none") for group in calls]
+        marks[: len(calls)] = calls
+        title = f"Risk over the settings, from {counted(len(map_.results.measured), 'result')}"
+        layers = RiskPicture(view, slices.planes).layers
+    elif number is not None:
         picture = NumberPicture(map_, number, slices)
         calls = marks = picture.marks
         title, layers = picture.title, picture.layers
@@ -92,13 +110,14 @@ def plot_map(
     shown = np.count_nonzero(of_calls) / count
     size = float(np.clip(420 / np.sqrt(1 + shown), 8, 46 if width > 4 else 30))
     figure = new_figure(width, height, constrained=False)
+    figure.set_label(RISK if view else "")
     grid = {place: figure.add_axes((0, 0, 1, 1)) for place in places}
     titles = captions.panel_titles(slices, text.ems(width, 9))
     key: dict[str, Any] = {}
     of_layers: list[dict[str, Any]] = [{} for _ in layers]  # so that like entries stay together
     crowded = tagged = False
     # Where outcomes scatter, each prediction takes many draws, and no boundary is sharp.
-    halvings = HALVINGS - (len(slices.axes) > 1 and map_.random)
+    halvings = HALVINGS - (len(slices.axes) > 1 and (bool(view) or map_.random))
     for index, ((row, column), ax) in enumerate(grid.items()):
         panel = Panel(ax, slices.planes[index], count == 1, slices.section.points, halvings)
         panel.frame()
@@ -132,7 +151,8 @@ def plot_map(
 
     key = {name: handle for own in (*of_layers, key) for name, handle in own.items()}
     entries = [*(group.key(tagged) for group in marks), *key.items()]
-    caption = captions.caption(map_, slices, key, of_calls, number is None)
+    caption = captions.caption(map_, slices, key, of_calls, number is None and not view)
+    caption = [*view.caption, *caption] if view else caption
     if crowded:
         caption.append("Candidates are not drawn where they are too many.")
     below = bool(columns) or len(slices.axes) == 1

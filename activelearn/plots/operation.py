@@ -1,6 +1,7 @@
 """A window and an operating point, drawn over a panel of the map."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from matplotlib.patheffects import withStroke
 
 from activelearn.arrays import Array
 from activelearn.decisions.boxes import Boxes
+from activelearn.decisions.margins import check_point
 from activelearn.errors import ActiveLearnError
 from activelearn.maps import Map
 from activelearn.maps.slices.panels import Slices, choose_slices
@@ -17,10 +19,31 @@ from activelearn.maps.slices.planes import Triangle, is_coarse
 from activelearn.plots.layout import KeyEntry
 from activelearn.plots.panel import Panel
 from activelearn.plots.style import INK
-from activelearn.space import Window
+from activelearn.space import Space, Window
+from activelearn.space.settings import split
 
 WINDOW = "#4b1d91"  # a violet, darker than any class's ground
 STAR: dict[str, Any] = {"marker": "*", "ms": 15, "mfc": "white", "mec": INK, "mew": 1.2, "ls": ""}
+
+
+def placed(space: Space, point: Any, at: Mapping[str, Any] | None) -> dict[str, Any]:
+    """A point that gives only settings stands at the conditions that are held, or their medians."""
+    if hasattr(point, "keys") and split(space):
+        usual = {space.names[k]: each.median for k, each in space.domain.distributed.items()}
+        point = {name: (at or {}).get(name, x) for name, x in usual.items()} | dict(point)
+    return check_point(space, point)
+
+
+def window_on(slices: Slices, window: Window) -> Window | None:
+    """Over the names of the slices. One of settings promises nothing along a condition's axis."""
+    space, ranges = slices.space, dict(window.ranges)
+    if not set(slices.axes) <= set(window.ranges):
+        return None
+    for axis, each in space.domain.distributed.items():
+        ranges.setdefault(space.names[axis], (each.low, each.high))
+    centre = placed(space, {n: x for n, x in window.centre.items() if n in space.names}, None)
+    ranges = {name: ranges[name] for name in space.names}
+    return replace(window, ranges=ranges, centre=centre)
 
 
 def draw_window(panel: Panel, boxes: Boxes, window: Window) -> list[KeyEntry]:

@@ -10,11 +10,12 @@ from weakref import WeakKeyDictionary
 from activelearn.decisions.margins import Margin, Margins
 from activelearn.errors import ActiveLearnError, StudyWarning
 from activelearn.maps.slices.request import check_at
-from activelearn.space import Choice, Estimate, Space, Window
-from activelearn.study import Snapshot, Study, margins_at, snapshot_of
+from activelearn.space import Choice, Estimate, SetPoint, Space, Window
+from activelearn.study import Snapshot, Study, goal_marks, margins_at, snapshot_of
 from activelearn.wording import fold
 
 T = TypeVar("T")
+Promise = TypeVar("Promise", Window, SetPoint)
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def decide(
         return Decisions()
     space, at = now.settings.space, holds.at
     found = Decisions(", ".join(_hold_words(space, name, x) for name, x in at.items()))
-    if space.domain.distributed or holds.point:
+    if (space.domain.distributed and (at or not now.results.goal)) or holds.point:
         found = replace(found, risks=_kept(_risks, study, at))
     label = window_label(now, holds) if label is None else label
     if label is not None and not hurried:
@@ -86,8 +87,12 @@ def decide(
             found = replace(found, missing=window)
         else:
             found = replace(found, window=window)
-    point = point or holds.point or (found.window.centre if found.window else None)
-    if not point and not (label is not None and hurried):
+    point = point or holds.point
+    if not point and found.window:
+        point = holds.sliced | found.window.centre
+    elif not point and (goal := now.results.goal) and not at:
+        point = None if hurried or goal.find == "margins" else goal_marks(now)[1]
+    elif not point and not (label is not None and hurried):
         point = _usual_case(space, at)
     return replace(found, margins=_kept(margins, study, point)) if point else found
 
@@ -100,10 +105,31 @@ def estimates(study: Study, at: Mapping[str, Any]) -> list[Estimate]:
     return sorted((study.probability(x, at=at) for x in labels), key=lambda each: each.value)
 
 
+def question(study: Study, find: str, **given: Any) -> dict[str, Any]:
+    """The arguments of a method. The goal's fill in, if it asks the same of the same label."""
+    given = {key: value for key, value in given.items() if value is not None}
+    goal = snapshot_of(study).results.goal
+    own = dict(goal.arguments) if goal and goal.find == find else {}
+    if given.get("label", own.get("label")) != own.get("label"):
+        return given
+    if given.keys() & {"minimise", "maximise"}:
+        own = {key: x for key, x in own.items() if key not in ("minimise", "maximise")}
+    return own | given | {"at": own.get("at", {}) | dict(given.get("at", {}))}
+
+
 def window_or_why_not(
-    study: Study, label: Any, at: Mapping[str, Any], confidence: float = 0.95
+    study: Study, label: Any, at: Mapping[str, Any], confidence: float | None = None
 ) -> Window | str:
-    found, said = _heard(lambda: study.window(label, confidence=confidence, at=at))
+    asked = question(study, "window", label=label, at=at, confidence=confidence)
+    return _or_why_not(lambda: study.window(**asked))
+
+
+def best_or_why_not(study: Study, asked: Mapping[str, Any]) -> SetPoint | str:
+    return _or_why_not(lambda: study.best(**asked))
+
+
+def _or_why_not(find: Callable[[], Promise | None]) -> Promise | str:
+    found, said = _heard(find)
     if found is None:
         return " ".join(said)
     return replace(found, remarks=tuple(dict.fromkeys([*found.remarks, *said])))
@@ -174,12 +200,16 @@ def _hold_words(space: Space, name: str, given: Any) -> str:
 
 
 def window_label(now: Snapshot, holds: Holds) -> Any:
-    """Whose window is shown unasked. None if there is no set point to choose."""
+    """Whose window is shown unasked. None if there is no set point to choose, or a goal answers."""
+    if now.results.goal and not holds.at:
+        return None
     return None if holds.point or _usual_case(now.settings.space, {}) else wanted_label(now)
 
 
 def wanted_label(now: Snapshot) -> Any:
-    """The label of the level, or else "pass". None if nothing says which one is good."""
+    """The label of the goal or the level, or else "pass". None if nothing says which is good."""
+    if (goal := now.results.goal) and goal.find in ("window", "best"):
+        return goal.arguments["label"]
     if now.results.level:
         return now.results.level[0]
     labels = (*now.results.classes, now.results.met)
@@ -187,7 +217,7 @@ def wanted_label(now: Snapshot) -> Any:
 
 
 def margins_heading(found: Margins, space: Space) -> str:
-    free = (name for name in space.names if name not in space.fixed)
+    free = (name for name in found.point if name not in space.fixed)
     place = ", ".join(f"{name} {space.show(name, found.point[name])}" for name in free)
     words = f"At {place}, the map says {found.label}."
     if found.rows:

@@ -8,10 +8,12 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from activelearn.report import decisions, findings, lettering, tables
+from activelearn.space.settings import split
 from activelearn.space.window import promise, words_of
 from activelearn.study import (
     Study,
     data_url,
+    goal_marks,
     log_of,
     map_figure,
     progress_figure,
@@ -38,11 +40,13 @@ def render(
 ) -> str:
     """The whole report as HTML, to be saved as UTF-8. `axes` are as in `Study.plot`.
 
-    It opens with the window of the label `window`, by default that of the level or "pass", and
-    with the margins at `point`, by default the window's centre. What `at` holds at a value or in a
+    It opens with the goal's answer, if the study has a goal. Otherwise, or with `window` or `at`,
+    it has the window of the label `window`, by default that of the level or "pass". It has
+    the margins at `point`, by default the window's centre. What `at` holds at a value or in a
     range is held so in the window and the probabilities, and its values place the map's slice.
     """
     from activelearn.plots.layers import DOUBTFUL  # matplotlib is slow to import
+    from activelearn.plots.risk import RISK
 
     log = log_of(study)
     with log.lock:  # the log is brought up to date once, so a running study gives one story
@@ -50,17 +54,26 @@ def render(
         summary, trials = summarise(log, now.map), [record.trial() for record in log.records]
     map_ = now.map
     mapped, divided = bool(summary.shares), len(summary.shares) > 1
-    picture = narrow = curve = cut = None
+    picture = narrow = curve = cut = aimed = None
+    banded = False
     holds = decisions.Holds.of(map_.space, at)
     answers, at = decisions.decide(study, holds, window, point), holds.sliced
     marked = answers.window, answers.margins.point if answers.margins else None
     if summary.problem is None:
-        if any(marked) and now.settings.free_dim > 2:  # the map's own slices may miss the point
+        parts, own = split(map_.space), goal_marks(now)
+        sliced = (len(parts.settings.names) if parts else now.settings.free_dim) > 2
+        if any(own):
+            aimed = data_url(map_figure(now, axes, None, None, *own))
+        if any(own) and marked[0] is None and point is None and not holds.at:
+            marked = None, None  # the goal's picture has them
+        if any(marked) and sliced:  # the map's own slices may miss the point
             cut, marked = data_url(map_figure(now, axes, None, None, *marked)), (None, None)
-        figure = map_figure(now, axes, at, None, *marked)
-        picture = data_url(figure)
-        if len(figure.axes) > 1:  # side by side, panels are too small for a phone
-            narrow = data_url(map_figure(now, axes, at, 1, *marked))
+        if not aimed or sliced or any(marked) or at:
+            figure = map_figure(now, axes, at, None, *marked, aimed=False)
+            picture = data_url(figure)
+            if len(figure.axes) > 1:  # side by side, panels are too small for a phone
+                narrow = data_url(map_figure(now, axes, at, 1, *marked, aimed=False))
+            banded = figure.get_label() != RISK
     if summary.estimated_error is not None:
         curve = data_url(progress_figure(map_, now.model, summary.audits))
     reasons = findings.repeats(now) if mapped else {}
@@ -78,6 +91,8 @@ def render(
         summary=summary,
         answers=answers,
         cut=cut,
+        aimed=aimed,
+        banded=banded,
         trials=trials,
         picture=picture,
         narrow=narrow,

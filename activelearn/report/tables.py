@@ -10,6 +10,7 @@ from activelearn.log.settings import affecting
 from activelearn.log.trials import Telling
 from activelearn.report.lettering import pieces
 from activelearn.space import Choice, Distributed, Integer, Space
+from activelearn.space.tolerance import Toleranced
 from activelearn.study import Study, Trial
 from activelearn.wording import show
 
@@ -102,6 +103,7 @@ def settings(stored: Settings, model: Any) -> list[tuple[str, str]]:
         "Specs": "\n".join(spec.text for spec in rule.specs),
         "Optional": ", ".join(rule.optional),
         **{name.capitalize(): show(stored.shown(name)) for name in affecting("map", stored.spec())},
+        "Goal": "\n".join(f"{key}: {show(x)}" for key, x in (stored.goal or {}).items()),
         "Guess": str(stored.copied or ""),
         "Budget": f"{stored.budget:,}",
         "Model": model if isinstance(model, str) else type(model).__name__,
@@ -118,6 +120,9 @@ def _values(space: Space, name: str) -> str:
         return f"fixed at {space.show(name, space.fixed[name])}"
     if isinstance(parameter, Choice):
         return f"one of {', '.join(map(str, parameter.values))}"
+    error = None
+    if isinstance(parameter, Toleranced):
+        parameter, error = parameter.setting, parameter.error
     phrases = [f"{show(parameter.low)} to {space.show(name, parameter.high)}"]
     if isinstance(parameter, Distributed):
         return f"distributed as {parameter.words}; mapped from {phrases[0]}"
@@ -127,4 +132,6 @@ def _values(space: Space, name: str) -> str:
         phrases.append(f"in steps of {show(parameter.step)}")
     if parameter.log:
         phrases.append("on a log scale")
+    if error:
+        phrases.append(f"made with an error distributed as {error.words}")
     return ", ".join(phrases)

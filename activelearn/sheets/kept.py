@@ -88,5 +88,7 @@ def _stored(cell: Cell, mark: str | None) -> Any:
         return cell if isinstance(cell, int) else float(cell)
     if re.fullmatch(r"0|-?[1-9][0-9]{0,14}", text := str(cell)):
         return int(text)
-    decimal = mark == "." and re.fullmatch(r"-?[0-9]+\.[0-9]+", text)
-    return float(text) if decimal and str(float(text)) == text else text
+    if not mark or not re.fullmatch(rf"-?[0-9]+[{mark}][0-9]+", text):
+        return text
+    pointed = text.replace(mark, ".")
+    return float(pointed) if str(float(pointed)) == pointed else text

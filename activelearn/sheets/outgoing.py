@@ -6,7 +6,7 @@ from typing import Any
 
 from activelearn.errors import ActiveLearnError
 from activelearn.log import Mark
-from activelearn.log.trials import kept_title
+from activelearn.log.trials import kept_title, objective_columns
 from activelearn.sheets.conditions import open_conditions, outside, read_points
 from activelearn.sheets.files import Source
 from activelearn.sheets.grid import Percent, Unreadable
@@ -119,14 +119,14 @@ def _batch(study: Study, trials: Sequence[Trial], destination: Destination) -> S
     with log.reading():
         settings, kept = log.settings, [log.records[trial.id - 1].columns for trial in trials]
     names, blanks = settings.space.names, [*settings.number_columns.values(), "outcome"]
-    others = list(dict.fromkeys(name for each in kept for name in each))
-    empty = [None] * len(blanks)
-    rows = [
-        [t.id, *map(t.params.get, names), *empty, t.note, *map(cells.get, others), log.tag]
-        for t, cells in zip(trials, kept, strict=True)
-    ]
-    titles = [kept_title(name, settings) for name in others]
-    return _trials(study, ["id", *names, *blanks, "note", *titles, "study"], rows, destination)
+    unlimited, empty = objective_columns(settings), [None] * len(blanks)
+    others = list(dict.fromkeys(name for each in kept for name in each if name not in unlimited))
+    rows = []
+    for t, cells in zip(trials, kept, strict=True):
+        told = [*map(cells.get, unlimited), *empty, t.note, *map(cells.get, others)]
+        rows.append([t.id, *map(t.params.get, names), *told, log.tag])
+    titles = [*unlimited.values(), *blanks, "note", *(kept_title(n, settings) for n in others)]
+    return _trials(study, ["id", *names, *titles, "study"], rows, destination)
 
 
 def _trials(study: Study, header: list[str], rows: Rows, destination: Destination) -> Sheet:

@@ -9,6 +9,7 @@ from typing import Any
 from activelearn.errors import ActiveLearnError
 from activelearn.log import Log, Mark, Past, Settings
 from activelearn.log.outcomes import MAX_CLASSES, refuse_twin, resembles
+from activelearn.log.trials import objective_columns
 from activelearn.sheets.cells import is_number, read_number
 from activelearn.sheets.conditions import parameter_columns, read_point, read_value
 from activelearn.sheets.flags import flag
@@ -48,7 +49,8 @@ def result_columns(settings: Settings) -> list[Wanted]:
     outcome = Wanted(
         "outcome", rule.threshold is not None, labels=rule.outcomes or (), role="answer"
     )
-    others = [Wanted(name) for name in ("note", "state", "study")]
+    others = [Wanted(title, True) for title in objective_columns(settings).values()]
+    others += [Wanted(name) for name in ("note", "state", "study")]
     return [Wanted("id", True), *parameter_columns(settings.space), outcome, *numbers, *others]
 
 
@@ -57,6 +59,7 @@ class RowReader:
         self.table, self.pasts, self.tag = table, pasts, log.tag
         self.space, self.rule = log.settings.space, log.settings.rule
         self.numbers = log.settings.number_columns
+        self.unlimited = objective_columns(log.settings)
         self.labels = list(self.rule.outcomes or log.counts)
         self.keeper = Keeper(table, log.settings, pasts)
         self.warnings: list[str] = []
@@ -104,14 +107,38 @@ class RowReader:
             if len(table.problems) == before:
                 note, tag = table.cell(cells, "note"), fold(table.cell(cells, "study"))
                 note, kept = None if note is None else str(note), self.keeper.read(number, cells)
+                kept |= self._unlimited(number, cells, past, answer)
                 rows.append(Row(number, past, point, answer, note, tag == self.tag, kept))
         absent = [name for name in self.space.names if name not in table.places]
         if absent and any(row.past for row in rows):
             names = ", ".join(absent)
             self.warnings.append(f"There is no column for {names}, so the study's values stand.")
+        if lacking := [title for title in self.unlimited.values() if title not in table.places]:
+            self.warnings.append(
+                f"There is no column for {', '.join(lacking)}, which the goal needs."
+            )
         if gaps:
             self.warnings.append(f"The study's values stand for empty cells in {name_rows(gaps)}.")
         return rows, idle
+
+    def _unlimited(
+        self, row: int, cells: list[Cell], past: Past | None, answer: Any
+    ) -> dict[str, float]:
+        """The objective's numbers, to keep. One that came in an answer is corrected in `answer`."""
+        kept, stored = {}, past.record.cells if past else {}
+        told = past.answers[-1] if past and isinstance(answer, dict) else None
+        for name, title in self.unlimited.items():
+            if (cell := self.table.cell(cells, title)) is None or is_unmeasured(cell):
+                continue
+            if (number := self._number(row, cells, title, stored.get(name))) is None:
+                continue
+            if isinstance(told, dict) and name in told:
+                answer[name] = number
+            elif math.isfinite(number):
+                kept[name] = float(number)
+            else:
+                self.table.complain(row, title, f"{cell!r} is not a finite number. Leave it out.")
+        return kept
 
     def _check_numbers(self) -> None:
         """Require their columns, and blank the cells that say that one was not measured."""

@@ -8,6 +8,7 @@ from activelearn.errors import ActiveLearnError, StorageError, suggest
 from activelearn.log import Log, Mark, Past
 from activelearn.log.events import Created, Event, Noted, Told
 from activelearn.log.telling import answered
+from activelearn.log.trials import objective_columns
 from activelearn.sheets.cells import agrees
 from activelearn.sheets.conditions import outside, plain
 from activelearn.sheets.files import Source
@@ -84,6 +85,7 @@ class Intake:
     def __init__(self, log: Log, table: SheetData, name: str | None, revert: bool) -> None:
         self.log, self.table, self.name, self.revert = log, table, name, revert
         self.space = log.settings.space
+        self._unlimited = objective_columns(log.settings)
         self.events: list[Event] = []
         self.receipt = Receipt(warnings=[*table.warnings])
         self._placed: list[tuple[Row, dict[str, Any]]] = []
@@ -110,7 +112,7 @@ class Intake:
                 f"Left out, with no id or outcome: {name_rows(sorted(idle))}."
             )
         kept = (name for e in self.events if isinstance(e, Noted) for name in e.columns or ())
-        if names := ", ".join(map(repr, dict.fromkeys(kept))):
+        if names := ", ".join(repr(n) for n in dict.fromkeys(kept) if n not in self._unlimited):
             self.receipt.details.append(f"Kept with the trials, but not used by the map: {names}.")
         self._check_places()
         self.table.refuse_if_wrong()
@@ -205,7 +207,7 @@ class Intake:
     def _new_cells(self, row: Row, past: Past) -> dict[str, Any]:
         new, now, about = {}, past.record.columns, f"Row {row.number}, trial {past.record.id}:"
         for name, cell in row.columns.items():
-            if name not in now:
+            if name not in now or (name in self._unlimited and isinstance(now[name], str)):
                 new[name] = cell
             elif same_cell(cell, now[name]):
                 continue

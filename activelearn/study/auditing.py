@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,7 +15,9 @@ from activelearn.log.events import AuditOpened, Cancelled, Created
 from activelearn.log.log import AuditRecord
 from activelearn.log.settings import affecting
 from activelearn.pool.receipts import plain
-from activelearn.space import Space, Window
+from activelearn.space import SetPoint, Space, Window
+from activelearn.space.scenario import Scenario
+from activelearn.space.tolerance import Toleranced
 from activelearn.study.rates import CONFIDENCE, Rate, rates, upper_bound
 from activelearn.wording import counted, name_trials
 
@@ -38,7 +41,8 @@ class Audit:
     bound : with 95% confidence, the map was wrong on at most this fraction of where the calls
         were drawn, counting `unanswered` as wrong. None while any is pending, or if `outdated`.
     outdated : the space, limits or level have changed since, or outcomes were merged or split.
-    ranges : those of the window that they were drawn from, whose label is `within`; or None.
+    ranges : those of the window or set point that they were drawn from, whose label is `within`;
+        or None.
     rates : under a level, how often its label came where the map said so, and where it did not.
         `wrong` and `bound` then count results that differ from the map, as some rightly do.
     """
@@ -55,10 +59,19 @@ class Audit:
     ranges: dict[str, tuple[Any, ...]] | None = None
     rates: tuple[Rate, ...] = ()
 
+    @property
+    def subject(self) -> str:
+        if self.ranges is None:
+            return "the map"
+        return f"a {'set point' if self._at_a_point else 'window'} of {self.within}"
+
+    @property
+    def _at_a_point(self) -> bool:
+        return bool(self.ranges and all(len(set(span)) == 1 for span in self.ranges.values()))
+
     def __str__(self) -> str:
-        audited = "the map" if self.ranges is None else f"a window of {self.within}"
         title = (
-            f"Audit of {audited} from {counted(self.results, 'result')}, "
+            f"Audit of {self.subject} from {counted(self.results, 'result')}, "
             f"as it was before trial {self.ids[0]}:"
         )
         calls = counted(len(self.ids), "random call")
@@ -67,9 +80,9 @@ class Audit:
         if self.bound is None:
             return f"{title} no verdict yet, with {self.pending:,} of {calls} pending."
         if self.rates:
-            return "\n  ".join(
-                [f"{title} {calls}.", *(x.told(bool(self.ranges)) for x in self.rates)]
-            )
+            place = "At the set point" if self._at_a_point else "In the window"
+            told = (each.told(place if self.ranges else None) for each in self.rates)
+            return "\n  ".join([f"{title} {calls}.", *told])
         missed = ""
         if self.unanswered:
             missed = (
@@ -79,7 +92,8 @@ class Audit:
         most = f"at most {math.ceil(self.bound * 10_000 - 1e-9) / 100:g}%"
         claim = f"that map was wrong on {most} of {where}"
         if self.ranges is not None:
-            claim = f"{most} of experiments at random points of that window give another outcome"
+            place = "that set point" if self._at_a_point else "random points of that window"
+            claim = f"{most} of experiments at {place} give another outcome"
         return (
             f"{title} {self.wrong:,} wrong in {calls}{missed}.\n"
             f"  With {CONFIDENCE:.0%} confidence, {claim}."
@@ -88,6 +102,7 @@ class Audit:
 
 def open_audit(log: Log, final_map: Callable[[], "Map"], n: int | None, within: object) -> int:
     """The place in `log.audits` of the unfinished audit, or else of a new one."""
+    within = _as_window(within) if isinstance(within, SetPoint) else within
     window = within if isinstance(within, Window) else None
     within, ranges = (window.label, window.ranges) if window else (plain(within), None)
     while True:
@@ -124,12 +139,17 @@ def open_audit(log: Log, final_map: Callable[[], "Map"], n: int | None, within: 
         return len(audits)
 
 
+def _as_window(point: SetPoint) -> Window:
+    ranges = {name: (value, value) for name, value in point.params.items()}
+    return Window(point.label, ranges, point.params, 0.0, point.confidence)
+
+
 def _check_same(audit: Audit, n: int | None, within: object, ranges: object) -> None:
     same = (within, ranges) == (audit.within, audit.ranges)
     if n in (None, len(audit.ids)) and (same or (n, within) == (None, None)):
         return
     where = "over the space" if audit.within is None else f"within {audit.within!r}"
-    where = where if audit.ranges is None else f"within a window of {audit.within!r}"
+    where = where if audit.ranges is None else f"within {audit.subject}"
     raise ActiveLearnError(
         f"An audit of {counted(len(audit.ids), 'call')} {where} has {audit.pending:,} pending. "
         "Finish it first: audit again without n and within, or tell or cancel its trials."
@@ -175,12 +195,29 @@ def _draw_inside(
     from activelearn.decisions.boxes import Boxes
 
     boxes = Boxes.holding(space, window)
+    if len(boxes.held) == boxes.dim:
+        return _with_conditions(space, [boxes.held] * n, rng)
     if len(points := boxes.sample(boxes.of(window.ranges), n, rng)) < n:
         raise ActiveLearnError(
             f"The window is too small a part of the space for {counted(n, 'random call')}: only "
             f"{len(points):,} were found in it. Narrow the bounds around it, or make fewer calls."
         )
-    return [params | boxes.held for params in space.decode(points)]
+    return _with_conditions(space, [row | boxes.held for row in boxes.space.decode(points)], rng)
+
+
+def _with_conditions(
+    space: Space, rows: list[dict[str, Any]], rng: np.random.Generator
+) -> list[dict[str, Any]]:
+    """Each setting as it would be made: with its tolerances' errors, under drawn conditions."""
+    exact = [name for name in rows[0] if not isinstance(space.parameters[name], Toleranced)]
+    if len(exact) == space.dim:
+        return [{name: row[name] for name in space.names} for row in rows]
+    made = []
+    for row, alike in groupby(rows):
+        scenario = Scenario(space, row)
+        points = scenario.carry(scenario.domain.sample(len(list(alike)), rng)).clip(0, 1)
+        made += [params | {name: row[name] for name in exact} for params in space.decode(points)]
+    return made
 
 
 def verdicts(log: Log) -> tuple[Audit, ...]:

@@ -7,7 +7,9 @@ from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
 from activelearn.errors import ActiveLearnError
-from activelearn.space import Window, whole_of
+from activelearn.space import SetPoint, Window, whole_of
+from activelearn.space.parameters import is_number
+from activelearn.space.settings import split
 from activelearn.study.auditing import Audit
 from activelearn.study.snapshot import Snapshot
 from activelearn.study.summary import Summary
@@ -29,12 +31,16 @@ def map_figure(
     window: Window | None = None,
     point: Mapping[str, Any] | None = None,
     number: str | None = None,
+    aimed: bool = True,
 ) -> "Figure":
+    """If `aimed`, and unless another window or point is given, the goal's answer is marked."""
     from activelearn.maps.suspects import suspects
     from activelearn.plots import plot_map
 
     if now.problem:
         raise ActiveLearnError(now.problem)
+    if aimed and window is None and point is None and not at:
+        window, point = goal_marks(now)
     return plot_map(
         now.map,
         axes=axes,
@@ -49,15 +55,31 @@ def map_figure(
     )
 
 
+def goal_marks(now: Snapshot) -> tuple[Window | None, dict[str, Any] | None]:
+    """The window and the point of the goal's answer, at the conditions that the goal holds."""
+    from activelearn.decisions.goals import progress
+
+    goal, found = now.results.goal, progress(now.map, now.settings.rule.possible or ())
+    if not goal or not found or found.answer is None or goal.find == "probability":
+        return None, None
+    held = {n: x for n, x in goal.arguments.get("at", {}).items() if is_number(x)}
+    if isinstance(found.answer, Window):
+        return found.answer, held | found.answer.centre
+    if isinstance(found.answer, SetPoint):
+        return None, held | found.answer.params
+    return None, goal.arguments["params"]
+
+
 def progress_figure(map_: "Map", model: Any, audits: Sequence[Audit]) -> "Figure":
     from activelearn.decisions.history import learning_curve
     from activelearn.plots import plot_progress
 
     bounds = [
-        (a.results, a.bound, f"a window of {a.within}" if a.ranges else a.within)
+        (a.results, a.bound, a.subject if a.ranges else a.within)
         for a in audits
         # Under a level, results that differ from the map are no measure of its error.
         if a.bound is not None and not (a.rates and map_.random)
+        if not (a.ranges and split(map_.space))
     ]
     results = len(map_.results.measured)
     return plot_progress(learning_curve(map_, model), bounds, results, whole_of(map_.space))

@@ -40,9 +40,8 @@ class Rate:
     low: float
     high: float
 
-    def told(self, in_window: bool = False) -> str:
-        where = f"Where the map said {'' if self.inside else 'other than '}{self.label}"
-        where = "In the window" if in_window else where
+    def told(self, where: str | None = None) -> str:
+        where = where or f"Where the map said {'' if self.inside else 'other than '}{self.label}"
         missed = f", and {self.unanswered:,} gave no label there" if self.unanswered else ""
         low, high = math.floor(1000 * self.low) / 10, math.ceil(1000 * self.high) / 10
         return (

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from activelearn.log import Record, Settings
-from activelearn.log.trials import kept_title
+from activelearn.log.trials import kept_title, objective_columns
 
 
 def to_frame(records: Sequence[Record], settings: Settings) -> pd.DataFrame:
@@ -29,8 +29,10 @@ def to_frame(records: Sequence[Record], settings: Settings) -> pd.DataFrame:
     columns["origin"] = column("origin")
     columns["error"] = column("error")
     kept = [record.columns for record in records]
-    for name in dict.fromkeys(name for each in kept for name in each):
-        columns[kept_title(name, settings)] = _typed([each.get(name) for each in kept])
+    unlimited = objective_columns(settings)
+    for name in dict.fromkeys([*unlimited, *(name for each in kept for name in each)]):
+        cells = [record.cells for record in records] if name in unlimited else kept
+        columns[kept_title(name, settings)] = _typed([each.get(name) for each in cells])
     return pd.DataFrame(columns)
 
 

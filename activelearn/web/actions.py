@@ -11,6 +11,7 @@ from activelearn.errors import ActiveLearnError, StudyWarning, whole_number
 from activelearn.log import Log, Mark, Record, Trial, telling
 from activelearn.log.events import Cancelled
 from activelearn.log.telling import Conflict
+from activelearn.log.trials import objective_columns
 from activelearn.study import Study, log_of
 from activelearn.web import fields
 from activelearn.web.fields import Form
@@ -185,11 +186,12 @@ class Press:
             record, space = telling.as_seen(self.log, trial_id, seen), self.log.settings.space
             used = reader.values(f"{trial_id}.used", space)
             answer = Mark.SPOILED if spoiled else reader.answer(self.log, record, label)
+            numbers = {} if spoiled else reader.unlimited(self.log, record)
         # A spoiled trial may hold any amounts, which become a result's only now.
         unchecked = used or record.state not in ("pending", "done")
         if unchecked and not spoiled and (misfit := space.mixture_misfit(record.params | used)):
             raise ActiveLearnError(f"{misfit} Mend the amounts.")
-        telling.tell(self.log, trial_id, answer, used or None, note, seen)
+        telling.tell(self.log, trial_id, answer, used or None, note, seen, numbers)
 
     def _redo(self, record: Record, seen: int, report: int) -> None:
         """Tell a report of its history again. They count from 1."""
@@ -210,7 +212,8 @@ class Press:
 
     def _offer_again(self, record: Record, was: Trial) -> None:
         numbers = was.value if isinstance(was.value, dict) else {"value": was.value}
-        again = {f"number.{name}": numbers.get(name) for name in self.log.settings.rule.numbers}
+        names = [*self.log.settings.rule.numbers, *objective_columns(self.log.settings)]
+        again = {f"number.{name}": (record.columns | numbers).get(name) for name in names}
         again |= {f"used.{n}": x for n, x in was.params.items() if x != record.params[n]}
         for name, value in again.items():
             if value is not None:

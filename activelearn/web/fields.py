@@ -12,6 +12,7 @@ from typing import Any, Self, TypeAlias
 
 from activelearn.errors import ActiveLearnError, suggest
 from activelearn.log import Log, Mark, Record, Rule
+from activelearn.log.trials import objective_columns
 from activelearn.sheets.cells import pick, read_number
 from activelearn.sheets.labels import read_label
 from activelearn.space import Choice, Space
@@ -73,6 +74,15 @@ class Reader:
         pressed = _among(button, known) if button else None
         with self.field(f"{record.id}.label") as text:
             return _label(text, pressed, known, rule)
+
+    def unlimited(self, log: Log, record: Record) -> dict[str, float]:
+        """The numbers that the goal only optimises, where they are filled in."""
+        numbers = {}
+        for name in objective_columns(log.settings):
+            with self.field(f"{record.id}.number.{name}") as text:
+                if text and not is_unmeasured(text):
+                    numbers[name] = _number(text)
+        return numbers
 
     def _numbers(self, rule: Rule, record: Record) -> Any:
         """In a correction, an empty field keeps its number."""

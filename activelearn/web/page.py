@@ -7,10 +7,12 @@ from typing import Any
 from activelearn.errors import ActiveLearnError
 from activelearn.log import Log, Record
 from activelearn.log.runs import LastRun
+from activelearn.log.trials import objective_columns
 from activelearn.report.decisions import Decisions, decide, window_label
 from activelearn.sheets.files import MOST_BYTES
 from activelearn.sheets.rows import result_columns
 from activelearn.space import Choice
+from activelearn.space.settings import split
 from activelearn.study import Study, Summary, log_of, snapshot_of
 from activelearn.web import fields
 from activelearn.web.actions import Reply, batch_of, status, versions, waits
@@ -81,6 +83,7 @@ def contents(study: Study, reply: Reply) -> dict[str, Any]:
         "free": [name for name in space.names if name not in space.fixed],
         "choices": {n: p.values for n, p in space.parameters.items() if isinstance(p, Choice)},
         "numbers": rule.numbers,
+        "unlimited": list(objective_columns(log.settings)),
         "optional": rule.optional,
         "limits": [limit.text for limit in rule.limits],
         "labels": log.labels,
@@ -124,7 +127,7 @@ def _map_part(study: Study, summary: Summary, reply: Reply, hurried: bool) -> di
     query = {name: text for name, text in reply.typed.items() if is_view_field(name)}
     # With more parameters a window takes a slice of its own, in place of the overview.
     flat = now.settings.free_dim - len(view.holds.sliced) <= 2
-    drawn = answers.window and (chosen is not None or flat)
+    drawn = answers.window and (chosen is not None or flat or split(now.settings.space))
     return {
         "view": view,
         "view_query": query,
