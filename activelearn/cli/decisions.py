@@ -104,9 +104,7 @@ def forecast(
     study: StudyPath,
     n: Annotated[
         int | None,
-        typer.Option(
-            "-n", min=1, metavar="N", help="More calls. Default: the budget that is left."
-        ),
+        typer.Option("-n", min=1, metavar="N", help="More calls. Default: the budget left."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:

@@ -23,6 +23,7 @@ from activelearn.plots.layout import KeyEntry
 from activelearn.plots.panel import Panel
 from activelearn.space import Distributed, Real, Window
 from activelearn.space.settings import split
+from activelearn.space.tolerance import Toleranced
 from activelearn.wording import show
 
 # All chosen for the eye. A node costs 128 evaluations of the model, or more.
@@ -78,6 +79,8 @@ class SettingsMap(Map):
             other, unit = whole.parameters[name], points[:, whole.names.index(name)]
             if isinstance(other, Real) and other != own and len(unit):
                 unit = own.to_unit(other.position(unit))
+            if isinstance(other, Toleranced):  # what was made past an end is drawn at it
+                unit = unit.clip(0, 1)
             columns.append(unit)
         return np.column_stack(columns)
 
@@ -94,12 +97,12 @@ class SettingsMap(Map):
             name if isinstance(axes[name], Distributed) else f"the tolerance of {name}"
             for name in self.varying
         ]
-        held = [f"{name} = {axes[name].show(x)}" for name, x in self.held.items()]
+        causes += ["scatter"] * self.whole.random
+        held = ", ".join(f"{name} = {axes[name].show(x)}" for name, x in self.held.items())
         return [
-            f"The risk is the chance of another outcome than {self.judge.label}, over "
-            f"{', '.join(causes)}{' and scatter' * self.whole.random}, with the model's doubt. "
+            f"The risk is the chance that the outcome is not {self.judge.label}"
+            f"{f', at {held}' * bool(held)}. It counts {', '.join(causes)} and the model's doubt.",
             "Results are drawn at their settings, whatever their conditions were.",
-            *[f"Held at {', '.join(held)}."] * bool(held),
         ]
 
 

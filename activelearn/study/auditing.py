@@ -209,14 +209,18 @@ def _with_conditions(
     space: Space, rows: list[dict[str, Any]], rng: np.random.Generator
 ) -> list[dict[str, Any]]:
     """Each setting as it would be made: with its tolerances' errors, under drawn conditions."""
-    exact = [name for name in rows[0] if not isinstance(space.parameters[name], Toleranced)]
+    loose = {name: x for name, x in space.parameters.items() if isinstance(x, Toleranced)}
+    exact = [name for name in rows[0] if name not in loose]
     if len(exact) == space.dim:
         return [{name: row[name] for name in space.names} for row in rows]
     made = []
     for row, alike in groupby(rows):
         scenario = Scenario(space, row)
         points = scenario.carry(scenario.domain.sample(len(list(alike)), rng)).clip(0, 1)
-        made += [params | {name: row[name] for name in exact} for params in space.decode(points)]
+        for params, point in zip(space.decode(points), points, strict=True):
+            # Only settings keep to the steps. Rounding to them would take the error away.
+            errors = {n: float(x.position(point[space.names.index(n)])) for n, x in loose.items()}
+            made.append(params | errors | {name: row[name] for name in exact})
     return made
 
 
