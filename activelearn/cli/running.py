@@ -87,6 +87,7 @@ def run(
             if isinstance(oracle, Person):
                 check_present(oracle, **{"--retry-errors": retry_errors})
             opened = file.open()
+            how |= {"target_room": room} if room else {}
             before, folders = opened.trials, set(file.calls_folder.glob("*"))
             summary = opened.run(
                 oracle,
@@ -95,7 +96,7 @@ def run(
                 retry_errors=retry_errors,
                 target_error=target,
                 old_results_count=old_results_count,
-                **how | ({"target_room": room} if room else {}),
+                **how,
             )
         known = {trial.id: len(trial.history) for trial in before}
         made = [trial for trial in opened.trials if len(trial.history) > known.get(trial.id, 0)]

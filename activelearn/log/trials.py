@@ -160,6 +160,8 @@ def objective_columns(settings: Settings) -> dict[str, str]:
 def kept_title(name: str, settings: Settings) -> str:
     """A kept column's title in a table, where it must not pass for one of the study's own."""
     own = [*RESERVED, *settings.space.names, *settings.number_columns.values()]
+    unlimited = unlimited_numbers(settings.goal, settings.space, settings.rule)
+    own += [] if name in unlimited else unlimited
     text = fold(name.replace("_", " "))
     starts = (re.escape(fold(each.replace("_", " "))) for each in own)
     taken = re.match(rf"({'|'.join(starts)})($| ?[(\[]| / |, | in )", text)  # a unit may follow

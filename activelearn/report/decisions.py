@@ -129,6 +129,8 @@ def best_or_why_not(study: Study, asked: Mapping[str, Any]) -> SetPoint | str:
 
 
 def _or_why_not(find: Callable[[], Promise | None]) -> Promise | str:
+    found: Promise | None
+    said: list[str]
     found, said = _heard(find)
     if found is None:
         return " ".join(said)

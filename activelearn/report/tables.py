@@ -122,7 +122,7 @@ def _values(space: Space, name: str) -> str:
         return f"one of {', '.join(map(str, parameter.values))}"
     error = None
     if isinstance(parameter, Toleranced):
-        parameter, error = parameter.setting, parameter.error
+        error, parameter = parameter.error, parameter.setting
     phrases = [f"{show(parameter.low)} to {space.show(name, parameter.high)}"]
     if isinstance(parameter, Distributed):
         return f"distributed as {parameter.words}; mapped from {phrases[0]}"

@@ -142,6 +142,16 @@ def test_a_number_of_an_answer_is_exported_and_corrected(cli):
     assert snapshot_of(study).results.others["cost"][1].tolist() == [4.5]
 
 
+def test_a_column_from_before_the_goal_comes_to_serve_it(cli):
+    Path("s.toml").write_text(GEL.partition("[goal]")[0])
+    Path("a.csv").write_text("x,outcome,Strength (kPa)\n1,gel,91.30\n")
+    cli("tell s.toml a.csv")
+    Path("s.toml").write_text(GEL)
+    for line in ("tell s.toml a.csv", "export s.toml -o b.csv", "tell s.toml b.csv"):
+        assert cli(line).status == 0
+    assert snapshot_of(Study.load("s.db")).results.others["strength"][1].tolist() == [91.3]
+
+
 def test_a_forecast_is_for_the_budget_that_is_left(cli):
     Path("s.toml").write_text("budget = 1\nthreshold = 3\n[parameters]\nx = [0, 10]")
     study = StudyFile.read(Path("s.toml")).open()

@@ -106,9 +106,10 @@ def test_every_field_is_listed(name, title):
 def test_every_key_of_a_study_file_is_listed():
     page = sections("study-file.md")
     top = page["The run"] + page["Answers"] + page["Points that can be made"]
-    assert names(top) | {"parameters", "oracle"} == set(schema.StudyTable.model_fields)
+    assert names(top) | {"parameters", "oracle", "goal"} == set(schema.StudyTable.model_fields)
     assert names(page["[parameters]"]) == set(schema.ParameterTable.model_fields)
     assert names(page["[oracle]"]) == set(schema.OracleTable.model_fields)
+    assert names(page["[goal]"]) == set(schema.GoalTable.model_fields)
     assert names(page["Naming a sheet"]) == set(schema.SheetTable.model_fields)
     assert all(f"`{key}`" in top for key in schema.MixtureTable.model_fields)
 
