@@ -129,9 +129,8 @@ def best_or_why_not(study: Study, asked: Mapping[str, Any]) -> SetPoint | str:
 
 
 def _or_why_not(find: Callable[[], Promise | None]) -> Promise | str:
-    found: Promise | None
-    said: list[str]
-    found, said = _heard(find)
+    heard: tuple[Promise | None, list[str]] = _heard(find)
+    found, said = heard
     if found is None:
         return " ".join(said)
     return replace(found, remarks=tuple(dict.fromkeys([*found.remarks, *said])))
