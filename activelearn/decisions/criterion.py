@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import bdtr, ndtri
 
 from activelearn.arrays import Array
 from activelearn.gp import Draws, Posterior
@@ -15,6 +15,7 @@ from activelearn.wording import show
 
 LEVEL = 0.9  # if outcomes vary and the study has none, lest half fail at the edge; chosen
 DRAWS, FAILING = 600, 20  # the least number of draws, and of those expected to fail
+LUCK = 0.1  # the chance that what just falls short passes, through the luck of the draws
 BLUR = 0.002  # of an axis: a boundary that is known more sharply could not be polished against
 
 
@@ -42,8 +43,9 @@ class Criterion:
         self.posterior, aim = posterior, posterior.aim
         self.level = aim[1] if aim and aim[0] == self.own else None
         self.count = max(DRAWS, round(FAILING / (1 - confidence)))
-        # The truth is as one more draw, so it fails with the chance (allowed + 1) / (count + 1).
-        self.allowed = int((1 - confidence) * (self.count + 1)) - 1
+        self.allowed = (
+            int(np.sum(bdtr(np.arange(self.count), self.count, 1 - confidence) <= LUCK)) - 1
+        )
 
     @property
     def known(self) -> Array:
