@@ -15,7 +15,7 @@ from activelearn.study import Snapshot, Study, goal_marks, margins_at, snapshot_
 from activelearn.wording import fold
 
 T = TypeVar("T")
-Promise = TypeVar("Promise", Window, SetPoint)
+Promise = TypeVar("Promise", bound=Window | SetPoint)
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def decide(
     if not point and found.window:
         point = holds.sliced | found.window.centre
     elif not point and (goal := now.results.goal) and not at:
-        point = None if hurried or goal.find == "margins" else goal_marks(now)[1]
+        point = goal_marks(now)[1] if goal.find == "window" and not hurried else None
     elif not point and not (label is not None and hurried):
         point = _usual_case(space, at)
     return replace(found, margins=_kept(margins, study, point)) if point else found
@@ -129,8 +129,7 @@ def best_or_why_not(study: Study, asked: Mapping[str, Any]) -> SetPoint | str:
 
 
 def _or_why_not(find: Callable[[], Promise | None]) -> Promise | str:
-    heard: tuple[Promise | None, list[str]] = _heard(find)
-    found, said = heard
+    found, said = _heard(find)
     if found is None:
         return " ".join(said)
     return replace(found, remarks=tuple(dict.fromkeys([*found.remarks, *said])))
