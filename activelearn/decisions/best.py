@@ -16,16 +16,17 @@ from activelearn.decisions.conditions import criterion
 from activelearn.decisions.cost import Cost
 from activelearn.decisions.criterion import Criterion
 from activelearn.decisions.focus import Focus, no_boundary
+from activelearn.errors import ActiveLearnError
 from activelearn.log.goals import check_confidence
 from activelearn.maps import Map
-from activelearn.space import Estimate, Region, SetPoint
+from activelearn.space import Estimate, Region, SetPoint, Space
 from activelearn.space.objective import Objective
 
 # All tried out.
 SCORED = 2048  # even points
 STRIDES = (0.15, 0.06, 0.02, 0.006)  # of the random steps from the best of them, in turn
 PARENTS, CHILDREN = 12, 24
-BLUR = 2e-4  # of an axis, as in `Criterion.score`
+PRECISE, ROUGH = (3e-4, 20), (1e-3, 6)  # the blur and the steps of a polish: to answer, and to ask
 NUDGE = 1e-4  # of an axis, for slopes
 SAFER = (0.0, 0.4, 1.0, 2.0, 4.0, 7.0, 11.0, 16.0, 22.0)  # scores above the confidence's, in turn
 BOLDER = (-0.5, -1.5, -4.0, -9.0)
@@ -38,6 +39,7 @@ class Optimiser:
     """Its `points` grow as it searches. In `at`, a range or a list is one to choose within."""
 
     def __init__(self, criterion: Criterion, cost: Cost, rng: np.random.Generator) -> None:
+        self.blur, self.iterations = PRECISE if criterion.map.final else ROUGH
         self.criterion, self.cost, self._rng = criterion, cost, rng
         self.boxes = boxes = Boxes(criterion.space, criterion.at)
         self._box = boxes.within(boxes.covered)
@@ -50,7 +52,7 @@ class Optimiser:
     def _add(self, points: Array) -> None:
         if len(points := self.boxes.makeable(self._box, points)):
             self.points = np.vstack([self.points, points])
-            self.scores = np.append(self.scores, self.criterion.score(points, BLUR))
+            self.scores = np.append(self.scores, self.criterion.score(points, self.blur))
             self.costs = np.append(self.costs, self.cost(points))
 
     def _ranked(self, least: float) -> Array:
@@ -99,7 +101,7 @@ class Optimiser:
                 signs = np.where(x > 0.5, -1.0, 1.0)
                 points = placed(x + nudges * signs)
                 rules = -domain.rules.slacks(points) if isinstance(domain, Region) else points[:0]
-                spare = self.criterion.score(points, BLUR) - least - 1e-3
+                spare = self.criterion.score(points, self.blur) - least - 1e-3
                 rows = np.nan_to_num([self.cost(points) / unit, spare, *rules], posinf=1e6).clip(
                     -1e9, 1e9
                 )
@@ -119,7 +121,7 @@ class Optimiser:
                 "jac": lambda x: table(x)[1:, 1:],
             },
             method="SLSQP",
-            options={"maxiter": 30, "ftol": 1e-5},
+            options={"maxiter": self.iterations, "ftol": self.blur / 10},
         )
         return np.asarray(placed(found.x[None])[0])
 
@@ -161,6 +163,15 @@ def find_best(
     return SetPoint(judge.label, params, *stated, judge.level, drivers, tuple(judge.remarks), words)
 
 
+def check_objective(space: Space, minimise: Any, maximise: Any, numbers: list[str]) -> Objective:
+    if not space.has_settings:
+        raise ActiveLearnError(
+            "Every parameter has a distribution or is fixed, so there is no setting to choose. "
+            "Give one a range, with a tolerance if it varies."
+        )
+    return Objective(minimise, maximise, space, numbers)
+
+
 def _optimiser(
     map_: Map,
     label: Any,
@@ -171,7 +182,7 @@ def _optimiser(
     rng: np.random.Generator,
 ) -> Optimiser | str:
     confidence = check_confidence(confidence)
-    Objective(minimise, maximise, map_.space, map_.results.numbers)
+    check_objective(map_.space, minimise, maximise, list(map_.results.numbers))
     if reason := no_boundary(map_, label, at):
         return reason
     assert map_.classifier.posterior
@@ -273,7 +284,7 @@ def focus(
     usual, cost = float(ndtri(confidence)), search.cost
     row = search.optimum(usual)
     to_beat = search.costs[row] if search.scores[row] >= usual else None
-    search.optimum(0.0, wander=False)
+    search.optimum(0.0, wander=to_beat is None)
 
     def worth(points: Array, scores: Array) -> Array:
         if to_beat is None:

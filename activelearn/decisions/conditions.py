@@ -36,6 +36,7 @@ BEYOND = 1.5  # sds past the level's own, from which a limit's plane is simply e
 SAMPLES, MOST_SAMPLES = 8192, 4096  # for all the settings that are read at once, and for one
 FEWEST_SAMPLES = 128
 SURE = 1e-4  # a sample with less doubt is the same in all the draws
+TYPICAL_SD = 0.03  # of an axis: how far a setting must move to match one sd of the conditions
 NUDGE = 1e-3  # of a normal score, for slopes
 
 
@@ -164,9 +165,7 @@ class OverConditions(Criterion):
         design = self._design(points)
         expected = self._reliability(points, design.distances)
         worse = self._reliability(points, design.distances + self._against * design.doubts)
-        spread = np.hypot(
-            expected - worse, 10 * blur
-        )  # a blur of a setting is about a tenth of an sd
+        spread = np.hypot(expected - worse, blur / TYPICAL_SD)
         return np.asarray(6 * np.arcsinh((expected - ndtri(self._level)) / spread / 6))
 
     def _sampled(self, points: Array, count: int) -> tuple[Array, Array, Array]:
@@ -237,7 +236,15 @@ class OverConditions(Criterion):
         chances = np.tile((guide * known).astype(np.float32), (self.count, 1))
         if (open_ := known & (np.minimum(guide, 1 - guide) > SURE)).any():
             chances[:, open_] = self.draws.chances(X[open_], self.own)
-        return self._counted(weights, chances)
+        # The error of sampling, as if the samples were independent, is one more doubt.
+        parts = weights * (1 - guide * known).reshape(weights.shape)
+        errors = np.minimum(
+            parts.std(axis=1) / (parts.mean(axis=1) + 1e-300) / len(parts.T) ** 0.5, 0.5
+        )
+        normals = np.random.default_rng(0).standard_normal((self.count, 1))
+        return np.asarray(
+            (1 - (1 - self._counted(weights, chances)) * np.exp(errors * normals)).clip(0, 1)
+        )
 
     def met(self, points: Array) -> Array:
         return np.asarray(self._drawn(points) >= self._level)

@@ -7,6 +7,7 @@ from activelearn.arrays import Array
 from activelearn.decisions.boxes import Boxes
 from activelearn.gp.inference.latent import Latent
 from activelearn.maps import Map
+from activelearn.space import Space
 from activelearn.space.scenario import Scenario
 from activelearn.space.settings import split
 
@@ -20,12 +21,16 @@ class Focus(NamedTuple):
     thin: bool = False  # whether the points only sample a volume, of which the doubt is a thin band
 
 
+def check_at(space: Space, at: Mapping[str, Any] | None) -> None:
+    if parts := split(space, at):
+        Scenario(space, parts.given)
+    Boxes(*((parts.settings, parts.held) if parts else (space, at)))
+
+
 def no_boundary(map_: Map, label: Any, at: Mapping[str, Any] | None) -> str | None:
     """Why nothing can be said of where the label holds, if so. A bad `at` is refused first."""
-    if parts := split(map_.space, at):
-        Boxes(parts.settings, parts.held), Scenario(map_.space, parts.given)  # noqa: B018
-    else:
-        Boxes(map_.space, at)
+    if label not in map_.classes or map_.classifier.posterior is None:
+        check_at(map_.space, at)
     if label not in map_.classes:
         return f"no result has been {label}. Run more experiments."
     if map_.classifier.posterior is None:

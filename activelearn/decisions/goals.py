@@ -10,11 +10,13 @@ import numpy as np
 
 from activelearn.decisions import best, margins, probability, window
 from activelearn.decisions.error import estimated_error
-from activelearn.decisions.focus import Focus
+from activelearn.decisions.focus import Focus, check_at
+from activelearn.errors import ActiveLearnError
 from activelearn.log.goals import Goal
 from activelearn.maps import Map
-from activelearn.space import Estimate, Real, SetPoint, Window
+from activelearn.space import Estimate, Real, SetPoint, Space, Window
 from activelearn.space.objective import Objective
+from activelearn.space.scenario import Scenario
 from activelearn.wording import chance, percent
 
 FOCUS: dict[str, Callable[..., Focus | None]] = {
@@ -60,6 +62,24 @@ class Progress:
 _known = WeakKeyDictionary[Map, Progress]()
 
 
+def check(goal: Goal, space: Space, has_specs: bool, numbers: list[str]) -> None:
+    """All that can be checked of it without results."""
+    given = goal.arguments
+    if goal.find == "probability":
+        Scenario(space, given.get("at"))
+    elif goal.find == "margins":
+        margins.check_margins_point(space, given["params"])
+    else:
+        check_at(space, given.get("at"))
+    if goal.find == "best":
+        objective = best.check_objective(
+            space, given.get("minimise"), given.get("maximise"), numbers
+        )
+        for name in objective.numbers if not has_specs else ():
+            if name not in numbers:
+                raise objective.unknown(name, [*space.names, *numbers])
+
+
 def focus(map_: Map, rng: np.random.Generator) -> Focus | None:
     """None if there is no goal, or nothing to aim at yet."""
     goal = map_.results.goal
@@ -82,7 +102,10 @@ def progress(map_: Map, possible: tuple[Any, ...]) -> Progress | None:
     if (goal := map_.results.goal) is None:
         return None
     if map_ not in _known:
-        found, figure = answer(map_, goal, possible)
+        try:
+            found, figure = answer(map_, goal, possible)
+        except ActiveLearnError as error:  # such as a misspelt number, which must not hide the rest
+            found, figure = f"The goal has no answer. {error}", None
         if isinstance(found, str) or figure is None:
             _known[map_] = Progress(goal.find, missing=str(found))
         else:

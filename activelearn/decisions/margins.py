@@ -196,6 +196,13 @@ def _lines(labels: _Labels, point: Array) -> Iterator["_Line"]:
             yield from (_Line(labels, point, name, end) for end in (0, 1))
 
 
+def check_margins_point(space: Space, params: Mapping[str, Any]) -> None:
+    held = {n: x for n, x in params.items() if isinstance(space.parameters.get(n), Distributed)}
+    parts = split(space, held)
+    settings = {name: x for name, x in params.items() if not parts or name not in held}
+    check_point(parts.settings if parts else space, settings)
+
+
 def check_point(space: Space, params: Any) -> dict[str, Any]:
     """An operating point. What the study fixes, or a mixture's total leaves, may be left out."""
     if not hasattr(params, "keys"):

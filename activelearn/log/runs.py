@@ -59,6 +59,8 @@ class LastRun:
 def cause(state: State, target_error: float | None) -> str:
     """The words that follow "because"."""
     target = f"the target error of {100 * (target_error or 0):g}%"
+    if state == "target" and not target_error:
+        return "the results leave its goal no more room than was asked for"
     if state == "target":
         return f"every class met {target}, by the estimate"
     return _CAUSES[state] + (f", before {target} was confirmed" if target_error else "")

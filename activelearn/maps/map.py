@@ -47,7 +47,7 @@ class Map:
         memo: Memo | None = None,
         final: bool = False,
     ) -> None:
-        self.space, self.results, self.classes = space, results, results.classes
+        self.space, self.results, self.classes, self.final = space, results, results.classes, final
         self.classifier = Classifier(model, space.domain, results, memo, final)
         self.failures = Failures(space.domain, results.points, results.errored)
 

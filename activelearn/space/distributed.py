@@ -165,7 +165,9 @@ class Distributed(Real):
             return self.to_unit(np.clip(values, self.low, self.high)).reshape(np.shape(scores))
         places = (np.clip(scores, -REACH, REACH) + REACH) * ((len(SCORES) - 1) / (2 * REACH))
         rows = np.minimum(places.astype(int), len(SCORES) - 2)
-        return np.asarray(self._table[rows] + (places - rows) * np.diff(self._table)[rows])
+        return np.asarray(
+            self._table[rows] + (places - rows) * (self._table[rows + 1] - self._table[rows])
+        )
 
     def spread(self, uniform: Array) -> Array:
         from scipy.special import ndtri

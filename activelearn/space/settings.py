@@ -25,7 +25,7 @@ def split(space: Space, at: Mapping[str, Any] | None = None) -> Split | None:
         raise ActiveLearnError(f"`at` must be a dict of parameter names and values, not {at!r}.")
     at, free = at or {}, {n: e for n, e in space.parameters.items() if n not in space.fixed}
     conditions = [name for name, each in free.items() if isinstance(each, Distributed)]
-    if len(conditions) == len(free):
+    if not space.has_settings:
         return None
     conditions = [name for name in conditions if not isinstance(at.get(name), tuple | list)]
     given = {name: at[name] for name in conditions if name in at}

@@ -146,6 +146,12 @@ class Space:
         )
 
     @property
+    def has_settings(self) -> bool:
+        """Whether any parameter is the user's to choose."""
+        free = (each for name, each in self.parameters.items() if name not in self.fixed)
+        return not all(isinstance(each, Distributed) for each in free)
+
+    @property
     def unmet(self) -> list[str]:
         """The equalities in the constraints that no point that is asked will meet."""
         return [] if self.has_candidates else self._rules.unmet

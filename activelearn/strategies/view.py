@@ -32,11 +32,7 @@ class View:
 
     @property
     def has_settings(self) -> bool:
-        """Whether any parameter is the user's to choose."""
-        space = self._map.space
-        return any(
-            n not in space.fixed and e.kind != "distributed" for n, e in space.parameters.items()
-        )
+        return self._map.space.has_settings
 
     def focus(self, rng: np.random.Generator) -> Focus | None:
         """The points whose doubt holds back the study's goal, if it has one in sight."""

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from activelearn.arrays import Array
-from activelearn.errors import ActiveLearnError, suggest, warn
-from activelearn.log import Label, Rule
+from activelearn.errors import ActiveLearnError, about, suggest, warn
+from activelearn.log import Label, Rule, Settings
 from activelearn.pool.receipts import plain
 from activelearn.space import Estimate, SetPoint
 from activelearn.space.window import Window
@@ -18,6 +18,20 @@ if TYPE_CHECKING:
     from activelearn.maps import Map
 
 MARGIN_COLUMNS = ["parameter", "direction", "value", "low", "high", "outcome"]
+
+
+def check_goal(settings: Settings, strategy: Any) -> None:
+    """Refuse a goal that could not be served, before any call."""
+    from activelearn.decisions import goals
+
+    if strategy not in ("boundary", "lookahead"):
+        raise ActiveLearnError(
+            f"The strategy {strategy!r} cannot aim at a goal. Leave out the strategy, or the goal."
+        )
+    goal = settings.goal_among(())
+    assert goal
+    with about("The goal"):
+        goals.check(goal, settings.space, bool(settings.specs), settings.rule.numbers)
 
 
 def predict(map_: "Map", points: Any) -> Array:

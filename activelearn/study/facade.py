@@ -26,7 +26,7 @@ from activelearn.study.guessing import take_guess
 from activelearn.study.pictures import map_figure, progress_figure, study_html
 from activelearn.study.running import runner
 from activelearn.study.running.job import Job
-from activelearn.study.running.stopping import Target, check_target
+from activelearn.study.running.stopping import Room, Target, check_room, check_target
 from activelearn.study.snapshot import Snapshot
 from activelearn.study.summary import Summary, summarise
 from oracles import Person
@@ -109,7 +109,10 @@ class Study:
             guess = take_guess(
                 log_of(guess) if isinstance(guess, Study) else guess, region, storage
             )
-            return Settings.checked(region, given | {"guess": guess}, stored)
+            settings = Settings.checked(region, given | {"guess": guess}, stored)
+            if settings.goal:
+                decisions.check_goal(settings, given["strategy"])
+            return settings
 
         self._log = open_log(storage, settle, _seed_size)
 
@@ -171,6 +174,7 @@ class Study:
         retries: int = 0,
         retry_errors: bool = False,
         target_error: float | None = None,
+        target_room: float | None = None,
         progress: bool | None = None,
         old_results_count: bool = False,
     ) -> Summary:
@@ -186,7 +190,8 @@ class Study:
         spends budget.
 
         With `target_error`, a fraction, the run also stops once the estimated error of every
-        class, as a share of that class, has stayed at or below it for several checks.
+        class, as a share of that class, has stayed at or below it for several checks. With
+        `target_room`, it stops once the results allow the goal's figure to improve by no more.
 
         A program that has changed since the stored results is refused, unless you confirm with
         `old_results_count` that it would give the same answers.
@@ -197,6 +202,12 @@ class Study:
         batch_size = whole_number("batch_size", batch_size, most=asking.MAX_BATCH)
         target_error = check_target("target_error", target_error)
         enough = Target(self._log, target_error, self._snapshot).reached if target_error else None
+        if room := check_room(target_room, self._log):
+            if enough:
+                raise ActiveLearnError(
+                    "Give target_error for the map or target_room for the goal, not both."
+                )
+            enough = Room(self._log, room, self._snapshot).reached
         how = workers, executor, timeout, retries, progress, old_results_count, retry_errors
         with runner(self._log, oracle, *how) as do:
             stopped = do(Job(self._ask, enough, calls, batch_size, target_error=target_error))

@@ -1,4 +1,4 @@
-"""Whether a run has met its target error. Checks only read, so they never change what is asked."""
+"""Whether a run has met its target. Checks only read, so they never change what is asked."""
 
 from collections.abc import Callable
 from numbers import Real
@@ -87,3 +87,40 @@ def _of_numbers(now: Snapshot) -> bool:
         return False
     classifier = now.map.classifier
     return classifier.has_posterior and not classifier.label_fits()
+
+
+def check_room(value: object, log: Log) -> float | None:
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < np.inf:
+        raise ActiveLearnError(f"target_room must be a number above 0, not {value!r}.")
+    if not log.latest_settings().goal:
+        raise ActiveLearnError(
+            "target_room is for a study with a goal. Give it one, or use target_error for the map."
+        )
+    return float(value)
+
+
+class Room:
+    """Whether the goal's answer can improve by no more than this, at two checks in a row."""
+
+    def __init__(self, log: Log, room: float, snapshot: Callable[[], Snapshot]) -> None:
+        self._log, self._room, self._snapshot, self._due = log, room, snapshot, 0
+
+    def reached(self) -> bool:
+        from activelearn.decisions.goals import progress
+        from activelearn.decisions.history import first_results
+
+        with self._log.reading():
+            count = self._log.counts.total()
+            if (
+                count < max(self._due, self._log.seed_size + 2 * spacing(count))
+                or self._log.objection()
+            ):
+                return False
+            now = self._snapshot()
+        self._due, possible = count + spacing(count), now.settings.rule.possible or ()
+        earlier = first_results(now.results, len(now.results.points) - spacing(count))
+        maps = now.map, now.map_of(earlier, final=True)
+        rooms = (found.room if (found := progress(each, possible)) else None for each in maps)
+        return all(room is not None and room <= self._room for room in rooms)
