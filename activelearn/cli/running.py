@@ -75,19 +75,19 @@ def run(
         from oracles import Person
 
         file = StudyFile.read(study)
-        target = check_target("--target-error", target_error) or file.settings.target_error
+        target, room = check_target("--target-error", target_error), target_room
+        if target is None and room is None:  # either flag overrides both keys
+            target, room = file.settings.target_error, file.settings.target_room
         if target_room is not None and not (file.settings.goal and 0 < target_room < math.inf):
             raise ActiveLearnError(
                 f"--target-room needs an amount above 0, and a [goal] in {study}."
             )
-        room = target_room or file.settings.target_room
         # First, so that a mistake here leaves no database behind.
         oracle = Person() if file.settings.oracle is None else file.oracle(keep=calls == 1)
         with _calling(file, oracle, workers, scheduler) as how:
             if isinstance(oracle, Person):
                 check_present(oracle, **{"--retry-errors": retry_errors})
             opened = file.open()
-            how |= {"target_room": room} if room else {}
             before, folders = opened.trials, set(file.calls_folder.glob("*"))
             summary = opened.run(
                 oracle,
@@ -95,6 +95,7 @@ def run(
                 batch_size=file.settings.batch_size,
                 retry_errors=retry_errors,
                 target_error=target,
+                target_room=room,
                 old_results_count=old_results_count,
                 **how,
             )

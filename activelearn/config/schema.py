@@ -288,6 +288,8 @@ class StudyTable(_Table):
         check_target("target_error", self.target_error)
         if self.target_room is not None and self.goal is None:
             raise ActiveLearnError("target_room needs a [goal]. Add one, or use target_error.")
+        if self.target_room and self.target_error:
+            raise ActiveLearnError("Give target_error or target_room, not both.")
         return self
 
     @field_validator("correlation", mode="before")

@@ -78,6 +78,11 @@ def test_the_best_setting_is_found_shown_and_confirmed(cli, beam):
     assert {trial.params["load"] for trial in Study.load("s.db").trials[-3:]} == {2}
 
 
+def test_a_run_stops_when_the_goal_has_little_room(cli, beam):
+    Path("s.toml").write_text("target_room = 1" + BEAM.replace("budget = 12", "budget = 60"))
+    assert cli("run s.toml").status == 0 and len(Study.load("s.db").trials) < 40
+
+
 def test_a_window_of_settings_is_reported_and_audited(cli, beam):
     Path("s.toml").write_text(BEAM.replace('"best"', '"window"').replace('minimise = "cost"', ""))
     assert cli("report s.toml -o r.html").status == 0
