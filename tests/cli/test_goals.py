@@ -29,12 +29,12 @@ minimise = "cost"
 """
 GEL = """
 budget = 9
-outcomes = ["gel", "liquid"]
+specs = ["set > 1"]
 [parameters]
 x = [0, 10]
 [goal]
 find = "best"
-label = "gel"
+label = "pass"
 maximise = "strength"
 """
 
@@ -123,14 +123,14 @@ def test_a_mistake_is_named_before_any_call(cli, old, new, said):
 
 def test_a_number_with_no_limit_comes_by_sheet_and_by_page(cli):
     Path("s.toml").write_text(GEL)
-    assert cli("ask s.toml -n 2").out.startswith("id,x,strength,outcome")
-    Path("a.csv").write_text("x;outcome;Strength (kPa);pH\n1,5;gel;91,30;7,2\n8;liquid;NA;7\n")
+    assert cli("ask s.toml -n 2").out.startswith("id,x,strength,set,outcome")
+    Path("a.csv").write_text("x;set;Strength (kPa);pH\n1,5;2;91,30;7,2\n8;0;NA;7\n")
     assert cli("tell s.toml a.csv").status == 0
-    Path("b.csv").write_text("id,outcome,strength\n1,gel,firm\n")
+    Path("b.csv").write_text("id,set,strength\n1,2,firm\n")
     assert "'firm' is not a number" in cli("tell s.toml b.csv").err
     client, token = page(study := Study.load("s.db"))
     assert 'name="1.number.strength"' in client.get("/").text
-    press = {"csrf": token, "do": 'tell:1:0:"gel"', "1.number.strength": "40"}
+    press = {"csrf": token, "do": "tell:1:0", "1.number.set": "2", "1.number.strength": "40"}
     client.post("/", data=press)
     others = snapshot_of(study).results.others
     assert others["strength"][1].tolist() == [40, 91.3] and others["pH"][1].tolist() == [7.2, 7]
@@ -149,7 +149,7 @@ def test_a_number_of_an_answer_is_exported_and_corrected(cli):
 
 def test_a_column_from_before_the_goal_comes_to_serve_it(cli):
     Path("s.toml").write_text(GEL.partition("[goal]")[0])
-    Path("a.csv").write_text("x,outcome,Strength (kPa)\n1,gel,91.30\n")
+    Path("a.csv").write_text("x,set,Strength (kPa)\n1,2,91.30\n")
     cli("tell s.toml a.csv")
     Path("s.toml").write_text(GEL)
     for line in ("tell s.toml a.csv", "export s.toml -o b.csv", "tell s.toml b.csv"):
