@@ -15,7 +15,7 @@ from activelearn.decisions.boxes import Boxes
 from activelearn.decisions.conditions import criterion
 from activelearn.decisions.cost import Cost
 from activelearn.decisions.criterion import Criterion
-from activelearn.decisions.focus import Focus, no_boundary
+from activelearn.decisions.focus import REFERENCES, Focus, no_boundary
 from activelearn.errors import ActiveLearnError
 from activelearn.log.goals import check_confidence
 from activelearn.maps import Map
@@ -32,7 +32,7 @@ SAFER = (0.0, 0.4, 1.0, 2.0, 4.0, 7.0, 11.0, 16.0, 22.0)  # scores above the con
 BOLDER = (-0.5, -1.5, -4.0, -9.0)
 HALVINGS = 5  # between a setting that holds and one that fails
 FINENESS = 0.01  # of its range: a setting is rounded to three digits of that
-REFERENCES = 256
+SHARPNESS = 6  # the power of its worth by which a setting is chosen as a reference
 
 
 class Optimiser:
@@ -288,20 +288,14 @@ def focus(
 
     def worth(points: Array, scores: Array) -> Array:
         if to_beat is None:
-            return np.asarray(
-                ndtr(scores) ** 2 + 1e-9 * np.exp(log_ndtr(scores) - log_ndtr(scores).max())
-            )
+            return np.asarray(np.exp((log_ndtr(scores) - log_ndtr(scores).max()) / 2))
         gains = np.maximum(to_beat - cost.drawn(points, rng, 16), 0).mean(axis=0)
         return np.asarray(gains * ndtr(scores))
 
     values = worth(search.points, search.scores)
     if not values.any():
         return None
-    rows = rng.choice(len(values), REFERENCES, p=values**SHARPNESS / np.sum(values**SHARPNESS))
+    odds = (values / values.max()) ** SHARPNESS
+    rows = rng.choice(len(odds), REFERENCES, p=odds / odds.sum())
     points = search.criterion.critical(search.points[rows], rng)
     return Focus(points, np.full(len(rows), 1 / len(rows)), cost.latents)
-
-
-import os
-
-SHARPNESS = float(os.environ.get("SH", 1))

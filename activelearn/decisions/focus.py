@@ -11,6 +11,8 @@ from activelearn.space import Space
 from activelearn.space.scenario import Scenario
 from activelearn.space.settings import split
 
+REFERENCES = 256  # as many as look-ahead takes for the whole map
+
 
 class Focus(NamedTuple):
     """Reference points for look-ahead, which does not know which answer they serve."""

@@ -16,7 +16,7 @@ from activelearn.decisions.box_search import Search
 from activelearn.decisions.boxes import Boxes
 from activelearn.decisions.conditions import criterion
 from activelearn.decisions.criterion import BLUR, Criterion
-from activelearn.decisions.focus import Focus, no_boundary
+from activelearn.decisions.focus import REFERENCES, Focus, no_boundary
 from activelearn.log.goals import check_confidence
 from activelearn.maps.map import Map
 from activelearn.space import Choice, Space, whole_of
@@ -27,6 +27,7 @@ MOST_HELD = 4  # values of a choice that get a search of their own; chosen, to b
 NEAR_BOUND = 0.05  # of an axis: faces that are nearer are tried at the bound
 # The family of boxes, in normal scores above the confidence's: the first, the bolder, the safer.
 FIRST, BOLDER, SAFER = 0.4, -0.3, (1.0, 1.7, 2.6, 4.4, 7.5, 12.5)  # tried out
+AIMED, HOPEFUL = 0.7, -1.0  # the scores of the box that calls aim at, and of the largest in sight
 STRETCH = 0.08  # of its width: how much further each face is tried, if the first box holds
 HALVINGS = 5  # between a box that holds and one that fails
 BEYOND_DOUBT = 6.0  # a score from which a point is not worth judging
@@ -93,17 +94,10 @@ def focus(
     if search.merits.max() < AIMED:
         return None
     points, scores = search.witnesses(search.rivals(AIMED, 1)[0])
-    if not (doubts := ndtr(-scores) ** POWER).any():
+    if not (doubts := ndtr(-scores)).any():
         return None
     rows = rng.choice(len(points), REFERENCES, p=doubts / doubts.sum())
     return Focus(judge.critical(points[rows], rng), np.full(len(rows), 1 / len(rows)))
-
-
-import os
-
-AIMED, POWER = float(os.environ.get("AI", 0.7)), float(os.environ.get("PO", 1))
-HOPEFUL = -1.0
-REFERENCES = 256
 
 
 def _holds(search: Search, judge: Criterion, box: Array) -> bool:

@@ -28,6 +28,10 @@ AGAINST_EXPLORING = 0.3
 RAREST = 1e-12  # the least size of a class in that ratio; chosen, far below any stated chance
 TAILS = 10.0  # the weight of the space out to its tails, over that of the rarest class
 DENSER = 4  # times the points that seek a rare class's boundary, whose slab is thinner
+UNAIMED, CLOSING = (
+    4,
+    0.4,
+)  # under a goal, every fourth call serves the map, until this share is left
 NUMBER_DOUBT = 0.15  # what the doubt of an objective counts for, beside that of a sign
 ELSEWHERE = 96  # candidates off the boundary, if outcomes scatter
 STRETCH = 0.15  # of their distance from the centre, by which candidates are pushed to the faces
@@ -94,11 +98,6 @@ def lookahead(view: View, n: int, rng: np.random.Generator) -> Array:
         rest = _plan(view.with_pending(chosen), view.model.posterior, n - len(chosen), rng)
         chosen = np.vstack([chosen, rest])
     return chosen
-
-
-import os
-
-UNAIMED, CLOSING = int(os.environ.get("UN", 3)), float(os.environ.get("CL", 0.4))
 
 
 def _aimed(view: View, n: int) -> int:

@@ -457,7 +457,9 @@ def test_labels_and_messages_are_as_people_write_them(person):
 
 @pytest.fixture
 def no_pictures(monkeypatch):
-    monkeypatch.setattr(document, "map_figure", lambda *_, **__: SimpleNamespace(axes=[], get_label=str))
+    monkeypatch.setattr(
+        document, "map_figure", lambda *_, **__: SimpleNamespace(axes=[], get_label=str)
+    )
     monkeypatch.setattr(document, "data_url", lambda _: "data:,")
     monkeypatch.setattr(document, "progress_figure", lambda *_: None)
 
