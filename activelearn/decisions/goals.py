@@ -11,7 +11,7 @@ import numpy as np
 from activelearn.decisions import best, margins, probability, window
 from activelearn.decisions.error import estimated_error
 from activelearn.decisions.focus import Focus, check_at
-from activelearn.errors import ActiveLearnError
+from activelearn.errors import ActiveLearnError, warn
 from activelearn.log.goals import Goal
 from activelearn.maps import Map
 from activelearn.space import Estimate, Real, SetPoint, Space, Window
@@ -62,7 +62,7 @@ class Progress:
 _known = WeakKeyDictionary[Map, Progress]()
 
 
-def check(goal: Goal, space: Space, has_specs: bool, numbers: list[str]) -> None:
+def check(goal: Goal, space: Space, numbers: list[str]) -> None:
     """All that can be checked of it without results."""
     given = goal.arguments
     if goal.find == "probability":
@@ -72,18 +72,17 @@ def check(goal: Goal, space: Space, has_specs: bool, numbers: list[str]) -> None
     else:
         check_at(space, given.get("at"))
     if goal.find == "best":
-        objective = best.check_objective(
-            space, given.get("minimise"), given.get("maximise"), numbers
-        )
-        for name in objective.numbers if not has_specs else ():
-            if name not in numbers:
-                raise objective.unknown(name, [*space.names, *numbers])
+        best.check_objective(space, given.get("minimise"), given.get("maximise"), numbers)
 
 
 def focus(map_: Map, rng: np.random.Generator) -> Focus | None:
     """None if there is no goal, or nothing to aim at yet."""
     goal = map_.results.goal
-    return FOCUS[goal.find](map_, rng, **goal.arguments) if goal else None
+    try:
+        return FOCUS[goal.find](map_, rng, **goal.arguments) if goal else None
+    except ActiveLearnError as error:
+        warn(f"{error} Until that is mended, the calls serve the whole map.")
+        return None
 
 
 def wanted_numbers(map_: Map) -> list[str]:

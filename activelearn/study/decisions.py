@@ -31,7 +31,7 @@ def check_goal(settings: Settings, strategy: Any) -> None:
     goal = settings.goal_among(())
     assert goal
     with about("The goal"):
-        goals.check(goal, settings.space, bool(settings.specs), settings.rule.numbers)
+        goals.check(goal, settings.space, settings.rule.numbers)
 
 
 def predict(map_: "Map", points: Any) -> Array:

@@ -218,7 +218,7 @@ class Study:
         oracle: Callable[..., object] | Person | None = None,
         *,
         n: int | None = None,
-        within: Label | Window | None = None,
+        within: Label | Window | SetPoint | None = None,
         workers: int = 1,
         executor: Any = None,
         timeout: float | None = None,
@@ -228,8 +228,8 @@ class Study:
     ) -> Audit:
         """Hold the present map against `n` random calls, for an exact bound on its error.
 
-        The calls spend no budget. They are drawn from the whole space, or `within` a window, or
-        where the map predicts the label `within`.
+        The calls spend no budget. They are drawn from the whole space, or `within` a window or
+        a set point, with its conditions drawn, or where the map predicts the label `within`.
         Without an oracle they wait as pending trials, and the verdict
         is in `summary` once they are told. An unfinished audit is resumed, and needs no `n`.
         `workers`, `executor`, `timeout`, `retries` and `old_results_count` are as in `run`.

@@ -1,6 +1,7 @@
 """The log at one moment, as the floors below see it: unit points, class codes and their map."""
 
 import math
+import re
 from collections import defaultdict
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
@@ -94,8 +95,10 @@ def _other_numbers(records: list[Record], limited: list[str]) -> dict[str, tuple
     """Those in the answers, and in sheets' other columns."""
     found = defaultdict(list)
     for record in records:
-        value = record.reading.value
-        for name, number in (record.columns | (value if isinstance(value, dict) else {})).items():
+        for name, number in record.cells.items():
+            # A sheet's 91.30 is kept as written. Three decimals may be thousands.
+            if isinstance(number, str) and re.fullmatch(r"-?\d+[.,](\d\d?|\d{4,})", number):
+                number = float(number.replace(",", "."))
             if name not in limited and is_number(number) and math.isfinite(number):
                 found[name].append((record.point, number))
     return {

@@ -1,6 +1,7 @@
 """Goals and tolerances without Python: the study file, commands, sheets, report and page."""
 
 import csv
+import io
 import json
 from pathlib import Path
 
@@ -155,6 +156,16 @@ def test_a_column_from_before_the_goal_comes_to_serve_it(cli):
     for line in ("tell s.toml a.csv", "export s.toml -o b.csv", "tell s.toml b.csv"):
         assert cli(line).status == 0
     assert snapshot_of(Study.load("s.db")).results.others["strength"][1].tolist() == [91.3]
+
+
+def test_beside_labels_the_terminal_takes_a_number(cli, monkeypatch):
+    Path("s.toml").write_text(GEL.replace('specs = ["set > 1"]', 'outcomes = ["pass", "no"]'))
+    Path("a.csv").write_text("x,outcome\n1,pass\n2,pass\n8,no\n9,no\n")
+    cli("tell s.toml a.csv")
+    assert "4 results" in cli("status s.toml").out
+    monkeypatch.setattr("sys.stdin", io.StringIO("12.5\npass\nquit\n"))
+    cli("run s.toml")
+    assert snapshot_of(Study.load("s.db")).results.others["strength"][1].tolist() == [12.5]
 
 
 def test_a_forecast_is_for_the_budget_that_is_left(cli):

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from activelearn.errors import ActiveLearnError, StorageError
 from activelearn.log import Log, Mark, telling
 from activelearn.log.runs import Ending
+from activelearn.log.trials import objective_columns
 from activelearn.study.running.job import Job
 from activelearn.wording import counted
 from oracles.person import Command, Person
@@ -85,19 +86,29 @@ class Interview:
         self._person.say(f"\nTrial {trial_id}: {self._values(trial_id, space.names)}")
         if not space.can_ask(record.point):
             self._person.say(f"It no longer fits the study. {space.why_not(record.params)}")
-        answer = self._answer()
+        numbers: dict[str, float] = {}
+        answer = self._unlimited(numbers) or self._answer()
         if answer is Command.UNDO:
             self._queue.appendleft(trial_id)
             self._undo()
         elif answer not in (Command.SKIP, Command.QUIT):
             try:
-                self._record(trial_id, answer)
+                self._record(trial_id, answer, numbers)
             except StorageError:
                 raise
             except ActiveLearnError as error:
                 self._person.say(str(error))
                 self._queue.appendleft(trial_id)
         return answer is not Command.QUIT
+
+    def _unlimited(self, numbers: dict[str, float]) -> Command | None:
+        """Fill in the numbers that the goal only optimises, unless a command is typed."""
+        for name in objective_columns(self._log.settings):
+            if isinstance(number := self._person.optional_number(name), Command):
+                return number
+            if number is not None:
+                numbers[name] = number
+        return None
 
     def _answer(self) -> object:
         with self._log.reading():
@@ -120,9 +131,10 @@ class Interview:
                 numbers[name] = number
         return numbers
 
-    def _record(self, trial_id: int, answer: object) -> None:
+    def _record(self, trial_id: int, answer: object, numbers: dict[str, float]) -> None:
         spoiled = answer is Command.SPOILED
-        trial = telling.tell(self._log, trial_id, Mark.SPOILED if spoiled else answer)
+        answer = Mark.SPOILED if spoiled else answer
+        trial = telling.tell(self._log, trial_id, answer, numbers=numbers)
         self._answered.append((trial_id, self._log.find(trial_id).revision))
         saved = (
             ("no label" if trial.state == "done" else "an error")
