@@ -158,7 +158,8 @@ def find_best(
         ends = np.quantile(chances, [0.025, 0.975]).tolist()
         chance = Estimate(judge.label, float(np.clip(chances, *ends).mean()), *ends)
         drivers = judge.drivers(point)
-    words = tuple((name, judge.space.show(name, x)) for name, x in params.items())
+    params |= judge.held
+    words = tuple((name, map_.space.show(name, x)) for name, x in params.items())
     stated = objective.text, objective.minimised, value, low, high, chance, judge.confidence
     return SetPoint(judge.label, params, *stated, judge.level, drivers, tuple(judge.remarks), words)
 

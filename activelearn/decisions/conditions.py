@@ -33,8 +33,8 @@ from activelearn.space.tolerance import Toleranced
 # All tried out.
 STEPS = 4  # towards a design point
 BEYOND = 1.5  # sds past the level's own, from which a limit's plane is simply extended
-SAMPLES, MOST_SAMPLES = 8192, 4096  # for all the settings that are read at once, and for one
-FEWEST_SAMPLES = 128
+SAMPLES, MOST_SAMPLES = 16_384, 8192  # for all the settings that are read at once, and for one
+FEWEST_SAMPLES, LABELLED = 128, 1024  # the last is fixed, so that a setting has one label
 SURE = 1e-4  # a sample with less doubt is the same in all the draws
 TYPICAL_SD = 0.03  # of an axis: how far a setting must move to match one sd of the conditions
 NUDGE = 1e-3  # of a normal score, for slopes
@@ -77,6 +77,7 @@ class OverConditions(Criterion):
             parts.held,
             Scenario(whole, parts.given),
         )
+        self.held = {n: x for n, x in self._scenario.held.items() if n not in self.space.names}
         self.posterior = replace(posterior, level=None)
         self.level = self._level = level.chance if level and level.label == self.label else LEVEL
         self._mode = self.posterior.single()
@@ -174,7 +175,8 @@ class OverConditions(Criterion):
         centres = np.concatenate([centres, np.zeros((1, *centres.shape[1:]))])
         # The last part is wide, for ways to fail that no design point shows.
         sds = np.append(np.ones(len(centres) - 1), np.clip(ndtri(self._level) / 1.5, 1, 2.5))
-        owners, dim = np.arange(count) * len(centres) // count, len(self._varying)
+        aimed, dim = count * 3 // 4, len(self._varying)
+        owners = np.minimum(np.arange(count) * (len(centres) - 1) // aimed, len(centres) - 1)
         normals = ndtri(
             qmc.Sobol(dim, rng=0).random_base2(int(np.log2(count))).clip(1e-9, 1 - 1e-9)
         )
@@ -218,7 +220,7 @@ class OverConditions(Criterion):
         """On the likeliest map: the label where it reaches the level, and else the likeliest other."""
         found, present = [], self.map.classifier.present
         for part in np.array_split(points, 1 + len(points) // 64):
-            X, weights, known = self._sampled(part, self._count(len(points), 4))
+            X, weights, known = self._sampled(part, LABELLED)
             scores = np.array([e.mean(X) / np.sqrt(e.noise(X) + 1e-30) for e in self._mode.pieces])
             chances = self._counted(weights, self._mode.probabilities(X, scores, True).T * known)
             chances[self.own] = np.where(chances[self.own] >= self._level, 2, -1)

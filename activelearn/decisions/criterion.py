@@ -36,6 +36,7 @@ class Criterion:
         at: Mapping[str, Any] | None,
     ) -> None:
         self.map, self.space, self.at, self.confidence = map_, map_.space, at, confidence
+        self.held: dict[str, Any] = {}  # the conditions that `at` holds, which its space lacks
         self.code = map_.classes.index(label)
         self.label, self.own = map_.classes[self.code], map_.classifier.posterior_code(self.code)
         if posterior.noisy and not posterior.level:

@@ -49,7 +49,10 @@ def find_window(
         inside = inside[boxes.holds(box, inside)]
         centre = boxes.centre(box, inside if len(inside) else search.witnesses(box)[0])
     ranges, share, whole = boxes.ranges(box), boxes.share(box), whole_of(judge.space)
-    words = tuple(_words(judge.space, name, ranges[name], centre[name]) for name in ranges)
+    ranges |= {name: (value, value) for name, value in judge.held.items()}
+    centre |= judge.held
+    ranges, centre = ({n: e[n] for n in map_.space.names if n in e} for e in (ranges, centre))
+    words = tuple(_words(map_.space, name, ranges[name], centre[name]) for name in ranges)
     whole, remarks = whole if judge.space is map_.space else "the settings", _remarks(judge, boxes)
     return Window(
         judge.label, ranges, centre, share, confidence, judge.level, remarks, words, whole

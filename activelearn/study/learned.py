@@ -80,6 +80,8 @@ def _of_level(map_: "Map", level: Level) -> list[str]:
     if level.label not in map_.classes:
         hint = "" if map_.results.limits else f" {suggest(level.label, map_.classes)}"
         return [f"The level is for {level.label!r}, which no result has given yet.{hint}"]
+    if split(map_.space):
+        return [f"The level ({level}) is for a setting, over the conditions that vary."]
     if not map_.random:
         return [f"No scatter has shown so far, so the level ({level}) changes nothing."]
     return [

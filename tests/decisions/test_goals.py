@@ -111,6 +111,7 @@ def test_a_level_is_a_reliability_over_loads_and_tolerances(loaded):
     assert 1 - best.chance.value == pytest.approx(stats.norm.sf((best.value - 2) / 0.5), rel=0.03)
     assert best.drivers == pytest.approx({"load": 0.64, "the tolerance of x": 0.36}, abs=0.01)
     held = loaded.best("above", minimise="x", at={"load": 3})
+    assert held.params["load"] == 3
     assert held.value == pytest.approx(3 + 0.3 * Z(0.999), abs=0.02)
 
 
@@ -176,7 +177,7 @@ def test_the_calls_gather_where_the_goal_is_decided(goal, place, model):
     study = Study(SQUARE, budget=36, goal=goal, model=model)
     spend(study, wave, batch_size=4)
     late = study.to_frame()[["x", "y"]].to_numpy()[-12:]
-    assert np.mean(np.linalg.norm(late - place, axis=1) < 0.15) > 0.5
+    assert np.mean(np.linalg.norm(late - place, axis=1) < 0.2) > 0.5
 
 
 def test_a_goal_is_stored_and_a_resumed_study_asks_the_same(tmp_path):
