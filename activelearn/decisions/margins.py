@@ -292,8 +292,9 @@ class _Line:
             if near == len(nodes):
                 return math.nan, math.nan
             ends = float(nodes[max(near - 1, 0)]), float(nodes[min(far, len(nodes) - 1)])
+            resolved = abs(nodes[near] - ends[0]) <= abs(ends[1] - ends[0]) / 3
             finer = self.nodes(self.start, self.end, 0, nodes, np.linspace(*ends, count))
-            if far - near > count // 3 or len(finer) == len(nodes):
+            if (far - near > count // 3 and resolved) or len(finer) == len(nodes):
                 break
             nodes = finer
         return (float(nodes[near]), ends[1]) if self.parameter.step else ends
