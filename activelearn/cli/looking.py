@@ -114,10 +114,10 @@ def best_for(
     wanted, holds = _wanted(study, label, "setting"), held(study.space, at, spans=True)
     asked = question(study, "best", label=wanted, at=holds, **given)
     if len(asked.keys() & {"minimise", "maximise"}) != 1:
-        raise ActiveLearnError(
-            'Give the study a [goal] with find = "best", or give the command `best` either '
-            "--minimise or --maximise, such as --minimise 'w * t'."
-        )
+        mend = 'Give the study a [goal] with find = "best".'
+        if "minimise" in given:  # an audit has no such flags
+            mend += " Or give either --minimise or --maximise, such as --minimise 'w * t'."
+        raise ActiveLearnError(mend)
     return best_or_why_not(study, asked)
 
 

@@ -71,7 +71,8 @@ def run(
     flags = {"--workers": workers, "--scheduler": scheduler, "--target-error": target_error}
     with resumable(_again("run", study, flags | {"--target-room": target_room})):
         from activelearn.config import StudyFile
-        from activelearn.study import check_present, check_target
+        from activelearn.space import SetPoint
+        from activelearn.study import MAX_BATCH, check_present, check_target
         from oracles import Person
 
         file = StudyFile.read(study)
@@ -118,10 +119,12 @@ def run(
         say(f"To go on: {command('run', study)}")
     elif summary.stopped == "target" and not summary.goal:
         say(f"To check the estimate with random calls: {command('audit', study, '-n', 59)}")
-    if summary.goal and summary.goal.find == "best" and summary.goal.answer:
-        say(
-            f"To confirm the setting with replicates: {command('audit', study, '--best', '-n', 59)}"
-        )
+    if summary.goal and isinstance(summary.goal.answer, SetPoint):
+        # The fewest calls that show the level with 95% confidence, if none of them fails.
+        needed = math.ceil(math.log(0.05, summary.goal.answer.level or 0.95))
+        if needed <= MAX_BATCH:
+            check = command("audit", study, "--best", "-n", needed)
+            say(f"To confirm the setting with replicates: {check}")
     if summary.whole == ALL_CASES and not summary.goal:
         say(f"For each outcome's probability: {command('probability', study)}")
     say(f"To see the map: {command('plot', study, '-o', study.with_suffix('.png'))}")

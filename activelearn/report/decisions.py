@@ -232,7 +232,8 @@ def margin_words(margin: Margin, space: Space) -> str:
         if margin.low == margin.high:
             return words
         return f"{words} (between {margin.low:.12g} and {margin.high:.12g})"
-    words, near = f"no change as far as {margin.end:.6g}{unit}", margin.low
-    if math.isnan(near := margin.high if margin.direction == "down" else near):
+    words = f"no change as far as {margin.end:.6g}{unit}"
+    near = margin.high if margin.direction == "down" else margin.low
+    if math.isnan(near) or near == margin.end:
         return words
     return f"{words}, but that is sure only to {near:.12g}"

@@ -11,6 +11,8 @@ from scipy import stats
 
 from activelearn import Goal, Study
 from activelearn.config import StudyFile
+from activelearn.decisions.margins import Margin
+from activelearn.report.decisions import margin_words
 from activelearn.study import snapshot_of
 
 BEAM = """
@@ -44,7 +46,8 @@ maximise = "strength"
 def beam(cli):
     Path("s.toml").write_text(BEAM)
     Path("beam.py").write_text("def beam(w, load): return {'spare': w - load, 'cost': 2 * w}")
-    assert cli("run s.toml").out.startswith("The least cost")
+    ran = cli("run s.toml")
+    assert ran.out.startswith("The least cost") and "--best -n 29" in ran.err  # 0.9**29 < 0.05
 
 
 def page(study):
@@ -77,6 +80,20 @@ def test_the_best_setting_is_found_shown_and_confirmed(cli, beam):
     assert stats.kstest(made["load"], stats.norm(5, 0.5).cdf).pvalue > 0.01
     assert "At the set point, 3 of 3" in cli("audit s.toml --best -n 3 --at w=8..9 --at load=2").out
     assert {trial.params["load"] for trial in Study.load("s.db").trials[-3:]} == {2}
+
+
+def test_an_audit_with_no_goal_names_no_flag_that_it_lacks(cli):
+    Path("s.toml").write_text(GEL.partition("[goal]")[0])
+    cli("ask s.toml -n 1")
+    assert cli("audit s.toml --best -n 3").err.strip().endswith('with find = "best".')
+    assert "--minimise" in cli("best s.toml").err
+
+
+def test_a_margin_is_not_sure_only_to_its_very_end():
+    space = Study({"w": (2, 4)}, budget=1).space
+    stuck = Margin("w", "down", np.nan, np.nan, 2, None, 2)
+    assert margin_words(stuck, space) == "no change as far as 2"
+    assert margin_words(stuck._replace(high=3), space).endswith("sure only to 3")
 
 
 def test_a_run_stops_when_the_goal_has_little_room(cli, beam):
