@@ -170,7 +170,7 @@ class OverConditions(Criterion):
         return np.asarray(6 * np.arcsinh((expected - ndtri(self._level)) / spread / 6))
 
     def _sampled(self, points: Array, count: int) -> tuple[Array, Array, Array]:
-        """`count` points of the map for each setting, their weights (m, count), and if they are mapped."""
+        """Features, `count` for each setting; their weights (m, count); and which are mapped."""
         centres = self._design(points).points[self._against[:, 0] != 0]
         centres = np.concatenate([centres, np.zeros((1, *centres.shape[1:]))])
         # The last part is wide, for ways to fail that no design point shows.
@@ -202,7 +202,7 @@ class OverConditions(Criterion):
         return self.map.space.domain.features(made), weights, ~unknown
 
     def _counted(self, weights: Array, chances: Array) -> Array:
-        """From the label's chances (..., m * count). The rarer side is what the weights give well."""
+        """From the chances (..., m * count). The rarer side is what the weights give well."""
         chances = chances.reshape(*chances.shape[:-1], *weights.shape)
         own, rest = (weights * chances).sum(axis=-1), (weights * (1 - chances)).sum(axis=-1)
         return np.asarray(np.where(rest < own, 1 - rest, own).clip(0, 1))
@@ -217,7 +217,7 @@ class OverConditions(Criterion):
         return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
     def codes(self, points: Array) -> Array:
-        """On the likeliest map: the label where it reaches the level, and else the likeliest other."""
+        """On the likeliest map: the label where it reaches the level, or the likeliest other."""
         found, present = [], self.map.classifier.present
         for part in np.array_split(points, 1 + len(points) // 64):
             X, weights, known = self._sampled(part, LABELLED)

@@ -90,10 +90,10 @@ def lookahead(view: View, n: int, rng: np.random.Generator) -> Array:
         chosen = _into_the_unseen(view, view.model.posterior, rng)
     else:
         chosen = checks(view)[: (n + 1) // 2]
-    if len(chosen) < n and (aimed := _aimed(view.with_pending(chosen), n - len(chosen))):
-        if focus := view.focus(rng):
-            rest = _plan(view.with_pending(chosen), view.model.posterior, aimed, rng, focus)
-            chosen = np.vstack([chosen, rest])
+    aimed = _aimed(view.with_pending(chosen), n - len(chosen))
+    if aimed and (focus := view.focus(rng)):
+        rest = _plan(view.with_pending(chosen), view.model.posterior, aimed, rng, focus)
+        chosen = np.vstack([chosen, rest])
     if len(chosen) < n:
         rest = _plan(view.with_pending(chosen), view.model.posterior, n - len(chosen), rng)
         chosen = np.vstack([chosen, rest])
@@ -213,7 +213,7 @@ def _survey(
     cloud: Array,
     rng: np.random.Generator,
 ) -> tuple[Array, list[tuple[Array, VarianceReduction]]]:
-    """Candidates, and for each latent the rows of those that would inform it, with its reduction."""
+    """Candidates, and for each latent the rows of those that would inform it, and by how much."""
     domain, places = view.domain, [view.points[:0]]
     for latent, band in zip(latents, found, strict=True):
         if len(band.points):

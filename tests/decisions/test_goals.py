@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 from scipy.stats import qmc
+from spending import spend
 
 from activelearn import ActiveLearnError, Choice, Goal, Mixture, Real, Study, StudyWarning
-from spending import spend
 
 SQUARE = {"x": (0, 1), "y": (0, 1)}
 Z = stats.norm.ppf
@@ -219,7 +219,9 @@ def test_a_forecast_holds_what_the_calls_then_give(numbers):
     spend(study, oracle, batch_size=4)
     found = study.forecast(6)
     for _ in range(3):
-        for trial in pytest.warns(StudyWarning, study.ask, 2):
+        with pytest.warns(StudyWarning, match="past the budget"):
+            trials = study.ask(2)
+        for trial in trials:
             study.tell(trial.id, oracle(**trial.params))
     assert found.value < found.now
     assert found.low / 2 < study.summary().estimated_error < 2 * found.high
