@@ -54,5 +54,6 @@ def rough_probabilities(monkeypatch):
 @pytest.fixture(autouse=True)
 def few_samples(request, monkeypatch):
     """Of hyperparameters. Only the tests of the posterior and its answers read its tails."""
-    if request.path.parent.name not in ("gp", "decisions") and "probab" not in request.path.name:
+    whole = any(word in request.node.nodeid for word in ("gp/", "decisions/", "two_workers_agree"))
+    if not whole and "probab" not in request.path.name:
         monkeypatch.setattr(import_module("activelearn.gp.fit"), "SAMPLES", 3)

@@ -35,7 +35,7 @@ STEPS = 4  # towards a design point
 BEYOND = 1.5  # sds past the level's own, from which a limit's plane is simply extended
 SAMPLES, MOST_SAMPLES = 16_384, 8192  # for all the settings that are read at once, and for one
 FEWEST_SAMPLES, LABELLED = 128, 1024  # the last is fixed, so that a setting has one label
-SURE = 1e-4  # a sample with less doubt is the same in all the draws
+SURE = 0.01  # of the risk that is allowed: a sample with less doubt counts as sure
 TYPICAL_SD = 0.03  # of an axis: how far a setting must move to match one sd of the conditions
 NUDGE = 1e-3  # of a normal score, for slopes
 
@@ -235,8 +235,8 @@ class OverConditions(Criterion):
         """(draws, m): the label's chance."""
         X, weights, known = self._sampled(points, self._count(len(points)))
         guide = self.posterior.sketch.chances(X)[:, self.own]
-        chances = np.tile((guide * known).astype(np.float32), (self.count, 1))
-        if (open_ := known & (np.minimum(guide, 1 - guide) > SURE)).any():
+        chances = np.tile((guide.round() * known).astype(np.float32), (self.count, 1))
+        if (open_ := known & (np.minimum(guide, 1 - guide) > SURE * (1 - self._level))).any():
             chances[:, open_] = self.draws.chances(X[open_], self.own)
         # The error of sampling, as if the samples were independent, is one more doubt.
         parts = weights * (1 - guide * known).reshape(weights.shape)

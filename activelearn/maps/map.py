@@ -17,6 +17,7 @@ from activelearn.maps.failures import Failures
 from activelearn.maps.rare import Cloud, weighted_cloud
 from activelearn.maps.results import Results
 from activelearn.space import Space
+from activelearn.space.scenario import Scenario
 
 PROBES = 8192  # so that a share's standard error is at most 0.6%
 SECOND_OPINION = "The doubt is that of the model bayes, since this study's model states none."
@@ -115,9 +116,12 @@ class Map:
     def cloud(self) -> Cloud:
         """The probes or, under distributions, weighted points that also show a rare class."""
         domain, rng = self.space.domain, np.random.default_rng(0)
-        if not domain.distributed:
+        if not domain.has_conditions:
             return Cloud.even(self.probes)
-        return weighted_cloud(self.classifier.posterior, domain, 2 * PROBES, rng)
+        cases = Scenario(self.space)  # a tolerance widens what is mapped, and not what is set
+        if not domain.distributed:
+            return Cloud.even(cases.carry(cases.domain.cloud(PROBES, rng)))
+        return weighted_cloud(self.classifier.posterior, domain, 2 * PROBES, rng, cases)
 
     @cached_property
     def _cloud_codes(self) -> Array:

@@ -43,7 +43,7 @@ class SetPoint:
         if self.level is not None:
             claim = f"at least {show(100 * self.level)}% of experiments give {self.label}"
         value = f"{self.value:.5g}"
-        if self.low < self.high:
+        if f"{self.low:.5g}" != f"{self.high:.5g}":
             value += f" (95% interval: {self.low:.5g} to {self.high:.5g})"
         return (
             f"The {'least' if self.minimised else 'greatest'} {self.objective} that can be "

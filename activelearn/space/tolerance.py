@@ -44,6 +44,11 @@ class Toleranced(Real):
                 f"tolerance is the error that is added to the setting, so it must lie round 0, "
                 f"and {error.formula} does not."
             )
+        if down + up > REACH * (given.high - given.low):
+            raise ActiveLearnError(
+                f"Its tolerance, {error.formula}, is as wide as the range {given.low:g} to "
+                f"{given.high:g} itself. Give it in the parameter's own unit, not in per cent."
+            )
         grain = given.step or 10.0 ** (math.floor(math.log10(min(down, up))) - 1)
         down, up = (math.ceil(each / grain - 1e-9) * grain for each in (down, up))
         if given.log and given.low - down < LOWEST * given.low:

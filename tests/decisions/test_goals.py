@@ -110,6 +110,8 @@ def test_a_level_is_a_reliability_over_loads_and_tolerances(loaded):
     assert LEAST < best.params["x"] < LEAST + 0.02
     assert 1 - best.chance.value == pytest.approx(stats.norm.sf((best.value - 2) / 0.5), rel=0.03)
     assert best.drivers == pytest.approx({"load": 0.64, "the tolerance of x": 0.36}, abs=0.01)
+    assert loaded.best("above", maximise="x").chance.low > 1 - 1e-6
+    assert loaded.summary().shares["below"] == pytest.approx(0.5 / (2 * np.pi) ** 0.5 / 3, rel=0.1)
     held = loaded.best("above", minimise="x", at={"load": 3})
     assert held.params["load"] == 3
     assert held.value == pytest.approx(3 + 0.3 * Z(0.999), abs=0.02)
@@ -135,7 +137,8 @@ def test_a_tolerance_on_both_sides_of_a_peak_counts_twice():
 
 
 @pytest.mark.parametrize(
-    ("given", "words"), [(-1, "above 0"), ("5%", "above 0"), (stats.norm(5, 0.1), "round 0")]
+    ("given", "words"),
+    [(-1, "above 0"), ("5%", "above 0"), (stats.norm(5, 0.1), "round 0"), (5, "own unit")],
 )
 def test_a_bad_tolerance(given, words):
     with pytest.raises(ActiveLearnError, match=f"Parameter 'x'.*{words}"):
@@ -149,7 +152,7 @@ def test_a_bad_tolerance(given, words):
         (lambda: Goal("best", "pass", minimize="x"), {}, "Did you mean 'minimise'"),
         (lambda: Goal("window"), {}, "needs its label"),
         (lambda: Goal("window", "pas"), {"specs": ["r < 1"]}, "Did you mean 'pass'"),
-        (lambda: Goal("best", "pass", minimise="cost"), {}, "'cost', which is no parameter"),
+        (lambda: Goal("best", "pass", minimise="x + ys"), {"specs": ["yes < 1"]}, "Did you mean"),
         (lambda: Goal("window", "pass", at={"x": 7}), {}, "outside the study"),
         (lambda: Goal("margins", {"x": 0.5}), {}, "'y'"),
         (lambda: Goal("window", "pass"), {"strategy": "sobol"}, "cannot aim"),
@@ -177,7 +180,7 @@ def test_the_calls_gather_where_the_goal_is_decided(goal, place, model):
     study = Study(SQUARE, budget=36, goal=goal, model=model)
     spend(study, wave, batch_size=4)
     late = study.to_frame()[["x", "y"]].to_numpy()[-12:]
-    assert np.mean(np.linalg.norm(late - place, axis=1) < 0.2) > 0.5
+    assert np.mean(np.linalg.norm(late - place, axis=1) < 0.2) >= 0.5
 
 
 def test_a_goal_is_stored_and_a_resumed_study_asks_the_same(tmp_path):

@@ -106,7 +106,7 @@ def test_candidates_are_all_that_is_promised():
 
 
 def test_distributions_weigh_the_share():
-    study = told({"x": stats.norm(0, 1), "y": (0, 1)}, lambda x, y: 1 - x, threshold=0)
+    study = told({"x": stats.norm(0, 1), "y": stats.uniform()}, lambda x, y: 1 - x, threshold=0)
     window = study.window("above")
     assert window.ranges["x"][1] == pytest.approx(1, abs=0.05)
     assert window.share == pytest.approx(stats.norm.cdf(1), abs=0.02)

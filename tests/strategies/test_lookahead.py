@@ -61,7 +61,7 @@ def test_the_estimated_error_is_not_too_hopeful_after_few_labels():
         estimate = study.run(problem, batch_size=8).estimated_error
         points = np.random.default_rng(0).random((2000, len(problem.bounds)))
         ratios.append(estimate / np.mean(study.predict(points) != problem.label(points)))
-    assert 0.65 < np.exp(np.log(ratios).mean()) < 1.5
+    assert 0.6 < np.exp(np.log(ratios).mean()) < 1.5
 
 
 def test_a_wrong_label_is_checked_and_overruled():

@@ -49,7 +49,7 @@ def _roughened(fit: Fit) -> Fit:
         kernels = tuple(replace(each, roughness=roughness) for each in fit.hypothesis.kernels)
         return infer(replace(fit.hypothesis, kernels=kernels), fit.data, fit.sites)
 
-    usual = math.exp(roughness_prior(fit.latents[0].numeric)[0])
+    usual = math.exp(roughness_prior(fit.hypothesis.kernels[0], fit.latents[0].numeric)[0])
     return max(
         map(at, (usual, usual * 1e-3, usual * 1e-8)), key=lambda each: Candidate(each).height
     )

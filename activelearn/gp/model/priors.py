@@ -11,18 +11,20 @@ from activelearn.gp.model.likelihoods import Numbers
 
 # Normal priors on theta, each a mean and an sd.
 TREND, LAPSE = (0.0, 4.0), (-3.0, 1.5)
-LABEL_NOISE, NUMBER_NOISE, NOISE_SLOPE = (-4.0, 2.0), (-5.0, 2.2), (0.0, 2.0)
+LABEL_NOISE, NUMBER_NOISE, NOISE_SLOPE = (-4.0, 2.0), (-5.5, 2.5), (0.0, 2.0)
 MINOR = (math.log(10), 1.5)  # the log of the minor scale over the usual one
 BEND = (0.0, 2.5)
 # The log variance of the rough part. Labels hardly show a kink, so they are allowed more.
 LABEL_ROUGHNESS, NUMBER_ROUGHNESS = (-2.5, 1.5), (-3.5, 2.5)
+SURFACE_ROUGHNESS = (-6.0, 2.0)  # with much more, a response surface would be another family
 GUESS = (math.log(TRUST), 2.0)  # the log of the trust
 # The log scales share a normal mean, and differ from it by Student's t: with such tails, an axis
 # that does not matter takes a very long scale at little cost.
 SHARED_SD, AXIS_SD, TAILS = 0.9, 0.9, 3
 # Nats that each must earn before it is believed.
 LABEL_NOISE_COST, NUMBER_NOISE_COST, UNEVEN_COST = 3.0, 2.0, 1.0
-RARE_COST, PIECE_COST, UNEXPECTED_COST, RULED_OUT = 2.0, 0.7, 6.0, 100.0
+RARE_COST, PIECE_COST, RULED_OUT = 2.0, 0.7, 100.0
+UNEXPECTED_LABELS, UNEXPECTED_NUMBERS = 2.0, 6.0
 QUADRATIC_BONUS = 1.5  # for numbers, where it stands alone against several smooth families
 BEND_COST, BLEND_COST = 1.0, 0.2  # a blend pays for each of its entries
 # Noisy labels hardly tell a flat border from a curved one, and the calls that suit a flat one go
@@ -58,11 +60,11 @@ def implausibility(hypothesis: Hypothesis, data: Data) -> float:
     would let it do so on the boundary. A few noisy results can pass for exact ones, but
     whoever sets a level expects scatter.
     """
-    unexpected = UNEXPECTED_COST * (hypothesis.exact and data.expects_scatter)
+    unexpected = hypothesis.exact and data.expects_scatter
     if isinstance(hypothesis.likelihood, Numbers):
-        return unexpected
+        return UNEXPECTED_NUMBERS * unexpected
     if hypothesis.exact:
-        return unexpected + RULED_OUT * data.contradictory
+        return UNEXPECTED_LABELS * unexpected + RULED_OUT * data.contradictory
     return RARE_COST * (min(np.count_nonzero(data.y > 0), np.count_nonzero(data.y < 0)) < 3)
 
 
@@ -78,12 +80,14 @@ def _normal(theta: Array, mean: float, sd: float) -> Term:
     return -float(scores @ scores) / 2, -scores / sd, np.eye(len(theta)) / sd**2
 
 
-def roughness_prior(numeric: bool) -> tuple[float, float]:
-    return NUMBER_ROUGHNESS if numeric else LABEL_ROUGHNESS
+def roughness_prior(kernel: Kernel, numeric: bool) -> tuple[float, float]:
+    if not numeric:
+        return LABEL_ROUGHNESS
+    return NUMBER_ROUGHNESS if kernel.smooth else SURFACE_ROUGHNESS
 
 
 def _weights(kernel: Kernel, numeric: bool) -> list[Term]:
-    priors = {"trust": GUESS, "trend": TREND, "roughness": roughness_prior(numeric)}
+    priors = {"trust": GUESS, "trend": TREND, "roughness": roughness_prior(kernel, numeric)}
     return [_normal(np.log([weight]), *priors[name]) for name, weight in kernel.weights.items()]
 
 
