@@ -54,6 +54,10 @@ def rough_probabilities(monkeypatch):
 @pytest.fixture(autouse=True)
 def few_samples(request, monkeypatch):
     """Of hyperparameters. Only the tests of the posterior and its answers read its tails."""
-    whole = any(word in request.node.nodeid for word in ("gp/", "decisions/", "two_workers_agree"))
-    if not whole and "probab" not in request.path.name:
-        monkeypatch.setattr(import_module("activelearn.gp.fit"), "SAMPLES", 3)
+    name, fit = request.node.nodeid, import_module("activelearn.gp.fit")
+    if any(word in name for word in ("gp/", "decisions/", "test_probability", "two_workers_agree")):
+        return
+    plumbing = ("bench/", "cli/", "config/", "plots/", "pool/", "sheets/", "web/", "_conventions")
+    count = 0 if any(word in name for word in plumbing) else 3
+    monkeypatch.setattr(fit, "SAMPLES", count)
+    monkeypatch.setattr(fit, "FEWEST_SAMPLES", count)

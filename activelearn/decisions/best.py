@@ -14,7 +14,7 @@ from activelearn.arrays import Array, one_thread
 from activelearn.decisions.boxes import Boxes
 from activelearn.decisions.conditions import criterion
 from activelearn.decisions.cost import Cost
-from activelearn.decisions.criterion import Criterion
+from activelearn.decisions.criterion import Criterion, place
 from activelearn.decisions.focus import REFERENCES, Focus, no_boundary
 from activelearn.errors import ActiveLearnError
 from activelearn.log.goals import check_confidence
@@ -237,7 +237,7 @@ def _lacking(search: Optimiser) -> str:
     mends = ["run more experiments there" if sure > 0.05 else "widen the bounds"]
     mends += ["lower the level"] * bool(judge.level) + ["lower the confidence"] * (sure > 0.6)
     return (
-        f"the likeliest place is near {judge.place(point)}, and the map is {sure:.0%} sure that it "
+        f"the likeliest place is near {place(judge.space, point)}, and the map is {sure:.0%} sure that it "
         f"{judge.claim}. {', or '.join(mends).capitalize()}."
     )
 

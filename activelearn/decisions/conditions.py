@@ -16,7 +16,7 @@ from scipy.special import logsumexp, ndtr, ndtri
 from scipy.stats import qmc
 
 from activelearn.arrays import Array, one_thread
-from activelearn.decisions.criterion import LEVEL, Criterion
+from activelearn.decisions.criterion import DRAWS, LEVEL, Criterion
 from activelearn.errors import ActiveLearnError
 from activelearn.gp import Posterior
 from activelearn.gp.inference.latent import Latent
@@ -72,11 +72,8 @@ class OverConditions(Criterion):
         super().__init__(map_, posterior, label, confidence, at)
         whole, parts, level = map_.space, split(map_.space, at), map_.results.level
         assert parts
-        self.space, self.at, self._scenario = (
-            parts.settings,
-            parts.held,
-            Scenario(whole, parts.given),
-        )
+        self.space, self.at = parts.settings, parts.held
+        self._scenario = Scenario(whole, parts.given)
         self.held = {n: x for n, x in self._scenario.held.items() if n not in self.space.names}
         self.posterior = replace(posterior, level=None)
         self.level = self._level = level.chance if level and level.label == self.label else LEVEL
@@ -123,9 +120,8 @@ class OverConditions(Criterion):
         return self.map.space.domain.features(self._made(points, scores))
 
     def _design(self, points: Array) -> _Design:
-        return _Design(
-            *map(np.array, zip(*(self._seek(e, points) for e in self._mode.pieces), strict=True))
-        )
+        found = [self._seek(piece, points) for piece in self._mode.pieces]
+        return _Design(*map(np.array, zip(*found, strict=True)))
 
     def _seek(self, piece: Latent, points: Array) -> tuple[Array, Array, Array, Array]:
         count, reach = len(self._varying), min(abs(ndtri(self._level)) + BEYOND, REACH - 0.1)
@@ -228,7 +224,9 @@ class OverConditions(Criterion):
         return np.asarray(present[np.concatenate(found)])
 
     def _count(self, settings: int, cheaper: int = 1) -> int:
-        count = np.clip(cheaper * SAMPLES // settings, FEWEST_SAMPLES, MOST_SAMPLES)
+        count = np.clip(
+            cheaper * SAMPLES * DRAWS // (self.count * settings), FEWEST_SAMPLES, MOST_SAMPLES
+        )
         return int(2 ** np.floor(np.log2(count)))
 
     def _drawn(self, points: Array) -> Array:

@@ -11,6 +11,7 @@ from scipy.special import bdtr, ndtri
 from activelearn.arrays import Array
 from activelearn.gp import Draws, Posterior
 from activelearn.maps import Map
+from activelearn.space import Space
 from activelearn.wording import show
 
 LEVEL = 0.9  # if outcomes vary and the study has none, lest half fail at the edge; chosen
@@ -122,10 +123,11 @@ class Criterion:
             )
         return remarks + self.map.caveats
 
-    def place(self, point: Array, without: Any = ()) -> str:
-        """In words, to three digits."""
-        return ", ".join(
-            f"{name} {self.space.show(name, float(f'{x:.3g}') if isinstance(x, float) else x)}"
-            for name, x in self.space.decode(point[None])[0].items()
-            if name not in without
-        )
+
+def place(space: Space, point: Array, without: Any = ()) -> str:
+    """In words, to three digits."""
+    return ", ".join(
+        f"{name} {space.show(name, float(f'{x:.3g}') if isinstance(x, float) else x)}"
+        for name, x in space.decode(point[None])[0].items()
+        if name not in without
+    )

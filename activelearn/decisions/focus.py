@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from activelearn.arrays import Array
 from activelearn.decisions.boxes import Boxes
+from activelearn.decisions.criterion import place
 from activelearn.gp.inference.latent import Latent
 from activelearn.maps import Map
 from activelearn.space import Space
@@ -34,10 +35,22 @@ def no_boundary(map_: Map, label: Any, at: Mapping[str, Any] | None) -> str | No
     if label not in map_.classes or map_.classifier.posterior is None:
         check_at(map_.space, at)
     if label not in map_.classes:
-        return f"no result has been {label}. Run more experiments."
+        return f"no result has been {label}. {_likeliest(map_, label)}"
     if map_.classifier.posterior is None:
         return (
             "it is the only outcome so far, so nothing shows where it ends. "
             "An audit can bound how much of the space gives another."
         )
     return None
+
+
+def _likeliest(map_: Map, label: Any) -> str:
+    """Measured numbers may point to an outcome that no result has had."""
+    posterior = map_.classifier.posterior if map_.classes else None
+    if posterior is None or len(map_.classes) > 1:
+        return "Run more experiments."
+    beliefs = posterior.smooth_beliefs(map_.space.domain.features(map_.probes), 0.0)[:, 1]
+    return (
+        f"The numbers come nearest to {label} near {place(map_.space, map_.probes[beliefs.argmax()])}. "
+        "Run more experiments, or widen the bounds."
+    )

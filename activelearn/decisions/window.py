@@ -15,7 +15,7 @@ from activelearn.arrays import Array, one_thread
 from activelearn.decisions.box_search import Search
 from activelearn.decisions.boxes import Boxes
 from activelearn.decisions.conditions import criterion
-from activelearn.decisions.criterion import BLUR, Criterion
+from activelearn.decisions.criterion import BLUR, Criterion, place
 from activelearn.decisions.focus import REFERENCES, Focus, no_boundary
 from activelearn.log.goals import check_confidence
 from activelearn.maps.map import Map
@@ -181,8 +181,8 @@ def _lacking(search: Search, judge: Criterion) -> str:
     boxes, seed = search.boxes, search.points[search.merits.argmax()]
     points = search.witnesses(boxes.around(seed))[0][: judge.witnesses]
     sure = 1 - judge.failures(points if len(points) else seed[None]) / judge.count
-    place = judge.place(seed, without=(*boxes.held, *boxes.covered))
-    where = f"the best place{f', near {place},' if place else ''}"
+    near = place(judge.space, seed, without=(*boxes.held, *boxes.covered))
+    where = f"the best place{f', near {near},' if near else ''}"
     over = f" over all of the {' and '.join(boxes.covered)} asked for" if boxes.covered else ""
     if sure >= judge.confidence:
         return f"the map is sure of {where} and of too little round it. Run more experiments there."

@@ -1,6 +1,8 @@
 """The best setting, settings under conditions, and aimed calls, against closed forms."""
 
 import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -92,6 +94,12 @@ def test_with_nothing_to_promise_it_names_the_likeliest_place():
     options = {"threshold": 0.9, "level": {"above": 0.999}}
     study = surveyed({"x": (0, 1)}, lambda x: x + rng.normal(0, 0.2), 30, **options)
     with pytest.warns(StudyWarning, match="likeliest place is near x [01].*lower the level"):
+        assert study.best("above", minimise="x") is None
+
+
+def test_numbers_name_the_likeliest_place_before_any_result_passes():
+    study = surveyed(SQUARE, lambda x, y: x - y, threshold=1.2)
+    with pytest.warns(StudyWarning, match=r"nearest to above near x 0.9\d+, y 0.0"):
         assert study.best("above", minimise="x") is None
 
 
@@ -197,6 +205,13 @@ def test_a_goal_is_stored_and_a_resumed_study_asks_the_same(tmp_path):
         for trial in study.ask(8):
             study.tell(trial.id, oracle(**trial.params))
     assert Study.load(tmp_path / "s.db").ask(2) == whole.ask(2)
+
+
+def test_a_stored_study_keeps_its_goal_and_its_tolerance(tmp_path):
+    shutil.copy(Path(__file__).parents[1] / "fixtures" / "goal.db", tmp_path)
+    summary = Study.load(tmp_path / "goal.db").summary()
+    assert summary.done == 12
+    assert summary.goal.figure == pytest.approx(LEAST, abs=0.02)
 
 
 def test_a_run_stops_when_the_goal_has_little_room_left():
