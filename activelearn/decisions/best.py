@@ -237,8 +237,8 @@ def _lacking(search: Optimiser) -> str:
     mends = ["run more experiments there" if sure > 0.05 else "widen the bounds"]
     mends += ["lower the level"] * bool(judge.level) + ["lower the confidence"] * (sure > 0.6)
     return (
-        f"the likeliest place is near {place(judge.space, point)}, and the map is {sure:.0%} sure that it "
-        f"{judge.claim}. {', or '.join(mends).capitalize()}."
+        f"the likeliest place is near {place(judge.space, point)}, and the map is {sure:.0%} sure "
+        f"that it {judge.claim}. {', or '.join(mends).capitalize()}."
     )
 
 
