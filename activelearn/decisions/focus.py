@@ -50,7 +50,5 @@ def _likeliest(map_: Map, label: Any) -> str:
     if posterior is None or len(map_.classes) > 1:
         return "Run more experiments."
     beliefs = posterior.smooth_beliefs(map_.space.domain.features(map_.probes), 0.0)[:, 1]
-    return (
-        f"The numbers come nearest to {label} near {place(map_.space, map_.probes[beliefs.argmax()])}. "
-        "Run more experiments, or widen the bounds."
-    )
+    near = place(map_.space, map_.probes[beliefs.argmax()])
+    return f"The numbers come nearest to it at {near}. Run more experiments, or widen the bounds."

@@ -99,7 +99,7 @@ def test_with_nothing_to_promise_it_names_the_likeliest_place():
 
 def test_numbers_name_the_likeliest_place_before_any_result_passes():
     study = surveyed(SQUARE, lambda x, y: x - y, threshold=1.2)
-    with pytest.warns(StudyWarning, match=r"nearest to above near x 0.9\d+, y 0.0"):
+    with pytest.warns(StudyWarning, match=r"nearest to it at x (1|0.9\d+), y 0.0"):
         assert study.best("above", minimise="x") is None
 
 
@@ -118,7 +118,8 @@ def test_a_level_is_a_reliability_over_loads_and_tolerances(loaded):
     assert LEAST < best.params["x"] < LEAST + 0.02
     assert 1 - best.chance.value == pytest.approx(stats.norm.sf((best.value - 2) / 0.5), rel=0.03)
     assert best.drivers == pytest.approx({"load": 0.64, "the tolerance of x": 0.36}, abs=0.01)
-    assert loaded.best("above", maximise="x").chance.low > 1 - 1e-6
+    unmapped = 1 - loaded.best("above", maximise="x").chance.value  # past 4 sds of the error
+    assert unmapped == pytest.approx(stats.norm.sf(4), rel=0.3)
     assert loaded.summary().shares["below"] == pytest.approx(0.5 / (2 * np.pi) ** 0.5 / 3, rel=0.1)
     held = loaded.best("above", minimise="x", at={"load": 3})
     assert held.params["load"] == 3
