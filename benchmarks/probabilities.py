@@ -40,9 +40,9 @@ PROBLEMS = {
 KINDS = {"numbers": 1, "numbers, half the calls": 0.5, "labels": 3}
 
 
-def truth(response, inputs, n=4_000_000, wider=1.9):
-    """From normal scores that are drawn wider, and weighted back. It is good to about 1%."""
-    scores = np.random.default_rng(0).normal(0, wider, (len(inputs), n))
+def truth(response, inputs, power=22, wider=1.9):
+    """From even normal scores that are drawn wider, and weighted back. It is good to about 0.2%."""
+    scores = wider * Z.ppf(stats.qmc.Sobol(len(inputs), bits=52, seed=0).random_base2(power).T)
     weights = wider ** len(inputs) * np.exp(-(scores**2).sum(axis=0) * (1 - wider**-2) / 2)
     values = [
         np.where(z < 0, each.ppf(Z.cdf(z)), each.isf(Z.sf(z)))

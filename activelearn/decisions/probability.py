@@ -23,7 +23,8 @@ from activelearn.wording import chance, counted
 
 POINTS = 16_384, 65_536  # for a sampling error of about 2%, and of 1% if the model is that sharp
 SHARP = 0.25  # of its value: an interval this narrow is worth the more points; chosen
-DRAWS, DOUBTFUL = 600, 1000  # maps, and the points at which they are read; tried out
+# Maps, and the points at which they are read: in all, and of one stratum. Tried out.
+DRAWS, DOUBTFUL, FEWEST = 600, 1000, 40
 TAILS = 0.025, 0.975
 SURE = 1e-5  # a point with less doubt is wrong in hardly any of the draws
 
@@ -129,12 +130,13 @@ def _modelled(
     # Every class is averaged over the same draws, so that the values add up. The extreme ones are
     # left out, as one draw in a thousand could make up most of a rare class's mean.
     lows, highs = np.quantile(totals, TAILS, axis=0)
-    usual = ((lows <= totals) & (totals <= highs)).sum(axis=1)
-    values = totals[usual >= np.median(usual)].mean(axis=0)
+    within = ((lows <= totals) & (totals <= highs)).sum(axis=1)
+    values = totals[within >= np.median(within)].mean(axis=0)
     if not whole:
         # The standard error of a weighted mean, as if the points were independent.
-        means = weights @ chances
-        errors = np.sqrt(weights**2 @ (chances - means) ** 2)
+        usual = chances * (chances > TAILS[0])  # fainter doubts are not in the usual draw
+        means = weights @ usual
+        errors = np.sqrt(weights**2 @ (usual - means) ** 2)
         relative = np.minimum(errors / np.maximum(np.minimum(means, 1 - means), 1e-300), 0.5)
         rarer = np.minimum(totals, weights.sum() - totals).clip(0)
         noise = rarer * np.expm1(relative * rng.normal(size=(DRAWS, 1)))
@@ -163,16 +165,18 @@ def _in_draws(
     """(draws, classes): each class's probability in whole maps.
 
     A map is the likeliest one, less what each class loses to the others. Those losses are read at
-    a sample of the class's doubtful points, whose weights are scaled to the expected loss of all.
+    a sample of the doubtful points, whose weights are scaled to the expected loss of all. Each
+    decade of doubt is sampled apart, or the faint doubt of the bulk would crowd out a rare border.
     """
     likeliest, doubt = chances.argmax(axis=1), 1 - chances.max(axis=1)
     doubt *= ((doubt > SURE) | posterior.noisy) & (weights > 0)
-    sizes = np.bincount(likeliest, weights, posterior.classes)
-    shares = np.zeros(len(X))
-    for code in np.unique(likeliest[doubt > 0]):
-        own = np.flatnonzero((likeliest == code) & (doubt > 0))
+    sizes, shares = np.bincount(likeliest, weights, posterior.classes), np.zeros(len(X))
+    decades = np.log10(doubt.clip(SURE) / SURE).astype(int)
+    strata = np.where(doubt > 0, decades * posterior.classes + likeliest, -1)
+    for stratum in np.unique(strata[doubt > 0]):
+        own = np.flatnonzero(strata == stratum)
         worth = weights[own] * np.sqrt(doubt[own])  # Neyman's allocation
-        count = DOUBTFUL // posterior.classes
+        count = max(round(DOUBTFUL * np.sqrt(doubt[own]).sum() / np.sqrt(doubt).sum()), FEWEST)
         marks = (np.arange(count) + rng.random()) / count * worth.sum()
         hits = np.bincount(np.searchsorted(np.cumsum(worth)[:-1], marks), minlength=len(own))
         stands_for = hits / np.sqrt(doubt[own])

@@ -10,6 +10,8 @@ from spending import spend
 
 from activelearn import ActiveLearnError, Choice, Integer, Mixture, Study, sheets
 from activelearn.cli import main
+from activelearn.gp import Draws
+from activelearn.maps.rare import weighted_cloud
 from activelearn.maps.suspects import suspects
 from activelearn.report import render
 from activelearn.space import Estimate
@@ -118,9 +120,28 @@ def test_two_separate_ways_to_fail():
 
 @pytest.mark.usefixtures("rough_probabilities")
 def test_three_labels():
-    study = run({"a": Z}, lambda a: "low" if a < -3 else "high" if a > 2 else "fine", 36, 4)
+    study = Study({"a": Z}, budget=50)
+    for a in np.append(np.linspace(-5.2, 5.2, 40), [-3.01, -2.99, 1.99, 2.01]):
+        study.add({"a": a}, "low" if a < -3 else "high" if a > 2 else "fine")
     check(study.probability("low"), TAIL(3), 0.1)
     check(study.probability("high"), TAIL(2), 0.1)
+
+
+def test_faint_doubt_in_the_bulk_does_not_hide_the_doubt_at_several_rare_regions(monkeypatch):
+    """The draws are read at a sample of the points. Read at all of them, they must agree."""
+    monkeypatch.setattr("activelearn.decisions.probability.POINTS", (4096,))
+    study = Study({"a": Z, "b": Z}, budget=128)
+    for a, b in 10 * stats.qmc.Sobol(2, seed=0).random(128) - 5:
+        study.add({"a": a, "b": b}, bool(abs(a * b) > 12.5))
+    map_, found = snapshot_of(study).map, study.probability(True)
+    posterior = map_.classifier.posterior
+    points, weights = weighted_cloud(posterior, map_.space.domain, 4096, np.random.default_rng(1))
+    totals = Draws(posterior, 300).chances(points, map_.classes.index(True)) @ weights
+    assert np.log([found.low, found.high]) == pytest.approx(
+        np.log(np.quantile(totals, [0.025, 0.975])), abs=0.7
+    )
+    truth = quad(lambda a: 4 * Z.pdf(a) * TAIL(12.5 / a), 1, 12)[0]
+    assert found.low < truth < found.high
 
 
 @pytest.mark.usefixtures("rough_probabilities")
