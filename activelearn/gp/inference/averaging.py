@@ -37,11 +37,11 @@ def averaged(modes: list[Fit], count: int) -> tuple[Fits, Fits]:
     tuned = [each for each in tuned if each.fit.converged] or tuned
     odds = np.exp([each.score - tuned[0].score for each in tuned])
     odds = odds[odds / odds.sum() > UNLIKELY]
-    weights, samples = (odds / odds.sum()).tolist(), []
+    weights, samples, rng = (odds / odds.sum()).tolist(), [], np.random.default_rng(len(best.data))
     # A rare hypothesis gets more than its share of samples, since it makes the tails.
     counts = np.round(count * np.sqrt(odds) / np.sqrt(odds).sum()).clip(1).astype(int)
     for mode, weight, own in zip(tuned, weights, counts.tolist(), strict=False):
-        samples += [(weight / own, fit) for fit in _chain(mode, own)] if count else []
+        samples += [(weight / own, fit) for fit in _chain(mode, own, rng)] if count else []
     return [(weight, each.fit) for weight, each in zip(weights, tuned, strict=False)], samples
 
 
@@ -58,7 +58,7 @@ def _roughened(fit: Fit) -> Fit:
     )
 
 
-def _chain(mode: Candidate, count: int) -> list[Fit]:
+def _chain(mode: Candidate, count: int, rng: np.random.Generator) -> list[Fit]:
     start = mode.fit
 
     def tried(theta: Array) -> tuple[float, Fit]:
@@ -71,7 +71,6 @@ def _chain(mode: Candidate, count: int) -> list[Fit]:
         return Candidate(fit).height if within else -math.inf, fit
 
     every = 2 if start.latents[0].numeric and len(start.data) <= CHEAP else 1
-    rng = np.random.default_rng(len(start.data))
     states = slice_samples(tried, start.hypothesis.theta, mode.slope[1], 1 + every * count, rng)
     return states[every::every]
 

@@ -41,7 +41,7 @@ def other_families(fit: Fit) -> Iterator[Fit]:
 
 
 def other_label_noises(fit: Fit) -> Iterator[Fit]:
-    """A kernel that was bent around noise is no start for them. The starts were tried out."""
+    """A kernel that was bent round noise may be no start for them. The starts were tried out."""
     now = fit.hypothesis
     hinted = fit.data.expects_scatter or fit.data.contradictory
     if now.exact and fit.surprise.max() < UNSURPRISING and not hinted:
@@ -50,7 +50,7 @@ def other_label_noises(fit: Fit) -> Iterator[Fit]:
     if now.exact:
         wavy = Kernel("rbf", plain.kernels[0].coordinates.stretched(0.6), trend=0.05)
         rivals = [plain.with_noise(0.05), plain.with_noise(3e-3, lapse=0.05)]
-        rivals.append(replace(rivals[1], kernels=(wavy,)))
+        rivals += [replace(rivals[1], kernels=(wavy,)), now.with_noise(0.01)]
         if len(now.kernels) > 1 or now.kernels[0].coordinates.minor:
             rivals.append(now.with_noise(1e-3, lapse=0.02))
     elif any(now.lapses):

@@ -27,7 +27,7 @@ SHARED_SD, AXIS_SD, TAILS = 0.9, 0.9, 3
 LABEL_NOISE_COST, NUMBER_NOISE_COST, UNEVEN_COST = 3.0, 2.0, 1.0
 RARE_COST, PIECE_COST, RULED_OUT = 2.0, 0.7, 100.0
 SHIFT_COST = 0.5
-UNEXPECTED_LABELS, UNEXPECTED_NUMBERS = 2.0, 6.0
+UNEXPECTED = 6.0  # for exact results, if the user expects scatter
 SMOOTH_COST = 3.0  # for labels without the rough part, which many calls on a smooth border can show
 QUADRATIC_BONUS = 1.5  # for numbers, where it stands alone against several smooth families
 BEND_COST, BLEND_COST = 1.0, 0.2  # a blend pays for each of its entries
@@ -67,12 +67,11 @@ def implausibility(hypothesis: Hypothesis, data: Data) -> float:
     would let it do so on the boundary. A few noisy results can pass for exact ones, but
     whoever sets a level expects scatter.
     """
-    unexpected = hypothesis.exact and data.expects_scatter
-    if isinstance(hypothesis.likelihood, Numbers):
-        return UNEXPECTED_NUMBERS * unexpected
+    labelled = not isinstance(hypothesis.likelihood, Numbers)
     if hypothesis.exact:
-        return UNEXPECTED_LABELS * unexpected + RULED_OUT * data.contradictory
-    return RARE_COST * (min(np.count_nonzero(data.y > 0), np.count_nonzero(data.y < 0)) < 3)
+        return UNEXPECTED * data.expects_scatter + RULED_OUT * (labelled and data.contradictory)
+    rare = min(np.count_nonzero(data.y > 0), np.count_nonzero(data.y < 0)) < 3
+    return RARE_COST * (labelled and rare)
 
 
 def _cost(kernel: Kernel) -> float:
