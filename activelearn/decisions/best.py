@@ -124,11 +124,9 @@ def _promised(search: Optimiser) -> dict[str, Any] | None:
 def _lacking(search: Optimiser) -> str:
     judge, point = search.criterion, search.points[search.scores.argmax()]
     sure = 1 - judge.failures(point[None]) / judge.count
-    mends = ["run more experiments there" if sure > 0.05 else "widen the bounds"]
-    mends += ["lower the level"] * bool(judge.level) + ["lower the confidence"] * (sure > 0.6)
     return (
         f"the likeliest place is near {place(judge.space, point)}, and the map is {sure:.0%} sure "
-        f"that it {judge.claim}. {', or '.join(mends).capitalize()}."
+        f"that it {judge.claim}. {judge.mends(sure)}"
     )
 
 

@@ -126,6 +126,12 @@ class Criterion:
         share = f" in {show(100 * self.level)}% of experiments" if self.level else ""
         return f"gives {self.label}{share}"
 
+    def mends(self, sure: float, *others: str) -> str:
+        """What to do if the best place is only this sure."""
+        mends = ["run more experiments there" if sure > 0.05 else "widen the bounds", *others]
+        mends += ["lower the level"] * bool(self.level) + ["lower the confidence"] * (sure > 0.6)
+        return f"{', or '.join(mends).capitalize()}."
+
     @property
     def remarks(self) -> list[str]:
         remarks, level = [], self.map.results.level

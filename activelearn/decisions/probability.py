@@ -13,7 +13,7 @@ from activelearn.designs.distances import nearest
 from activelearn.errors import ActiveLearnError
 from activelearn.gp import Draws, Posterior
 from activelearn.maps.failures import ERRORS_REACH
-from activelearn.maps.map import UNSETTLED, Map
+from activelearn.maps.map import Map
 from activelearn.maps.rare import Cloud, weighted_cloud
 from activelearn.models.bayes import BayesPoint
 from activelearn.space.domain import TOLERANCE
@@ -85,8 +85,7 @@ def _estimates(map_: Map, possible: tuple[Any, ...], scenario: Scenario) -> Iter
         said = notes if label in seen else (none, *notes)
         if len(possible) == 1:
             said = (f"No other outcome has been seen. {basis}", *notes)
-        unsettled = [UNSETTLED] if posterior and not posterior.converged else []
-        said = (*map_.check.caveats, *said, *unsettled)
+        said = (*map_.misgivings, *said)
         high = min(max(high + share, value), 1)
         yield Estimate(label, float(value), float(low), float(high), label in seen, said)
 

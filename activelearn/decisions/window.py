@@ -184,15 +184,11 @@ def _lacking(search: Search, judge: Criterion) -> str:
     over = f" over all of the {' and '.join(boxes.covered)} asked for" if boxes.covered else ""
     if sure >= judge.confidence:
         return f"the map is sure of {where} and of too little round it. Run more experiments there."
-    mends = ["run more experiments there" if sure > 0.05 else "widen the bounds"]
-    mends += ["ask for less in `at`"] * (
-        len(boxes.held) + len(boxes.covered) > len(boxes.space.fixed)
-    )
-    mends += ["lower the level"] * bool(judge.level) + ["lower the confidence"] * (sure > 0.6)
+    restricted = len(boxes.held) + len(boxes.covered) > len(boxes.space.fixed)
+    mends = judge.mends(sure, *["ask for less in `at`"] * restricted)
     return (
         f"the map is {sure:.0%} sure that {where} {judge.claim}{over}. A window needs "
-        f"{show(100 * judge.confidence)}% for all its points at once. "
-        f"{', or '.join(mends).capitalize()}."
+        f"{show(100 * judge.confidence)}% for all its points at once. {mends}"
     )
 
 

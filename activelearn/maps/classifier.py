@@ -64,8 +64,10 @@ class Classifier:
         self.has_posterior = isinstance(model, PosteriorClassifier)
         self.domain, self.results, self._final = domain, results, final
         self.X = domain.features(results.points)
-        # Whoever sets a level expects scatter, unless loads or tolerances explain it.
-        self._expects_scatter = bool(results.level) and not domain.has_conditions
+        # Whoever sets a level expects scatter, unless conditions explain it or repeats refute it.
+        self._expects_scatter = not (
+            results.level is None or domain.has_conditions or results.shown_exact
+        )
         self.classes_ = np.arange(len(results.classes))
         self.present, self.codes = np.unique(results.labels, return_inverse=True)
         self.memo: gp.Memo = memo or {}

@@ -15,8 +15,7 @@ from activelearn.designs.distances import farthest_first, nearest
 from activelearn.maps.map import Map
 from activelearn.space import Choice, Parameter, Space
 
-TICKS = 4096  # equally likely values along each axis
-STARTS = 12
+STARTS = 24  # empty places round which boxes are tried; tried out
 SAME = 1e-9
 COUNTED = 32_768  # feasible points on which a share is counted
 MARGIN = 0.03  # of an axis's feasible span: how far a region may reach past its probes
@@ -49,29 +48,14 @@ def widest_gap(map_: Map) -> Gap | None:
     if not len(tried):
         return _with_fixed(map_.space, Gap(1.0, {}, {}))
     distances = nearest(domain.features(map_.probes), domain.features(tried))[0]
-    if not domain.is_box or domain.distributed:
-        # The emptiest places all lie in one sharp corner, which holds little. So spread the starts.
-        rows = farthest_first(
-            domain.features(map_.probes), min(2 * STARTS, len(distances)), distances
-        )
-        return _feasible_gap(map_, tried, [row for row in rows if distances[row] > SAME])
-    starts = [row for row in np.argsort(-distances)[:STARTS] if distances[row] > SAME]
-    ticks = domain.spread(np.tile(np.linspace(0, 1, TICKS)[:, None], domain.dim)).T.copy()
-    boxes = [_box_around(map_.probes[row], tried, ticks, domain.ordered) for row in starts]
-    best = max(boxes, key=_share, default=None)
-    if best is None or not _share(best):
+    # The emptiest places may all lie in one sharp corner, which holds little. So spread the starts.
+    rows = farthest_first(domain.features(map_.probes), min(STARTS, len(distances)), distances)
+    starts = map_.probes[[row for row in rows if distances[row] > SAME]]
+    if not len(starts):
         return None
-    gap = Gap(_share(best), {}, {})
-    for (name, parameter), axis, kept in zip(
-        map_.space.parameters.items(), ticks, best, strict=True
-    ):
-        if kept.all():
-            continue
-        if isinstance(parameter, Choice):
-            gap.choices[name] = tuple(parameter.from_unit(np.unique(axis[kept])))
-        else:
-            gap.ranges[name] = _readable(parameter, axis[kept][[0, -1]])
-    return gap
+    boxes = [_cuts_around(start, tried, map_.probes, domain.ordered) for start in starts]
+    cuts = max(boxes, key=lambda box: int(_kept(map_.probes, box, domain.ordered).sum()))
+    return _described(map_.space, cuts, starts)
 
 
 def _with_fixed(space: Space, gap: Gap) -> Gap:
@@ -84,17 +68,13 @@ def _with_fixed(space: Space, gap: Gap) -> Gap:
     return gap
 
 
-def _feasible_gap(map_: Map, tried: Array, starts: list[int]) -> Gap | None:
-    """The box with the most feasible points, shrunk to where they lie."""
-    space, domain = map_.space, map_.space.domain
-    if not starts:
-        return None
-    boxes = [_cuts_around(map_.probes[row], tried, map_.probes, domain.ordered) for row in starts]
-    cuts = max(boxes, key=lambda box: int(_kept(map_.probes, box, domain.ordered).sum()))
+def _described(space: Space, cuts: list[Cut], starts: Array) -> Gap:
+    """The box, shrunk to where its feasible points lie."""
+    domain = space.domain
     # Fresh points, because the box was chosen for holding many of the probes.
     cloud = domain.listed
     if cloud is None:
-        cloud = np.vstack([domain.cloud(COUNTED, np.random.default_rng(1)), map_.probes[starts]])
+        cloud = np.vstack([domain.cloud(COUNTED, np.random.default_rng(1)), starts])
     inside = cloud[_kept(cloud, cuts, domain.ordered)]
     gap, counted = Gap(0.0, {}, {}), np.ones(len(cloud), dtype=bool)
     for axis, (name, parameter) in enumerate(space.parameters.items()):
@@ -122,7 +102,7 @@ def _feasible_gap(map_: Map, tried: Array, starts: list[int]) -> Gap | None:
 
 
 def _cuts_around(centre: Array, tried: Array, cloud: Array, ordered: Array) -> list[Cut]:
-    """As `_box_around`, but a cut costs the feasible points that it loses."""
+    """Each call, nearest first, is shut out by the cut that loses the least of the cloud."""
     cuts, axes = [], cloud.T.copy()  # numpy is many times quicker along long rows
     inside = tried[np.argsort(np.linalg.norm(tried - centre, axis=1))]
     while len(inside):
@@ -143,26 +123,6 @@ def _kept(points: Array, cuts: list[Cut], ordered: Array) -> Array:
     for axis, point, side in cuts:
         kept &= _clear(points[:, axis], point[axis], side[axis], ordered[axis])
     return kept
-
-
-def _share(box: Array) -> float:
-    return float(box.mean(axis=1).prod())
-
-
-def _box_around(centre: Array, tried: Array, ticks: Array, ordered: Array) -> Array:
-    """Which ticks remain once each call, nearest first, is shut out by the cheapest cut."""
-    box = np.ones(ticks.shape, dtype=bool)
-    inside = tried[np.argsort(np.linalg.norm(tried - centre, axis=1))]
-    while len(inside):
-        point = inside[0]
-        side = np.sign(np.where(np.abs(centre - point) > SAME, centre - point, 0))
-        cuts = box & _clear(ticks.T, point, side, ordered).T & (side != 0)[:, None]
-        axis = int((cuts.sum(axis=1) / box.sum(axis=1)).argmax())
-        box[axis] = cuts[axis]
-        if not box[axis].any():
-            break
-        inside = inside[_clear(inside, point, side, ordered)[:, axis]]
-    return box
 
 
 def _clear(values: Array, point: Array, side: Array, ordered: Array) -> Array:

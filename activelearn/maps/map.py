@@ -81,12 +81,15 @@ class Map:
         return level if level and level.label in self.classes and self.random else None
 
     @property
+    def misgivings(self) -> list[str]:
+        """What speaks against its posterior."""
+        posterior = self.classifier.posterior
+        return self.check.caveats + [UNSETTLED] * bool(posterior and not posterior.converged)
+
+    @property
     def caveats(self) -> list[str]:
         """What must be said beside any confidence that is read from its posterior."""
-        posterior = self.classifier.posterior
-        unsettled = [UNSETTLED] if posterior and not posterior.converged else []
-        second = [SECOND_OPINION] * (not self.classifier.has_posterior)
-        return self.check.caveats + second + unsettled
+        return self.misgivings + [SECOND_OPINION] * (not self.classifier.has_posterior)
 
     @cached_property
     @_on_one_thread

@@ -1,5 +1,6 @@
 """What a map is made from."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol, Self
@@ -11,6 +12,10 @@ from activelearn.gp.guess import Depth
 from activelearn.log import Limit
 from activelearn.log.goals import Goal
 from activelearn.log.levels import Level
+
+RISK = 0.05  # that outcomes which scatter as much as the level allows pass for exact; by convention
+LEAST = 10  # agreeing repeats of a label, for a level near a half; chosen
+SAME_NUMBERS = 3  # repeats with identical numbers, which scatter would hardly give; chosen
 
 
 class Guide(Protocol):
@@ -69,6 +74,24 @@ class Results:
         for index, limit in enumerate(self.limits):
             places.setdefault(limit.name, []).append(index)
         return places
+
+    @property
+    def places(self) -> Array:
+        """A code for each of `points`, which replicates share."""
+        return np.unique(self.points.round(9) + 0.0, axis=0, return_inverse=True)[1].ravel()
+
+    @property
+    def shown_exact(self) -> bool:
+        """Whether no repeat has differed, and more have agreed than the level's scatter allows."""
+        place = self.places
+        first = np.unique(place, return_index=True)[1][place]
+        if not self.level or (self.labels != self.labels[first]).any():
+            return False
+        agreeing, level = len(place) - len(set(place.tolist())), self.level.chance
+        censored = self.sides is not None and self.sides.any()  # bounds agree despite scatter
+        if self.values is not None and agreeing >= SAME_NUMBERS and not censored:
+            return not (np.abs(self.values - self.values[first]) > 0).any()
+        return agreeing >= max(math.log(RISK) / math.log(max(level, 1 - level)), LEAST)
 
     def only(self, rows: Array) -> Self:
         """Those at these rising places in `measured`, with only the classes that they hold."""

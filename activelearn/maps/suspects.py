@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from activelearn.arrays import Array, one_thread
+from activelearn.arrays import one_thread
 from activelearn.gp.inference.outliers import outlying
 from activelearn.maps.map import Map
 
@@ -46,11 +46,6 @@ def suspects(map_: Map) -> list[Suspect]:
     return [*found.values(), *by_label.values()]
 
 
-def places(points: Array) -> Array:
-    """A code for each row, which replicates share."""
-    return np.unique(points.round(9) + 0.0, axis=0, return_inverse=True)[1].ravel()
-
-
 def _unlikely_labels(map_: Map) -> Iterator[Suspect]:
     points, labels, classifier = map_.results.points, map_.results.labels, map_.classifier
     if len(classifier.present) < 2:
@@ -67,7 +62,7 @@ def _unlikely_labels(map_: Map) -> Iterator[Suspect]:
             np.minimum.at(chances, fit.data.rows, np.exp(-fit.surprise))
     lone = np.bincount(labels)[labels] == 1  # without it, there is no boundary
     margins[lone] = np.inf
-    by_labels, place = bool(classifier.label_fits()), places(points)
+    by_labels, place = bool(classifier.label_fits()), map_.results.places
     if by_labels or not map_.random:
         # Calls may crowd on one side of a boundary, and then the others still predict its label.
         predicted = np.isfinite(margins) & (margins > 0)

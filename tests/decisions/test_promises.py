@@ -57,7 +57,7 @@ def test_a_textbook_surface_has_a_window_within_the_books_contour():
     window = composite(values, 78.5).window("pass")
     a, b = np.meshgrid(*window.ranges.values())
     fitted = 79.94 + 0.995 * a + 0.515 * b - 1.376 * a**2 - 1.001 * b**2 + 0.25 * a * b
-    assert window.share > 0.06
+    assert window.share > 0.1
     assert fitted.min() > 78.5 + stats.norm.ppf(0.9) * 0.266
 
 

@@ -84,7 +84,7 @@ def test_a_level_does_not_move_an_exact_boundary(threshold):
         return x + y**2 - 0.7 if threshold == 0 else ("above" if x + y**2 > 0.7 else "below")
 
     plain, aimed = (
-        Study(SQUARE, budget=24, threshold=threshold, level=level)
+        Study(SQUARE, budget=24 if threshold == 0 else 56, threshold=threshold, level=level)
         for level in (None, {"above": 0.95})
     )
     summary = aimed.run(oracle, batch_size=8)

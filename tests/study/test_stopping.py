@@ -85,8 +85,8 @@ def test_a_space_that_ran_out_has_no_gap(quick):
 @pytest.mark.parametrize(
     ("parameter", "tried", "share", "words"),
     [
-        (Real(0, 100, unit="K"), [0, 20, 80, 100], 0.6, ["v 21 to 79 K", "30 K in v"]),
-        (Real(1, 1e5, log=True), [1, 10, 1e3, 1e4, 1e5], 0.4, ["v 10.1 to 99", "factor of 10 "]),
+        (Real(0, 100, unit="K"), [0, 20, 80, 100], 0.58, ["v 21 to 79 K", "30 K in v"]),
+        (Real(1, 1e5, log=True), [1, 10, 1e3, 1e4, 1e5], 0.398, ["v 10.1 to 99", "factor of 10 "]),
         (Integer(1, 10), [1, 3, 9], 0.5, ["v 4 to 8", "3 in v"]),
         (Choice(["a", "b", "c", "d"]), ["a", "c"], 0.5, ["v b or d"]),
     ],

@@ -18,7 +18,7 @@ MINOR = (math.log(10), 1.5)  # the log of the minor scale over the usual one
 BEND = (0.0, 2.5)
 # The log variance of the rough part. Labels hardly show a kink, so they are allowed more.
 LABEL_ROUGHNESS, NUMBER_ROUGHNESS = (-2.5, 1.5), (-3.5, 2.5)
-SURFACE_ROUGHNESS = (-6.0, 2.0)  # with much more, a response surface would be another family
+SURFACE_ROUGHNESS = (-9.0, 2.0)  # with much more, a response surface would be another family
 GUESS = (math.log(TRUST), 2.0)  # the log of the trust
 # The log scales share a normal mean, and differ from it by Student's t: with such tails, an axis
 # that does not matter takes a very long scale at little cost.
@@ -27,7 +27,7 @@ SHARED_SD, AXIS_SD, TAILS = 0.9, 0.9, 3
 LABEL_NOISE_COST, NUMBER_NOISE_COST, UNEVEN_COST = 3.0, 2.0, 1.0
 RARE_COST, PIECE_COST, RULED_OUT = 2.0, 0.7, 100.0
 SHIFT_COST = 0.5
-UNEXPECTED = 6.0  # for exact results, if the user expects scatter
+UNEXPECTED_LABELS, UNEXPECTED_NUMBERS = 4.0, 6.0  # for exact ones, if the user expects scatter
 SMOOTH_COST = 3.0  # for labels without the rough part, which many calls on a smooth border can show
 QUADRATIC_BONUS = 1.5  # for numbers, where it stands alone against several smooth families
 BEND_COST, BLEND_COST = 1.0, 0.2  # a blend pays for each of its entries
@@ -53,8 +53,6 @@ def log_prior(hypothesis: Hypothesis) -> Term:
             terms.append(_normal(noise.theta[-1:], *SHIFT))
         cost -= QUADRATIC_BONUS * (numeric and not kernel.smooth)
         cost += _cost(kernel) + UNEVEN_COST * bool(noise.slopes)
-        if kernel.coordinates.blends and not (numeric or hypothesis.exact):
-            cost += BLURRED_BLEND_COST
     terms.append(_normal(hypothesis.likelihood.theta, *LAPSE))
     values, gradients, precisions = zip(*terms, strict=True)
     return sum(values) - cost, np.concatenate(gradients), diagonal_of(precisions)
@@ -67,11 +65,14 @@ def implausibility(hypothesis: Hypothesis, data: Data) -> float:
     would let it do so on the boundary. A few noisy results can pass for exact ones, but
     whoever sets a level expects scatter.
     """
-    labelled = not isinstance(hypothesis.likelihood, Numbers)
+    unexpected = hypothesis.exact and data.expects_scatter
+    if isinstance(hypothesis.likelihood, Numbers):
+        return UNEXPECTED_NUMBERS * unexpected
+    blurred = unexpected or not hypothesis.exact
+    nats = BLURRED_BLEND_COST * (blurred and bool(hypothesis.kernels[0].coordinates.blends))
     if hypothesis.exact:
-        return UNEXPECTED * data.expects_scatter + RULED_OUT * (labelled and data.contradictory)
-    rare = min(np.count_nonzero(data.y > 0), np.count_nonzero(data.y < 0)) < 3
-    return RARE_COST * (labelled and rare)
+        return nats + UNEXPECTED_LABELS * unexpected + RULED_OUT * data.contradictory
+    return nats + RARE_COST * (min(np.count_nonzero(data.y > 0), np.count_nonzero(data.y < 0)) < 3)
 
 
 def _cost(kernel: Kernel) -> float:
