@@ -18,6 +18,7 @@ FEWEST_SAMPLES = 3  # for one border among many
 CHEAP = 120  # numbers, up to which a fit costs so little that only every second step is kept
 UNLIKELY = 0.01  # a hypothesis with less weight is dropped
 TRIES = 6  # in one step, by when its angle has shrunk to next to nothing
+ROUGHNESSES = (1.0, 1e-3, 1e-8)  # over the usual one: the starts of a climb
 T = TypeVar("T")
 
 Fits = list[tuple[float, Fit]]  # with their posterior chances
@@ -32,7 +33,7 @@ def averaged(modes: list[Fit], count: int) -> tuple[Fits, Fits]:
         # Labels may lie on a plane or a quadric. Without roughness, one more might refute it.
         plain = replace(kernel.in_family("quadratic"), trend=TREND_ALONE)
         modes = [*modes, replace(best, hypothesis=replace(best.hypothesis, kernels=(plain,)))]
-    tuned = [climb(Candidate(_roughened(each))) for each in modes] + smooth
+    tuned = [climb(Candidate(with_roughness(each, ROUGHNESSES))) for each in modes] + smooth
     tuned.sort(key=lambda each: -each.score)
     tuned = [each for each in tuned if each.fit.converged] or tuned
     odds = np.exp([each.score - tuned[0].score for each in tuned])
@@ -45,17 +46,19 @@ def averaged(modes: list[Fit], count: int) -> tuple[Fits, Fits]:
     return [(weight, each.fit) for weight, each in zip(weights, tuned, strict=False)], samples
 
 
-def _roughened(fit: Fit) -> Fit:
-    """The search leaves the rough part out, as it costs time and hardly moves a mode."""
+def with_roughness(fit: Fit, factors: tuple[float, ...]) -> Fit:
+    """The likeliest of these multiples of the usual roughness.
 
-    def at(roughness: float) -> Fit:
-        kernels = tuple(replace(each, roughness=roughness) for each in fit.hypothesis.kernels)
+    The search leaves the rough part out, as it costs time and hardly moves a mode.
+    """
+    usual = math.exp(roughness_prior(fit.hypothesis.kernels[0], fit.latents[0].numeric)[0])
+
+    def at(factor: float) -> Fit:
+        kernels = tuple(replace(e, roughness=factor * usual) for e in fit.hypothesis.kernels)
         return infer(replace(fit.hypothesis, kernels=kernels), fit.data, fit.sites)
 
-    usual = math.exp(roughness_prior(fit.hypothesis.kernels[0], fit.latents[0].numeric)[0])
-    return max(
-        map(at, (usual, usual * 1e-3, usual * 1e-8)), key=lambda each: Candidate(each).height
-    )
+    tried = (at(each) if each else fit for each in factors)
+    return max(tried, key=lambda each: (each.converged, Candidate(each).height))
 
 
 def _chain(mode: Candidate, count: int, rng: np.random.Generator) -> list[Fit]:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from activelearn.arrays import Array
-from activelearn.gp.inference.averaging import Fits, averaged
+from activelearn.gp.inference.averaging import Fits, averaged, with_roughness
 from activelearn.gp.inference.propagation import Fit, infer
 from activelearn.gp.inference.selection import Candidate, Proposer, climb, search
 from activelearn.gp.model.hypothesis import Data, Hypothesis
@@ -123,7 +123,11 @@ def update(
         modes = [(weight / total, _in_stages(each, data, passes)) for weight, each in kept_modes]
         ranked[0] = ranked[0] if effort.samples else (0.0, modes[0][1])
     else:
-        modes = [(w, linearised(_moved(each, data))) for w, each in modes[: 1 if samples else None]]
+        modes = [(weight, _moved(each, data)) for weight, each in modes[: 1 if samples else None]]
+        if not effort.samples and not isinstance(first.likelihood, Numbers):
+            # Calls that trust a smooth border never go where a kink would show.
+            modes[0] = modes[0][0], with_roughness(modes[0][1], (0, 1))
+        modes = [(weight, linearised(each)) for weight, each in modes]
     return Belief(modes[0][1], samples or modes, not effort.samples), {
         "kept": [each.memo() for each in (*(Remembered.of(f, lag) for lag, f in ranked), *dormant)],
         "seen": modes[0][1].data.keys.tolist(),
@@ -158,6 +162,8 @@ def _worth_keeping(found: list[Candidate]) -> list[Candidate]:
 
 def linearised(fit: Fit) -> Fit:
     """With the doubt about its hyperparameters."""
+    if not any(each.numeric or each.kernel.coordinates.blends for each in fit.latents):
+        return fit
     return replace(fit, latents=fit.linearised(Candidate(fit).slope[1]))
 
 
