@@ -40,7 +40,7 @@ def fit(observations: Observations, memo: Memo | None = None, final: bool = Fals
     """A `final` posterior is searched afresh and sampled. For speed, others rest on the modes."""
     X, codes, header = observations.X, observations.codes, [VERSION, observations.X.shape[1]]
     memo = dict(memo) if memo and memo.get("header") == header else {"header": header}
-    numbers, effort = [], Effort(final, SAMPLES * final)
+    numbers, effort = [], Effort(final, SAMPLES * final, rough=True)
     for index, number in enumerate(observations.numbers):
         name = f"number {index}"
         found, memo[name] = fit_number(number, observations.met, memo.get(name, {}), effort)
@@ -51,7 +51,7 @@ def fit(observations: Observations, memo: Memo | None = None, final: bool = Fals
     classes = int(codes.max(initial=0)) + 1
     neighbours = Neighbours(X, codes) if classes > 2 else None
     pairs = neighbours.pairs if neighbours else [(0, 1)] * (classes - 1)
-    effort = Effort(final, final * max(SAMPLES // max(len(pairs), 1), FEWEST_SAMPLES))
+    effort = effort._replace(samples=final * max(SAMPLES // max(len(pairs), 1), FEWEST_SAMPLES))
     for low, high in pairs:
         rows, name = np.flatnonzero((codes == low) | (codes == high)), f"border {low} {high}"
         guess = observations.guess(low, high) if observations.guess else None

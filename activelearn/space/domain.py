@@ -15,6 +15,7 @@ FINE = 20  # an axis with this many steps is nearly continuous
 TOLERANCE = 1e-9
 # Tried out, in normal scores: the radius of a wide design, and how far it goes along one axis.
 WIDE_RADIUS, WIDE_REACH = 4.2, (2.5, 4.5)
+FARTHER = 1.3  # times that, beside settings: a second way to fail shows first far out; tried out
 
 
 @lru_cache(maxsize=8)
@@ -115,6 +116,7 @@ class Domain:
 
         # Scores that are even from -a to a have the variance a^2 / 3.
         reach = np.clip(WIDE_RADIUS * math.sqrt(3 / len(self.distributed)), *WIDE_REACH)
+        reach *= FARTHER if len(self.distributed) < self.dim else 1
         design = np.array(design, dtype=float)
         for axis, each in self.distributed.items():
             design[:, axis] = ndtr(each.widened(design[:, axis], reach))

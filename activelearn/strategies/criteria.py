@@ -14,6 +14,7 @@ from scipy.special import entr, ndtr, owens_t
 
 from activelearn.arrays import Array
 from activelearn.gp.inference.latent import JITTER, Latent, Moments
+from activelearn.strategies.variance import unforetold
 
 NODES = 10  # of each quadrature, which is then right to about 1e-4
 
@@ -123,7 +124,10 @@ def global_sur(belief: Belief, X: Array) -> Array:
     shared = kept * _sign_covariance(a[columns], b[rows, 0], rho[rows, columns])
     yes, lead = yes[columns], lead[rows, 0]
     gains = np.abs(yes * lead + shared) + np.abs((1 - yes) * lead - shared) - np.abs(lead)
-    return np.bincount(columns, belief.volumes[rows] * gains, len(X)).astype(float)
+    total = np.bincount(columns, belief.volumes[rows] * gains, len(X)).astype(float)
+    if len(belief.believed):
+        total *= unforetold(latent, latent.moments(X), latent.moments(belief.believed))
+    return total
 
 
 def _sign_covariance(a: Array, b: Array, rho: Array) -> Array:

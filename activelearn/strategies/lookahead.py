@@ -127,11 +127,19 @@ def _plan(
             point = view.with_pending(chosen).fresh(point)
             point = point if len(point) else explore(view.with_pending(chosen), 1, rng)
             open_ &= (candidates[:, None] != point).any(axis=2).all(axis=1)
+            if len(chosen) + 1 < planned and _in_doubt(view, single, point):
+                ahead = view.with_pending(np.vstack([chosen, point]))
+                expected = _Gains(ahead, single, latents, found, candidates)
         chosen = np.vstack([chosen, point])
         exploration.expect(point)
     if n > planned and len(set(view.labels.tolist())) > 1:
         chosen = np.vstack([chosen, on_boundary(view.with_pending(chosen), n - planned, rng)])
     return chosen
+
+
+def _in_doubt(view: View, posterior: Posterior, points: Array) -> bool:
+    """Whether a call that explores would tell of a boundary too, as in a wide bracket."""
+    return bool(len(points) and np.abs(posterior.scores(view.domain.features(points))).min() < 1)
 
 
 def _references(

@@ -18,6 +18,19 @@ def informed(posterior: Posterior, calls: Array, latents: int) -> Array:
     return chances
 
 
+def unforetold(latent: Latent, calls: Moments, pending: Moments) -> Array:
+    """(calls,): the share of each one's worth that the pending calls leave it.
+
+    An exact label tells nothing if its twin is on the way, though that leaves some variance. Twins
+    are correlated and alike in their chance. The formula was tried out.
+    """
+    if latent.numeric or not latent.exact:
+        return np.ones(len(calls.X))
+    correlations = latent.covariance(calls, pending) / np.outer(calls.sd, pending.sd)
+    apart = np.subtract.outer(calls.mean / calls.sd, pending.mean / pending.sd)
+    return np.asarray((1 - correlations.clip(0, 1) ** 2 * np.exp(-2 * apart**2)).prod(axis=1))
+
+
 class VarianceReduction:
     """How much a call at each candidate would lower one piece's share of the error.
 
@@ -27,7 +40,8 @@ class VarianceReduction:
     """
 
     def __init__(self, latent: Latent, references: Array, risk: Array, calls: Array) -> None:
-        self._latent, self._calls = latent, latent.moments(calls)
+        self._latent = latent
+        self._calls = self._at_first = latent.moments(calls)
         self._noise, seen_from = latent.noise.within(calls) + JITTER, latent.moments(references)
         self._variance, self._risk_per_sd = seen_from.sd**2, risk / seen_from.sd
         self._cross = latent.covariance(seen_from, self._calls)
@@ -60,7 +74,7 @@ class VarianceReduction:
     def expect(self, call: int) -> Array:
         """Count on the answer at one of the calls, without knowing it. Returns its moves."""
         calls = self._calls
-        shared = self._latent.covariance(calls, Moments(*(each[[call]] for each in calls)))[:, 0]
+        shared = self._latent.covariance(calls, calls.take([call]))[:, 0]
         shared += self._latent.noise.between  # the calls of one batch share their shift
         strength = np.sqrt(self.yields[call] / self._observed[call])
         at_references, at_calls = self._cross[:, call] * strength, shared * strength
@@ -68,4 +82,5 @@ class VarianceReduction:
         self._variance = np.maximum(self._variance - at_references**2, 0)
         self._observed = np.maximum(self._observed - at_calls**2, self._noise)
         self._calls = calls._replace(explained=np.column_stack([calls.explained, at_calls]))
+        self.yields *= unforetold(self._latent, self._at_first, self._at_first.take([call]))
         return np.asarray(at_references)

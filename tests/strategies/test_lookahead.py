@@ -129,10 +129,19 @@ def test_numbers_stay_in_use_when_results_lie_within_rounding_of_the_boundary(se
 
 
 def test_every_batch_goes_mostly_to_the_boundary():
-    study = Study({"x": (0, 1), "y": (0, 1)}, budget=80, storage=False)
-    study.run(lambda x, y: x + y > 1, calls=24, batch_size=8)
+    study = Study({"x": (0, 1), "y": (0, 1)}, budget=80, threshold=1, storage=False)
+    study.run(lambda x, y: x + y, calls=24, batch_size=8)
     for _ in range(2):
         points = [trial.params for trial in study.ask(8)]
         assert 1 <= sum(abs(each["x"] + each["y"] - 1) > 0.1 for each in points) <= 2
         for trial in study.trials[-8:]:
-            study.tell(trial.id, trial.params["x"] + trial.params["y"] > 1)
+            study.tell(trial.id, trial.params["x"] + trial.params["y"])
+
+
+def test_a_batch_of_labels_on_a_line_splits_the_bracket():
+    study = Study({"x": (0, 1)}, budget=12, storage=False)
+    for x in (0, 0.3, 0.7, 1):
+        study.add({"x": x}, x > 0.5)
+    inside = [x for trial in study.ask(4) if 0.3 < (x := trial.params["x"]) < 0.7]
+    assert np.diff(np.sort([0.3, *inside, 0.7])).max() < 0.15
+    assert np.diff(np.sort(inside)).min() > 0.03

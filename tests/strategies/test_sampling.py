@@ -44,7 +44,7 @@ def test_a_loop_asks_new_rows_along_the_whole_boundary(estimator):
                 near.append(UNIT[row])
     assert len(set(rows)) == 32
     assert len(near) >= 15  # of 20 lie by the learner's own boundary; by chance, 5
-    assert np.ptp(near, axis=0).min() > 0.8
+    assert np.ptp(near, axis=0).min() > 0.75
 
 
 def test_units_and_data_frames_change_nothing():

@@ -10,6 +10,7 @@ from spending import spend
 
 from activelearn import ActiveLearnError, Choice, Integer, Mixture, Study, sheets
 from activelearn.cli import main
+from activelearn.decisions.probability import _in_draws
 from activelearn.gp import Draws
 from activelearn.maps.rare import weighted_cloud
 from activelearn.maps.suspects import suspects
@@ -127,19 +128,18 @@ def test_three_labels():
     check(study.probability("high"), TAIL(2), 0.1)
 
 
-def test_faint_doubt_in_the_bulk_does_not_hide_the_doubt_at_several_rare_regions(monkeypatch):
+def test_faint_doubt_in_the_bulk_does_not_hide_the_doubt_at_several_rare_regions():
     """The draws are read at a sample of the points. Read at all of them, they must agree."""
-    monkeypatch.setattr("activelearn.decisions.probability.POINTS", (4096,))
-    study = Study({"a": Z, "b": Z}, budget=128)
+    study, rng = Study({"a": Z, "b": Z}, budget=128), np.random.default_rng(0)
     for a, b in 10 * stats.qmc.Sobol(2, seed=0).random(128) - 5:
         study.add({"a": a, "b": b}, bool(abs(a * b) > 12.5))
     map_, found = snapshot_of(study).map, study.probability(True)
-    posterior = map_.classifier.posterior
-    points, weights = weighted_cloud(posterior, map_.space.domain, 4096, np.random.default_rng(1))
-    totals = Draws(posterior, 300).chances(points, map_.classes.index(True)) @ weights
-    assert np.log([found.low, found.high]) == pytest.approx(
-        np.log(np.quantile(totals, [0.025, 0.975])), abs=0.7
-    )
+    posterior, code = map_.classifier.posterior, map_.classes.index(True)
+    X, weights = weighted_cloud(posterior, map_.space.domain, 4096, rng)
+    sampled = _in_draws(posterior, X, weights, posterior.sketch.chances(X), rng)[:, code]
+    whole = Draws(posterior, len(sampled)).chances(X, code) @ weights
+    shares = [0.1, 0.5, 0.8]
+    assert np.quantile(sampled, shares) == pytest.approx(np.quantile(whole, shares), rel=0.25)
     truth = quad(lambda a: 4 * Z.pdf(a) * TAIL(12.5 / a), 1, 12)[0]
     assert found.low < truth < found.high
 

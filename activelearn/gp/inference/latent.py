@@ -45,6 +45,9 @@ class Moments(NamedTuple):
     explained: Array  # (m, n)
     doubt: Array  # (m, p): how the mean moves with each independent sd of the hyperparameters
 
+    def take(self, rows: list[int]) -> "Moments":
+        return Moments(*(each[rows] for each in self))
+
 
 @dataclass(frozen=True, eq=False)
 class Latent:

@@ -75,6 +75,7 @@ class Belief(NamedTuple):
 class Effort(NamedTuple):
     retune: bool = False  # whether to search again, even if that is not due
     samples: int = 0  # of hyperparameters; with none, the modes stand for the posterior
+    rough: bool = False  # whether, even then, the likeliest may have a rough part between labels
 
 
 def update(
@@ -124,7 +125,7 @@ def update(
         ranked[0] = ranked[0] if effort.samples else (0.0, modes[0][1])
     else:
         modes = [(weight, _moved(each, data)) for weight, each in modes[: 1 if samples else None]]
-        if not effort.samples and not isinstance(first.likelihood, Numbers):
+        if effort.rough and not effort.samples and not isinstance(first.likelihood, Numbers):
             # Calls that trust a smooth border never go where a kink would show.
             modes[0] = modes[0][0], with_roughness(modes[0][1], (0, 1))
         modes = [(weight, linearised(each)) for weight, each in modes]
