@@ -14,6 +14,11 @@ from activelearn import Study
 
 Z, ROOT = stats.norm(), np.sqrt(2)
 STEEL = [stats.lognorm(0.1, scale=2e11), stats.gumbel_r(4300, 1170), stats.norm(2, 0.02)]
+LOADS = {
+    "across": stats.norm(500, 100),
+    "down": stats.norm(1000, 100),
+    "strength": stats.norm(4e4, 2e3),
+}
 
 # Each response, its inputs and its budget.
 PROBLEMS = {
@@ -65,6 +70,23 @@ def estimate(response, inputs, budget, seed, kind):
     return study.probability("below")
 
 
+def beam_holds(w, t, across, down, strength):
+    """The cantilever of Wu, Shin, Sues and Cesare (2001), with its modulus fixed."""
+    stress = 600 * down / (w * t**2) + 600 * across / (w**2 * t)
+    tip = 4e6 / (2.9e7 * w * t) * np.hypot(down / t**2, across / w**2)
+    return (stress < strength) & (tip < 2.2535)
+
+
+def at_one_setting(seeds, w=3, t=3.25):
+    """Each interval over the truth. Stress decides there, though most calls fail by the tip."""
+    true = truth(lambda *loads: beam_holds(w, t, *loads), list(LOADS.values()))
+    for seed in seeds:
+        study = Study({"w": (1, 4), "t": (1, 5)} | LOADS, budget=120, seed=seed, storage=False)
+        study.run(beam_holds, batch_size=8, progress=False)
+        found = study.probability(False, at={"w": w, "t": t})
+        yield found.low / true, found.high / true
+
+
 def tabulate(table, by):
     groups = table.groupby(by, sort=False)
     columns = {
@@ -90,3 +112,8 @@ if __name__ == "__main__":
             rows.append((f"{name}, {true:.1e}", kind, error, held, width))
     table = pd.DataFrame(rows, columns=["problem", "kind", "error", "held", "width"])
     print(tabulate(table, ["problem", "kind"]), tabulate(table, "kind"), sep="\n\n")
+    lows, highs = np.transpose(list(at_one_setting(range(10 * first, 10 * (first + seeds)))))
+    print(
+        f"\nAt one setting, {np.sum((lows <= 1) & (highs >= 1))} of {len(lows)} hold. The high end "
+        f"is {np.median(highs):.2g} times the truth in the median, and at least {highs.min():.2g}."
+    )

@@ -98,6 +98,23 @@ def test_scatter_without_a_level_gets_a_window_for_nine_in_ten():
     assert 0.4 + 0.1 * stats.norm.ppf(0.9) < window.ranges["x"][0] < 0.8
 
 
+@pytest.mark.usefixtures("few_samples")
+@pytest.mark.parametrize("seed", range(3))
+def test_noisy_labels_that_a_border_could_part_are_not_taken_for_exact_under_a_level(seed):
+    X, rng = even(60, 4, seed), np.random.default_rng(seed)
+    labels = X.sum(axis=1) + rng.normal(0, 0.15, 60) > 2
+    study = told(dict.fromkeys("abcd", (0, 1)), X, labels.tolist(), level={True: 0.9})
+    assert study.summary().learned.random
+
+
+@pytest.mark.usefixtures("rough_model")
+@pytest.mark.parametrize(("width", "least", "most"), [((1, 4), 5, 6), (stats.norm(2, 0.1), 4, 4.6)])
+def test_beside_settings_calls_go_farther_into_the_tails(width, least, most):
+    """That is where a second way to fail shows. `benchmarks/probabilities.py` measures the gain."""
+    study = Study({"width": width, "load": stats.norm()}, budget=200, storage=False)
+    assert least < max(abs(trial.params["load"]) for trial in study.ask(40)) < most
+
+
 @pytest.mark.usefixtures("rough_model")
 def test_holding_a_choice_finds_no_larger_box():
     space, shifts = SQUARE | {"kind": Choice(["p", "q", "r"])}, {"p": 0, "q": 0.5, "r": -0.4}
