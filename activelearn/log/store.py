@@ -33,7 +33,8 @@ _TROUBLES = {
 
 
 def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="milliseconds")
+    """A batch is known by its time, and two asks can fall within one millisecond."""
+    return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
 class Store:
